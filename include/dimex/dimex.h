@@ -1,0 +1,12 @@
+/* dimex: symbolic shape inference. This header brings in all the others. */
+#ifndef DIMEX_DIMEX_H
+#define DIMEX_DIMEX_H
+
+#include <dimex/analysis.h>
+#include <dimex/context.h>
+#include <dimex/expr.h>
+#include <dimex/ir.h>
+#include <dimex/onnx.h>
+#include <dimex/report.h>
+
+#endif

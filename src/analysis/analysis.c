@@ -1,0 +1,314 @@
+/* An analysis's life: what the caller states, and starting again from it. */
+#include "analysis/analysis.h"
+
+static void free_analysis(void *state)
+{
+    dx_analysis *analysis = state;
+    dx_free_symbols(analysis);
+    dx_env_free(analysis->env);
+    free(analysis->stated_facts.items);
+    free(analysis->stated_values.items);
+    free(analysis->rules.items);
+    free(analysis->reals.items);
+    free(analysis->values.items);
+    free(analysis->op_states.items);
+    free(analysis->guards.items);
+    free(analysis->warnings.items);
+    free(analysis->frames.items);
+    free(analysis->captures.items);
+    dx_arena_free(&analysis->arena);
+    free(analysis);
+}
+
+dx_analysis *dx_analysis_new(dx_graph *graph, dx_builtin_fn *(*find_rule)(const char *op_type))
+{
+    dx_analysis *analysis = dx_alloc_zeroed(graph->ctx, 1, sizeof *analysis);
+    if (!analysis)
+        return NULL;
+    analysis->ctx = analysis->arena.ctx = graph->ctx;
+    analysis->graph = graph;
+    analysis->find_rule = find_rule;
+    graph->analysis = (dx_attachment){analysis, free_analysis};
+    return analysis;
+}
+
+static const char *keep(dx_analysis *analysis, dx_text *message)
+{
+    const char *kept = dx_arena_string(&analysis->arena, dx_text_view(message), message->bytes.count);
+    dx_text_free(message);
+    return kept ? kept : "";
+}
+
+void dx_fail_analysis(dx_analysis *analysis, dx_status status, dx_text *message)
+{
+    analysis->failure_message = keep(analysis, message);
+    analysis->failure = status;
+}
+
+void dx_warn(dx_analysis *analysis, dx_text *message)
+{
+    const char *kept = keep(analysis, message);
+    (void)dx_vec_push(analysis->ctx, analysis->warnings, kept);
+}
+
+static dx_status status_of(dx_analysis *analysis)
+{
+    if (analysis->failure)
+        return dx_fail(analysis->ctx, analysis->failure, "%s", analysis->failure_message);
+    return dx_memory_status(analysis->ctx);
+}
+
+static void schedule_restart(dx_analysis *analysis)
+{
+    dx_env_free(analysis->env);
+    analysis->env = NULL;
+}
+
+static void contradict(dx_analysis *analysis, dx_expr condition)
+{
+    dx_text message = {.ctx = analysis->ctx};
+    dx_text_put(&message, "'");
+    dx_print(analysis->env, &message, condition);
+    dx_text_put(&message, "' cannot hold, given the other assumptions and that sizes are not negative");
+    dx_fail_analysis(analysis, DX_ERROR_CONTRADICTION, &message);
+}
+
+static void seed_sizes(dx_analysis *analysis, const dx_shape *shape)
+{
+    for (int i = 0; i < shape->rank && !dx_has_failed(analysis); i++) {
+        dx_expr is_size = dx_is_nonnegative(dx_root_env(analysis->ctx), shape->dims[i]);
+        if (is_size != DX_TRUE && !dx_assume(analysis->env, is_size))
+            contradict(analysis, is_size);
+    }
+}
+
+static void seed_value(dx_analysis *analysis, const dx_value *value, dx_shape shape, dx_cause cause)
+{
+    dx_name_unknowns(analysis, value, &shape, cause);
+    dx_claim_symbols(analysis, value, &shape, cause);
+    shape.clock = 0;
+    analysis->values.items[value->id].memo = dx_copy_shape(analysis, &shape);
+}
+
+/* The default is for the dims that the caller has left without a lower bound. They are all chosen
+ * before any is applied, since each would bound others. */
+static void seed_defaults(dx_analysis *analysis, dx_value *const *inputs, uint32_t count)
+{
+    dx_env *env = analysis->env;
+    DX_VEC(dx_expr) unbounded = {0};
+    for (uint32_t i = 0; i < count && !dx_has_failed(analysis); i++) {
+        const dx_shape *shape = analysis->values.items[inputs[i]->id].memo;
+        for (int axis = 0; axis < dx_shape_rank(shape); axis++)
+            if (dx_interval_of(env, dx_simplify(env, shape->dims[axis])).lo == -DX_INFINITY)
+                (void)dx_vec_push(analysis->ctx, unbounded, shape->dims[axis]);
+    }
+    for (uint32_t i = 0; i < unbounded.count; i++) {
+        dx_expr positive = dx_le(env, DX_ONE, dx_simplify(env, unbounded.items[i]));
+        if (!analysis->stated_facts.count || !dx_is_refuted(env, positive))
+            dx_add_guard(analysis, (dx_guard){.condition = positive, .kind = DX_GUARD_DEFAULT});
+    }
+    free(unbounded.items);
+}
+
+static void seed_new_inputs(dx_analysis *analysis)
+{
+    const dx_block *top = analysis->graph->top;
+    uint32_t count = top->inputs.count - analysis->seeded_inputs;
+    if (!count)
+        return;
+    dx_value *const *inputs = top->inputs.items + analysis->seeded_inputs;
+    analysis->seeded_inputs = top->inputs.count;
+    for (uint32_t i = 0; i < count; i++) {
+        const dx_shape *stated = analysis->values.items[inputs[i]->id].stated;
+        inputs[i]->observed = true;
+        seed_value(analysis, inputs[i], stated ? *stated : dx_shape_of_type(analysis, inputs[i]->type), DX_CAUSE_INPUT);
+    }
+    seed_defaults(analysis, inputs, count);
+    for (uint32_t i = 0; i < count && !dx_has_failed(analysis); i++)
+        seed_sizes(analysis, analysis->values.items[inputs[i]->id].memo);
+}
+
+static void seed_stated_value(dx_analysis *analysis, const dx_value *value)
+{
+    const dx_value_state *state = &analysis->values.items[value->id];
+    if (state->memo)
+        return; /* It is an input. */
+    seed_value(analysis, value, *state->stated, DX_CAUSE_STATED);
+    if (state->memo)
+        seed_sizes(analysis, state->memo);
+}
+
+static void restart(dx_analysis *analysis)
+{
+    analysis->env = dx_env_new(analysis->ctx);
+    if (!analysis->env)
+        return;
+    for (uint32_t i = 0; i < analysis->values.count; i++)
+        analysis->values.items[i].memo = NULL;
+    for (uint32_t i = 0; i < analysis->op_states.count; i++)
+        analysis->op_states.items[i] = DX_OP_NEW;
+    for (uint32_t i = 0; i < analysis->rules.count; i++)
+        analysis->rules.items[i].warned = false;
+    dx_forget_claims(analysis);
+    analysis->guards.count = analysis->warnings.count = 0;
+    analysis->seeded_inputs = analysis->ops_in_order = 0;
+    analysis->queried_lazily = false;
+    analysis->failure = DX_OK;
+    analysis->revision = analysis->graph->revision;
+
+    for (uint32_t i = 0; i < analysis->stated_facts.count && !analysis->failure; i++) {
+        dx_stated_fact fact = analysis->stated_facts.items[i];
+        if (fact.solve_for)
+            dx_introduce(analysis->env, fact.solve_for);
+        if (!dx_add_guard(analysis, (dx_guard){.condition = fact.condition, .kind = DX_GUARD_STATED}))
+            contradict(analysis, fact.condition);
+    }
+    seed_new_inputs(analysis);
+    for (uint32_t i = 0; i < analysis->stated_values.count; i++)
+        seed_stated_value(analysis, analysis->stated_values.items[i]);
+}
+
+dx_status dx_prepare(dx_analysis *analysis)
+{
+    if (!analysis)
+        return DX_ERROR_ARGUMENT;
+    dx_context *ctx = analysis->ctx;
+    const dx_graph *graph = analysis->graph;
+    if (analysis->frames.count)
+        return dx_fail(ctx, DX_ERROR_ARGUMENT, "a rule cannot query the analysis that runs it");
+    if (!dx_vec_extend(ctx, analysis->values, graph->value_count) ||
+        !dx_vec_extend(ctx, analysis->op_states, graph->op_count) ||
+        !dx_vec_extend(ctx, analysis->rules, graph->op_defs.all.count) || ctx->out_of_memory)
+        return DX_ERROR_MEMORY;
+    if (analysis->revision != graph->revision)
+        schedule_restart(analysis);
+    if (!analysis->env)
+        restart(analysis);
+    else
+        seed_new_inputs(analysis);
+    return status_of(analysis);
+}
+
+/* A contradiction is no obstacle to stating something, which may be what removes it. */
+static bool is_open_to_change(dx_analysis *analysis)
+{
+    dx_status status = dx_prepare(analysis);
+    return status != DX_ERROR_ARGUMENT && status != DX_ERROR_MEMORY;
+}
+
+static dx_status why_closed(const dx_analysis *analysis)
+{
+    return analysis ? analysis->ctx->status : DX_ERROR_ARGUMENT;
+}
+
+static bool owns(dx_analysis *analysis, const dx_value *value)
+{
+    if (value->block->graph != analysis->graph)
+        dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "the value belongs to another graph");
+    return value->block->graph == analysis->graph;
+}
+
+static dx_status state_fact(dx_analysis *analysis, dx_stated_fact fact)
+{
+    if (!dx_vec_push(analysis->ctx, analysis->stated_facts, fact))
+        return DX_ERROR_MEMORY;
+    schedule_restart(analysis);
+    dx_status status = dx_prepare(analysis);
+    if (status != DX_OK) {
+        analysis->stated_facts.count--;
+        schedule_restart(analysis);
+    }
+    return status;
+}
+
+dx_status dx_analysis_assume(dx_analysis *analysis, dx_expr condition)
+{
+    if (!analysis || !dx_check_expr(analysis->ctx, condition) || !is_open_to_change(analysis))
+        return why_closed(analysis);
+    return state_fact(analysis, (dx_stated_fact){dx_as_condition(dx_root_env(analysis->ctx), condition), DX_NO_EXPR});
+}
+
+dx_status dx_analysis_substitute(dx_analysis *analysis, dx_expr symbol, dx_expr value)
+{
+    dx_expr equal = analysis ? dx_expr_equal(analysis->ctx, symbol, value) : DX_NO_EXPR;
+    if (!equal || !is_open_to_change(analysis))
+        return why_closed(analysis);
+    if (dx_expr_get_kind(analysis->ctx, symbol) != DX_EXPR_SYMBOL)
+        return dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "only a symbol can be substituted");
+    return state_fact(analysis, (dx_stated_fact){equal, symbol});
+}
+
+dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value, const dx_shape *shape)
+{
+    if (!is_open_to_change(analysis) || (value && !owns(analysis, value)))
+        return why_closed(analysis);
+    if (!value || !shape)
+        return dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "a value or its shape is missing");
+    dx_value_state *state = &analysis->values.items[value->id];
+    if (!state->stated && !dx_vec_push(analysis->ctx, analysis->stated_values, value))
+        return DX_ERROR_MEMORY;
+    state->stated = shape;
+    analysis->queried_lazily = true;
+    if (state->memo || analysis->failure)
+        schedule_restart(analysis);
+    else
+        seed_stated_value(analysis, value);
+    return dx_prepare(analysis);
+}
+
+dx_status dx_analysis_register_rule(dx_analysis *analysis, const char *op_type, dx_rule_fn *infer, void *user)
+{
+    if (analysis && (!op_type || !infer))
+        return dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "a rule needs an op type and a function");
+    const dx_op_def *def = analysis ? dx_op_def_of(analysis->graph, op_type, strlen(op_type)) : NULL;
+    if (!def || !is_open_to_change(analysis))
+        return why_closed(analysis);
+    analysis->rules.items[def->id] = (dx_rule_binding){.custom = infer, .user = user, .resolved = true};
+    schedule_restart(analysis);
+    return DX_OK;
+}
+
+bool dx_analysis_has(dx_analysis *analysis, const dx_value *value)
+{
+    return value && dx_prepare(analysis) == DX_OK && owns(analysis, value) && analysis->values.items[value->id].memo;
+}
+
+dx_status dx_analysis_infer(dx_analysis *analysis, const dx_value *value)
+{
+    if (dx_prepare(analysis) != DX_OK || (value && !owns(analysis, value)))
+        return why_closed(analysis);
+    uint64_t runs = analysis->rule_runs;
+    if (value)
+        dx_infer_value(analysis, value);
+    analysis->queried_lazily |= analysis->rule_runs != runs;
+    return status_of(analysis);
+}
+
+dx_status dx_analysis_infer_all(dx_analysis *analysis)
+{
+    if (!is_open_to_change(analysis))
+        return why_closed(analysis);
+    if (analysis->queried_lazily)
+        schedule_restart(analysis);
+    if (dx_prepare(analysis) != DX_OK)
+        return why_closed(analysis);
+    const dx_block *top = analysis->graph->top;
+    while (analysis->ops_in_order < top->ops.count && !dx_has_failed(analysis))
+        dx_infer_op(analysis, top->ops.items[analysis->ops_in_order++]);
+    return status_of(analysis);
+}
+
+uint64_t dx_analysis_rule_runs(const dx_analysis *analysis)
+{
+    return analysis ? analysis->rule_runs : 0;
+}
+
+size_t dx_analysis_warning_count(const dx_analysis *analysis)
+{
+    return analysis ? analysis->warnings.count : 0;
+}
+
+const char *dx_analysis_warning(const dx_analysis *analysis, size_t index)
+{
+    return index < dx_analysis_warning_count(analysis) ? analysis->warnings.items[index] : NULL;
+}

@@ -1,0 +1,144 @@
+/* The analysis's state, shared by the files of this folder and read by reports. */
+#ifndef DX_ANALYSIS_ANALYSIS_H
+#define DX_ANALYSIS_ANALYSIS_H
+
+#include "analysis/rule.h"
+
+/* Why a symbol exists. */
+typedef enum dx_cause {
+    DX_CAUSE_INPUT,
+    DX_CAUSE_STATED,   /* It came with dx_analysis_set. */
+    DX_CAUSE_CONTENTS, /* A size that depends on tensor contents, or an unknown element. */
+    DX_CAUSE_NO_RULE
+} dx_cause;
+
+typedef struct dx_origin {
+    const dx_value *value;
+    int position; /* An axis or an element; -1 for the length of a sequence. */
+    bool is_element;
+    dx_cause cause;
+} dx_origin;
+
+struct dx_guard {
+    dx_expr condition;
+    dx_guard_kind kind;
+    const dx_op *op;
+    dx_reason reason;
+};
+
+typedef struct dx_stated_fact {
+    dx_expr condition;
+    dx_expr solve_for; /* A symbol, or DX_NO_EXPR. */
+} dx_stated_fact;
+
+typedef struct dx_value_state {
+    const dx_shape *memo, *stated;
+} dx_value_state;
+
+typedef enum dx_op_state { DX_OP_NEW, DX_OP_WAITING, DX_OP_DONE } dx_op_state;
+
+/* An op on the walk's stack. */
+typedef struct dx_frame {
+    const dx_op *op;
+    uint32_t next_operand;
+    uint32_t first_capture; /* Its captures that are still to infer are stacked from here. */
+} dx_frame;
+
+typedef struct dx_rule_binding {
+    dx_builtin_fn *builtin;
+    dx_rule_fn *custom;
+    void *user;
+    bool resolved, warned;
+} dx_rule_binding;
+
+struct dx_analysis {
+    dx_context *ctx;
+    dx_graph *graph;
+    dx_arena arena;
+    dx_builtin_fn *(*find_rule)(const char *op_type);
+    uint64_t rule_runs;
+
+    /* What the caller has said, and the symbols: these outlive a restart. */
+    DX_VEC(dx_stated_fact) stated_facts;
+    DX_VEC(const dx_value *) stated_values;
+    DX_VEC(dx_rule_binding) rules; /* By op definition. */
+    struct dx_symbol_entry *by_symbol, *by_position;
+    DX_VEC(dx_real) reals;
+
+    /* What has been inferred. A null environment means that a restart is due. */
+    dx_env *env;
+    uint32_t revision, seeded_inputs;
+    DX_VEC(dx_value_state) values;
+    DX_VEC(uint8_t) op_states;
+    DX_VEC(dx_guard) guards;
+    DX_VEC(const char *) warnings;
+    uint32_t ops_in_order; /* How many top-level ops were run by infer_all, and nothing else. */
+    bool queried_lazily;
+    dx_status failure;
+    const char *failure_message;
+
+    DX_VEC(dx_frame) frames;
+    DX_VEC(const dx_value *) captures;
+    int scope_depth;
+    uint32_t scope_birth; /* Symbols younger than this belong to the block being left. */
+};
+
+dx_analysis *dx_analysis_new(dx_graph *graph, dx_builtin_fn *(*find_rule)(const char *op_type));
+
+/* Brings the state up to date with the graph, restarting if need be. */
+dx_status dx_prepare(dx_analysis *analysis);
+
+/* Records a failure that every later query repeats. Takes over the text. */
+void dx_fail_analysis(dx_analysis *analysis, dx_status status, dx_text *message);
+
+static inline bool dx_has_failed(const dx_analysis *analysis)
+{
+    return analysis->failure || analysis->ctx->out_of_memory;
+}
+
+/* Takes over the text. */
+void dx_warn(dx_analysis *analysis, dx_text *message);
+
+/* walk.c: these infer what is missing, unless the analysis fails. */
+void dx_infer_value(dx_analysis *analysis, const dx_value *value);
+void dx_infer_op(dx_analysis *analysis, const dx_op *op);
+
+/* For a value that no rule sets: a constant, or one in a block that never runs. */
+void dx_infer_leaf(dx_analysis *analysis, const dx_value *value);
+
+/* The memo under the facts as they are now, in normal form. The value must have been inferred. */
+const dx_shape *dx_current_shape(dx_analysis *analysis, const dx_value *value);
+
+/* The shape under the facts as they are now. */
+const dx_shape *dx_renormalise(dx_analysis *analysis, const dx_shape *shape);
+
+/* run.c */
+void dx_run_rule(dx_analysis *analysis, const dx_op *op);
+
+/* symbols.c */
+
+/* The symbol for one position of a value: the same one after a restart. */
+dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype);
+
+/* Gives the unknown dims, and the unknown elements of a short integer vector, their symbols.
+ * Returns whether any dim needed one. */
+bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause);
+
+/* Makes this shape the origin of its dims and elements that are symbols without one. */
+void dx_claim_symbols(dx_analysis *analysis, const dx_value *value, const dx_shape *shape, dx_cause cause);
+
+const dx_origin *dx_origin_of(const dx_analysis *analysis, dx_expr symbol);
+void dx_forget_claims(dx_analysis *analysis);
+void dx_free_symbols(dx_analysis *analysis);
+
+/* guards.c */
+
+/* Assumes and lists a condition, unless it is known already. False on a contradiction. */
+bool dx_add_guard(dx_analysis *analysis, dx_guard guard);
+
+void dx_print_reason(dx_analysis *analysis, dx_text *out, dx_reason reason);
+
+/* Fails the analysis with an account of why the op can never run. */
+void dx_report_contradiction(dx_rule *r, const char *problem);
+
+#endif

@@ -1,0 +1,183 @@
+/* Requirements and assumptions, and the account of one that cannot be met. */
+#include "analysis/analysis.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool dx_add_guard(dx_analysis *analysis, dx_guard guard)
+{
+    dx_env *env = analysis->env;
+    dx_expr condition = dx_simplify(env, guard.condition);
+    if (!condition || condition == DX_TRUE)
+        return true;
+    /* Before assuming it: afterwards it would read "True". */
+    guard.condition = dx_present(env, condition);
+    guard.reason.a = dx_present(env, guard.reason.a);
+    guard.reason.b = dx_present(env, guard.reason.b);
+    if (!dx_assume(env, condition))
+        return false;
+    (void)dx_vec_push(analysis->ctx, analysis->guards, guard);
+    return true;
+}
+
+void dx_print_reason(dx_analysis *analysis, dx_text *out, dx_reason reason)
+{
+    for (const char *at = reason.text; at && *at; at++) {
+        if (at[0] == '$')
+            dx_print(analysis->env, out, *++at == '1' ? reason.a : reason.b);
+        else
+            dx_text_append(out, at, 1);
+    }
+}
+
+/* The symbols that the operands' shapes had before later facts rewrote them. */
+typedef struct suspects {
+    dx_expr symbols[DX_MAX_LIST];
+    int count;
+    bool mentioned;
+} suspects;
+
+static void note_mention(void *user, dx_expr symbol)
+{
+    suspects *s = user;
+    for (int i = 0; i < s->count; i++)
+        s->mentioned |= s->symbols[i] == symbol;
+}
+
+static void add_suspect(void *user, dx_expr symbol)
+{
+    suspects *s = user;
+    s->mentioned = false;
+    note_mention(s, symbol);
+    if (!s->mentioned && s->count < DX_MAX_LIST)
+        s->symbols[s->count++] = symbol;
+}
+
+static void describe_operand(dx_rule *r, dx_text *out, int index, suspects *s)
+{
+    dx_analysis *analysis = r->analysis;
+    const dx_value *value = r->op->operands[index];
+    const dx_shape *shape = analysis->values.items[value->id].memo;
+    dx_text_format(out, "\n  operand %d, ", index);
+    dx_put_value_label(out, value);
+    dx_text_put(out, ", is ");
+    dx_print_shape(analysis, out, shape);
+    dx_text_put(out, value->op ? " from " : value->constant ? ", a constant" : ", an input");
+    if (value->op)
+        dx_put_op_label(out, value->op);
+    for (int i = 0; i < shape->rank; i++)
+        dx_visit_symbols(r->env, shape->dims[i], add_suspect, s);
+    for (size_t i = 0; i < dx_shape_element_count(shape); i++)
+        dx_visit_symbols(r->env, shape->elements[i], add_suspect, s);
+}
+
+/* The latest guards that bear on the operands: those on their symbols, and the equalities that
+ * may have replaced a symbol by a number. */
+static void describe_facts(dx_rule *r, dx_text *out, suspects *s)
+{
+    enum { MAX_SHOWN = 6 };
+    static const char *const sources[] = {[DX_GUARD_REQUIRED] = "required by ", [DX_GUARD_ASSUMED] = "assumed for ",
+                                          [DX_GUARD_DEFAULT] = "assumed by default", [DX_GUARD_STATED] = "assumed as asked"};
+    dx_analysis *analysis = r->analysis;
+    int shown = 0;
+    for (uint32_t i = analysis->guards.count; i-- > 0 && shown < MAX_SHOWN;) {
+        const dx_guard *guard = &analysis->guards.items[i];
+        s->mentioned = dx_expr_get_kind(analysis->ctx, guard->condition) == DX_EXPR_IS_ZERO;
+        dx_visit_symbols(r->env, guard->condition, note_mention, s);
+        if (!s->mentioned)
+            continue;
+        shown++;
+        dx_text_put(out, "\n  given ");
+        dx_print(r->env, out, guard->condition);
+        dx_text_format(out, ", %s", sources[guard->kind]);
+        if (guard->op)
+            dx_put_op_label(out, guard->op);
+    }
+}
+
+void dx_report_contradiction(dx_rule *r, const char *problem)
+{
+    enum { MAX_OPERANDS_SHOWN = 8 };
+    dx_text message = {.ctx = r->analysis->ctx};
+    dx_put_op_label(&message, r->op);
+    dx_text_put(&message, " (");
+    dx_text_put_escaped(&message, r->op->def->type);
+    dx_text_format(&message, ") can never run: %s", problem);
+    suspects s = {0};
+    for (int i = 0; i < dx_operand_count(r) && i < MAX_OPERANDS_SHOWN; i++)
+        if (dx_has_operand(r, i))
+            describe_operand(r, &message, i, &s);
+    describe_facts(r, &message, &s);
+    dx_fail_analysis(r->analysis, DX_ERROR_CONTRADICTION, &message);
+    r->stopped = true;
+}
+
+void dx_reject(dx_rule *r, const char *format, ...)
+{
+    if (r->stopped)
+        return;
+    char problem[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(problem, sizeof problem, format, arguments);
+    va_end(arguments);
+    dx_report_contradiction(r, problem);
+}
+
+void dx_require(dx_rule *r, dx_expr condition, dx_reason reason)
+{
+    if (condition == DX_TRUE || r->stopped || dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_REQUIRED, r->op, reason}))
+        return;
+    dx_text problem = {.ctx = r->analysis->ctx};
+    dx_text_put(&problem, "it ");
+    dx_print_reason(r->analysis, &problem, (dx_reason){reason.text, dx_present(r->env, reason.a), dx_present(r->env, reason.b)});
+    dx_report_contradiction(r, dx_text_view(&problem));
+    dx_text_free(&problem);
+}
+
+dx_expr dx_require_equal(dx_rule *r, dx_expr a, dx_expr b)
+{
+    if (a != b && a && b)
+        dx_require(r, dx_eq(r->env, a, b), DX_BECAUSE("needs $1 to equal $2", a, b));
+    return a && !dx_is_small(b) ? a : b;
+}
+
+bool dx_rely_on(dx_rule *r, dx_expr condition, dx_reason reason)
+{
+    condition = dx_simplify(r->env, condition);
+    if (condition == DX_TRUE)
+        return true;
+    return condition && !r->stopped && !dx_is_refuted(r->env, condition) &&
+           dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_ASSUMED, r->op, reason});
+}
+
+void dx_define(dx_rule *r, dx_expr condition)
+{
+    if (!r->stopped && !dx_assume(r->env, condition))
+        dx_reject(r, "its result cannot have any size");
+}
+
+size_t dx_analysis_guard_count(dx_analysis *analysis)
+{
+    return dx_prepare(analysis) == DX_OK ? analysis->guards.count : 0;
+}
+
+const dx_guard *dx_analysis_guard(dx_analysis *analysis, size_t index)
+{
+    return index < dx_analysis_guard_count(analysis) ? &analysis->guards.items[index] : NULL;
+}
+
+dx_expr dx_guard_condition(const dx_guard *guard)
+{
+    return guard ? guard->condition : DX_NO_EXPR;
+}
+
+dx_guard_kind dx_guard_get_kind(const dx_guard *guard)
+{
+    return guard ? guard->kind : DX_GUARD_REQUIRED;
+}
+
+const dx_op *dx_guard_op(const dx_guard *guard)
+{
+    return guard ? guard->op : NULL;
+}

@@ -1,0 +1,194 @@
+/* What a shape rule is written with.
+ *
+ * Nothing here needs checking. When a rule meets something that it cannot know (an unknown rank),
+ * it gives up; when the op can never run, it fails. Either way it runs on to its end with harmless
+ * values, and from then on its requirements and dims are ignored. A DX_NO_EXPR in a result becomes
+ * a fresh symbol, and a requirement that has one is skipped.
+ *
+ * A result starts as a tensor of unknown rank with the first operand's dtype. */
+#ifndef DX_ANALYSIS_RULE_H
+#define DX_ANALYSIS_RULE_H
+
+#include "analysis/shape.h"
+
+struct dx_rule {
+    dx_env *env;
+    const dx_op *op;
+    dx_analysis *analysis;
+    dx_shape *results;
+    bool stopped;
+    dx_shape spare; /* Takes the writes to results that the op does not have. */
+};
+
+typedef void dx_builtin_fn(dx_rule *r);
+
+/* A shape or a list of integers, by value. */
+
+enum {
+    DX_MAX_LIST = 2 * DX_MAX_RANK /* Pads come in pairs. */
+};
+
+typedef struct dx_dims {
+    int rank;
+    dx_expr at[DX_MAX_LIST];
+} dx_dims;
+
+#define DX_DIMS(...) ((dx_dims){(int)(sizeof((dx_expr[]){__VA_ARGS__}) / sizeof(dx_expr)), {__VA_ARGS__}})
+#define DX_SCALAR ((dx_dims){0})
+
+/* A full list ignores more; it is past the rank limit by then. */
+static inline void dx_push(dx_dims *dims, dx_expr dim)
+{
+    if (dims->rank < DX_MAX_LIST)
+        dims->at[dims->rank++] = dim;
+}
+
+/* Pushes source[from:to]. */
+static inline void dx_push_range(dx_dims *dims, dx_dims source, int from, int to)
+{
+    for (int i = from > 0 ? from : 0; i < to && i < source.rank; i++)
+        dx_push(dims, source.at[i]);
+}
+
+/* A negative axis counts from the end. DX_NO_EXPR if there is no such axis. */
+static inline dx_expr dx_dim(dx_dims dims, int axis)
+{
+    axis += axis < 0 ? dims.rank : 0;
+    return axis >= 0 && axis < dims.rank ? dims.at[axis] : DX_NO_EXPR;
+}
+
+dx_dims dx_filled(int rank, dx_expr dim);
+
+/* Rank 0 unless the shape is a ranked tensor. */
+dx_dims dx_dims_of(const dx_shape *shape);
+
+/* Stopping */
+
+void dx_give_up(dx_rule *r);
+
+/* The message continues "the op can never run: ". */
+void dx_reject(dx_rule *r, const char *format, ...) DX_PRINTF(2);
+
+/* Operands */
+
+static inline int dx_operand_count(const dx_rule *r)
+{
+    return (int)r->op->operand_count;
+}
+
+static inline bool dx_has_operand(const dx_rule *r, int index)
+{
+    return index >= 0 && index < dx_operand_count(r) && r->op->operands[index];
+}
+
+/* Absent if omitted. */
+const dx_shape *dx_operand(dx_rule *r, int index);
+
+/* A tensor that the op needs, whose rank may be unknown. */
+const dx_shape *dx_tensor_operand(dx_rule *r, int index);
+
+/* These two give up on an unknown rank. */
+dx_dims dx_operand_dims(dx_rule *r, int index);
+dx_dims dx_operand_of_min_rank(dx_rule *r, int index, int rank);
+
+/* An unknown rank gives that many unknown dims. */
+dx_dims dx_operand_of_rank(dx_rule *r, int index, int rank);
+
+/* The elements of an integer tensor, unknown ones too. Gives up if their number is unknown. */
+dx_dims dx_operand_list(dx_rule *r, int index);
+
+/* The element of a tensor that has just one, or DX_NO_EXPR. For a float, its handle. */
+dx_expr dx_operand_scalar(dx_rule *r, int index);
+
+/* Attributes. One of the wrong type fails the rule. */
+
+const dx_attribute *dx_attr(dx_rule *r, const char *name, dx_attribute_kind kind);
+bool dx_has_attr(const dx_rule *r, const char *name);
+int64_t dx_attr_int(dx_rule *r, const char *name, int64_t fallback);
+int64_t dx_attr_required(dx_rule *r, const char *name);
+double dx_attr_float(dx_rule *r, const char *name, double fallback);
+const char *dx_attr_string(dx_rule *r, const char *name, const char *fallback);
+bool dx_attr_is(dx_rule *r, const char *name, const char *value);
+dx_dtype dx_attr_dtype(dx_rule *r, const char *name, dx_dtype fallback);
+
+static inline bool dx_attr_flag(dx_rule *r, const char *name)
+{
+    return dx_attr_int(r, name, 0) != 0;
+}
+
+/* Empty if absent. */
+dx_dims dx_attr_list(dx_rule *r, const char *name);
+
+/* A list that is an attribute in old opsets and an operand in new ones. Empty if neither. */
+dx_dims dx_list_argument(dx_rule *r, const char *name, int index);
+
+/* The axis in [0, rank). */
+int dx_axis(dx_rule *r, int64_t axis, int rank);
+
+/* A constant's value. Gives up if it is not one. */
+int64_t dx_constant(dx_rule *r, dx_expr e);
+
+/* Requirements */
+
+/* What the op does that needs a condition, continuing the op's name. $1 and $2 stand for a and b. */
+typedef struct dx_reason {
+    const char *text;
+    dx_expr a, b;
+} dx_reason;
+
+#define DX_BECAUSE(...) ((dx_reason){.text = __VA_ARGS__})
+
+/* Only for what every successful run meets. */
+void dx_require(dx_rule *r, dx_expr condition, dx_reason reason);
+
+/* Returns whichever is known. */
+dx_expr dx_require_equal(dx_rule *r, dx_expr a, dx_expr b);
+
+/* Lists an assumption that the results rest on. False, and nothing listed, if it cannot hold. */
+bool dx_rely_on(dx_rule *r, dx_expr condition, dx_reason reason);
+
+/* States what is true of a fresh symbol by its meaning. It is not a guard. */
+void dx_define(dx_rule *r, dx_expr condition);
+
+/* Results */
+
+static inline int dx_result_count(const dx_rule *r)
+{
+    return (int)r->op->result_count;
+}
+
+dx_shape *dx_result(dx_rule *r, int index);
+void dx_set_result(dx_rule *r, int index, dx_dims dims);
+
+/* Works after the rule has given up, too. */
+void dx_set_dtype(dx_rule *r, int index, dx_dtype dtype);
+
+/* The dims, or unknown rank, of `like`. The dtype stays. */
+void dx_copy_dims(dx_rule *r, int index, const dx_shape *like);
+
+/* Everything of `like`. */
+void dx_copy_result(dx_rule *r, int index, const dx_shape *like);
+
+/* Room for the elements of a result whose dims and dtype are set, all unknown; NULL if they are not
+ * tracked. Their number is the result's element_count. */
+dx_expr *dx_new_elements(dx_rule *r, int index);
+
+void dx_set_extents(dx_rule *r, int index, const dx_extent *extents, int count);
+
+/* A size that depends on tensor contents, from 0 to `limit` (which may be DX_NO_EXPR). The rule
+ * must put it on that axis of that result, and may put it elsewhere too. */
+dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit);
+
+/* Memory that lives as long as the analysis. When there is none, the rule stops. */
+void *dx_rule_alloc(dx_rule *r, size_t size);
+
+/* Nested blocks */
+
+/* Infers a block that runs when `condition` holds (DX_NO_EXPR: sometimes), with these shapes for
+ * its inputs. What it requires is exported as "not condition or ..."; its other facts are forgotten.
+ * Returns the shapes of its outputs, in which whatever depends on the block's own symbols is
+ * unknown; or NULL if it cannot run. */
+const dx_shape *const *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr condition,
+                                      const dx_shape *const *inputs);
+
+#endif

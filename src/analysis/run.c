@@ -1,0 +1,143 @@
+/* Running one op's rule, and turning what it leaves into memos. */
+#include "analysis/analysis.h"
+
+static dx_rule_binding *binding_of(dx_analysis *analysis, const dx_op *op)
+{
+    dx_rule_binding *binding = &analysis->rules.items[op->def->id];
+    if (!binding->resolved) {
+        binding->builtin = analysis->find_rule(op->def->type);
+        binding->resolved = true;
+    }
+    return binding;
+}
+
+/* The body of a function that the model defines. */
+static void infer_call(dx_rule *r, const dx_block *body)
+{
+    const dx_shape **inputs = dx_rule_alloc(r, body->inputs.count * sizeof(dx_shape *));
+    for (uint32_t i = 0; inputs && i < body->inputs.count; i++)
+        inputs[i] = dx_operand(r, (int)i);
+    const dx_shape *const *outputs = dx_infer_block(r, body, DX_TRUE, inputs);
+    for (uint32_t i = 0; outputs && i < body->outputs.count; i++)
+        dx_copy_result(r, (int)i, outputs[i]);
+}
+
+static void believe_annotations(dx_rule *r, dx_rule_binding *binding)
+{
+    dx_analysis *analysis = r->analysis;
+    for (int i = 0; i < dx_result_count(r); i++)
+        *dx_result(r, i) = dx_shape_of_type(analysis, r->op->results[i].type);
+    if (binding->warned)
+        return;
+    binding->warned = true;
+    dx_text message = {.ctx = analysis->ctx};
+    dx_text_put(&message, "no rule for ");
+    dx_text_put_escaped(&message, r->op->def->type);
+    dx_text_put(&message, " (first at ");
+    dx_put_op_label(&message, r->op);
+    dx_text_put(&message, "): only the model's annotations tell its shapes");
+    dx_warn(analysis, &message);
+}
+
+static bool annotation_fits(dx_env *env, const dx_type *type, const dx_shape *shape)
+{
+    if (type->dtype && shape->dtype && type->dtype != shape->dtype)
+        return false;
+    if (type->is_sequence || type->rank < 0 || !dx_is_ranked(shape))
+        return true;
+    if (type->rank != shape->rank)
+        return false;
+    for (int i = 0; i < type->rank; i++)
+        if (type->dims[i] && type->dims[i] != shape->dims[i] && dx_eq(env, dx_simplify(env, type->dims[i]), shape->dims[i]) == DX_FALSE)
+            return false;
+    return true;
+}
+
+static void check_annotation(dx_analysis *analysis, const dx_value *value, const dx_shape *shape)
+{
+    if (annotation_fits(analysis->env, value->type, shape))
+        return;
+    dx_shape declared = dx_shape_of_type(analysis, value->type);
+    dx_text message = {.ctx = analysis->ctx};
+    dx_put_value_label(&message, value);
+    dx_text_put(&message, " is annotated as ");
+    dx_print_shape(analysis, &message, &declared);
+    dx_text_put(&message, " but is ");
+    dx_print_shape(analysis, &message, shape);
+    dx_warn(analysis, &message);
+}
+
+static const dx_tensor *lost_operand(const dx_analysis *analysis, const dx_op *op)
+{
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        if (op->operands[i] && analysis->values.items[op->operands[i]->id].memo->lost)
+            return analysis->values.items[op->operands[i]->id].memo->lost;
+    return NULL;
+}
+
+static void report_loss(dx_analysis *analysis, const dx_value *value, const dx_tensor *lost)
+{
+    dx_text message = {.ctx = analysis->ctx};
+    dx_text_put(&message, "the shape of ");
+    dx_put_value_label(&message, value);
+    dx_text_put(&message, " needs external data from '");
+    dx_text_put_escaped(&message, lost->external->location);
+    dx_text_format(&message, "': %s", lost->external->problem);
+    dx_warn(analysis, &message);
+}
+
+static bool has_unknown_elements(const dx_shape *shape)
+{
+    for (int i = 0; shape->elements && i < shape->element_count; i++)
+        if (!shape->elements[i])
+            return true;
+    return !shape->elements && dx_trackable_count(shape) > 0;
+}
+
+static void commit(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause)
+{
+    const dx_tensor *lost = analysis->graph->load_external ? lost_operand(analysis, value->op) : NULL;
+    if (lost && has_unknown_elements(shape))
+        shape->lost = lost;
+    bool has_unknowns = dx_name_unknowns(analysis, value, shape, cause) || shape->rank < 0;
+    if (lost && has_unknowns)
+        report_loss(analysis, value, lost);
+
+    dx_shape *memo = (dx_shape *)dx_renormalise(analysis, shape);
+    memo->clock = dx_env_clock(analysis->env);
+    if (value->type && cause != DX_CAUSE_NO_RULE && !analysis->scope_depth)
+        check_annotation(analysis, value, memo);
+    if (!analysis->values.items[value->id].stated)
+        analysis->values.items[value->id].memo = memo;
+}
+
+void dx_run_rule(dx_analysis *analysis, const dx_op *op)
+{
+    dx_rule r = {.env = analysis->env, .op = op, .analysis = analysis};
+    r.results = dx_arena_alloc(&analysis->arena, op->result_count * sizeof *r.results);
+    if (!r.results)
+        return;
+    dx_rule_binding *binding = binding_of(analysis, op);
+    dx_shape blank = {.kind = DX_SHAPE_TENSOR, .rank = DX_UNKNOWN_RANK};
+    if (!binding->custom && dx_has_operand(&r, 0))
+        blank.dtype = analysis->values.items[op->operands[0]->id].memo->dtype;
+    for (uint32_t i = 0; i < op->result_count; i++)
+        r.results[i] = blank;
+    ((dx_op *)op)->observed = true;
+    analysis->rule_runs++;
+
+    const dx_block *body = op->has_blocks ? dx_op_get_block(op, DX_FUNCTION_BODY) : NULL;
+    dx_cause cause = DX_CAUSE_CONTENTS;
+    if (binding->custom) {
+        binding->custom(&r, binding->user);
+    } else if (binding->builtin) {
+        binding->builtin(&r);
+    } else if (body) {
+        infer_call(&r, body);
+    } else {
+        believe_annotations(&r, binding);
+        cause = DX_CAUSE_NO_RULE;
+    }
+    for (uint32_t i = 0; i < op->result_count && !dx_has_failed(analysis); i++)
+        commit(analysis, &op->results[i], &r.results[i], cause);
+}

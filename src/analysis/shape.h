@@ -1,0 +1,91 @@
+/* Shape-or-data: what is known of one value. */
+#ifndef DX_ANALYSIS_SHAPE_H
+#define DX_ANALYSIS_SHAPE_H
+
+#include "dimexpr/algebra.h"
+#include "ir/ir.h"
+
+#include <dimex/analysis.h>
+
+enum {
+    DX_MAX_FLOAT_ELEMENTS = 16, /* Scales and pads are this short; longer ones are weights. */
+    DX_MAX_SYMBOL_ELEMENTS = 16 /* An integer vector this short gets a symbol per unknown element. */
+};
+
+/* The least and the greatest element of an integer tensor, if it is not empty. Both are attained,
+ * so a bound that all elements must meet is a requirement on them. Either may be DX_NO_EXPR. */
+typedef struct dx_extent {
+    dx_expr least, greatest;
+} dx_extent;
+
+typedef enum dx_presence {
+    DX_PRESENT,
+    DX_MAYBE_PRESENT, /* An optional. The rest of the shape describes it when it is there. */
+    DX_NOT_PRESENT
+} dx_presence;
+
+/* Immutable once its rule has returned, so shapes share their arrays. */
+struct dx_shape {
+    const dx_expr *dims; /* Of a sequence: its length alone. */
+
+    /* NULL if not tracked. An element is an integer, a condition for bool, or for floats a handle
+     * (see dx_real). DX_NO_EXPR is an unknown one. */
+    const dx_expr *elements;
+
+    /* One for the whole tensor, or one for each position along the last axis. */
+    const dx_extent *extents;
+
+    /* Of a sequence. items[0] is what all items have in common. If element_count is not 0 it is
+     * the length, and item i is items[i + 1]. */
+    const dx_shape *const *items;
+
+    const dx_tensor *lost; /* An unreadable external tensor that the elements would come from. */
+    uint32_t clock;        /* The environment's, when the expressions were last simplified. */
+    uint16_t element_count;
+    uint8_t extent_count;
+    int8_t rank;
+    uint8_t kind, dtype, presence;
+};
+
+/* What is known of a float that may become a size. */
+typedef struct dx_real {
+    enum {
+        DX_REAL_CONSTANT,
+        DX_REAL_EXACT,  /* numerator / denominator, a power of two. */
+        DX_REAL_ROUNDED /* Near numerator / denominator, and on the same side of every integer. */
+    } kind;
+    dx_expr numerator, denominator; /* The denominator is positive. */
+    dx_expr valid_if;               /* The bounds on sizes under which this is so. */
+    double constant;
+} dx_real;
+
+extern const dx_shape dx_absent_shape;
+
+static inline bool dx_is_ranked(const dx_shape *shape)
+{
+    return shape->kind == DX_SHAPE_TENSOR && shape->rank >= 0;
+}
+
+/* The number of elements if there are few enough to track, else -1. */
+int dx_trackable_count(const dx_shape *shape);
+
+dx_shape *dx_copy_shape(dx_analysis *analysis, const dx_shape *shape);
+
+/* The shape with `map` applied to each symbolic expression: itself if none changes, or when memory
+ * runs out. */
+typedef dx_expr dx_shape_map_fn(dx_analysis *analysis, dx_expr e);
+const dx_shape *dx_map_shape(dx_analysis *analysis, const dx_shape *shape, dx_shape_map_fn *map);
+
+/* A declared type or a constant as a shape; what they do not say is left unknown. */
+dx_shape dx_shape_of_type(dx_analysis *analysis, const dx_type *type);
+dx_shape dx_shape_of_tensor(dx_analysis *analysis, dx_tensor *tensor);
+
+/* The contents of a small tensor, read from its external file if need be. */
+bool dx_load_tensor(dx_graph *graph, dx_tensor *tensor);
+
+dx_expr dx_new_real(dx_analysis *analysis, dx_real real);
+
+/* float32[batch, seq, 32] */
+void dx_print_shape(dx_analysis *analysis, dx_text *out, const dx_shape *shape);
+
+#endif

@@ -1,0 +1,141 @@
+/* The analysis's symbols, and where a run reads each from. */
+#include "analysis/analysis.h"
+
+#include <stdio.h>
+
+#define HASH_NONFATAL_OOM 1
+#define uthash_nonfatal_oom(entry) dx_fail_memory(analysis->ctx)
+#include <uthash.h>
+
+typedef struct dx_symbol_entry {
+    dx_expr symbol;
+    uint64_t position_key;
+    dx_origin origin;
+    UT_hash_handle by_symbol, by_position;
+} entry;
+
+static entry *entry_of(const dx_analysis *analysis, dx_expr symbol)
+{
+    entry *found;
+    HASH_FIND(by_symbol, analysis->by_symbol, &symbol, sizeof symbol, found);
+    return found;
+}
+
+static entry *add_entry(dx_analysis *analysis, dx_expr symbol, dx_origin origin)
+{
+    entry *added = symbol ? dx_arena_zeroed(&analysis->arena, sizeof *added) : NULL;
+    if (added) {
+        added->symbol = symbol;
+        added->origin = origin;
+        HASH_ADD(by_symbol, analysis->by_symbol, symbol, sizeof symbol, added);
+    }
+    return added;
+}
+
+const dx_origin *dx_origin_of(const dx_analysis *analysis, dx_expr symbol)
+{
+    const entry *found = entry_of(analysis, symbol);
+    return found && found->origin.value ? &found->origin : NULL;
+}
+
+/* Names follow from the position alone, so they do not depend on the order of queries. */
+static dx_expr new_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)
+{
+    char name[64];
+    const char *suffix = origin.position < 0 ? "len" : origin.is_element ? "" : "dim";
+    int length = origin.cause == DX_CAUSE_INPUT && *origin.value->name
+                     ? snprintf(name, sizeof name, "%.40s_%s", origin.value->name, suffix)
+                     : snprintf(name, sizeof name, "%c%u_", origin.is_element ? 'e' : 'n', (unsigned)origin.value->id);
+    (void)snprintf(name + length, sizeof name - (size_t)length, "%d", origin.position < 0 ? 0 : origin.position);
+
+    /* An input dim has no declared range, so that `dim >= 0` is a fact that a caller can state. */
+    if (origin.is_element)
+        return dx_new_symbol(analysis->env, name, dx_dtype_min(dtype), dx_dtype_max(dtype));
+    return dx_new_symbol(analysis->env, name, origin.cause == DX_CAUSE_INPUT ? INT64_MIN : 0, INT64_MAX);
+}
+
+dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)
+{
+    uint64_t key = (uint64_t)origin.value->id << 32 | (uint64_t)(origin.is_element ? dtype : 0) << 16 | (uint16_t)origin.position;
+    entry *found;
+    HASH_FIND(by_position, analysis->by_position, &key, sizeof key, found);
+    if (!found) {
+        found = add_entry(analysis, new_symbol(analysis, origin, dtype), origin);
+        if (!found)
+            return DX_NO_EXPR;
+        found->position_key = key;
+        HASH_ADD(by_position, analysis->by_position, position_key, sizeof key, found);
+    }
+    found->origin = origin;
+    if (origin.cause != DX_CAUSE_INPUT)
+        dx_introduce(analysis->env, found->symbol);
+    return found->symbol;
+}
+
+/* `list` may be NULL, when all are unknown. */
+static const dx_expr *with_symbols(dx_analysis *analysis, const dx_expr *list, int count, dx_origin origin, dx_dtype dtype)
+{
+    dx_expr *named = NULL;
+    int first = origin.position;
+    for (int i = 0; i < count; i++) {
+        if (list && list[i])
+            continue;
+        size_t size = (size_t)count * sizeof *named;
+        if (!named && !(named = list ? dx_arena_copy(&analysis->arena, list, size) : dx_arena_alloc(&analysis->arena, size)))
+            break;
+        origin.position = first + i;
+        named[i] = dx_fresh_symbol(analysis, origin, dtype);
+    }
+    return named ? named : list;
+}
+
+bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause)
+{
+    const dx_expr *dims = shape->dims;
+    dx_origin origin = {value, shape->kind == DX_SHAPE_SEQUENCE ? -1 : 0, false, cause};
+    if (shape->presence != DX_PRESENT)
+        return false;
+    shape->dims = with_symbols(analysis, dims, shape->rank, origin, DX_INT64);
+
+    if ((shape->dtype == DX_INT64 || shape->dtype == DX_INT32) && shape->rank <= 1 && !shape->lost) {
+        int count = dx_trackable_count(shape);
+        origin.is_element = true;
+        if (count > 0 && count <= DX_MAX_SYMBOL_ELEMENTS) {
+            shape->elements = with_symbols(analysis, shape->elements, count, origin, shape->dtype);
+            shape->element_count = shape->elements ? (uint16_t)count : 0;
+        }
+    }
+    return shape->dims != dims;
+}
+
+static void claim(dx_analysis *analysis, dx_expr e, dx_origin origin)
+{
+    if (!e || dx_expr_get_kind(analysis->ctx, e) != DX_EXPR_SYMBOL)
+        return;
+    entry *found = entry_of(analysis, e);
+    if (!found)
+        add_entry(analysis, e, origin);
+    else if (!found->origin.value)
+        found->origin = origin;
+}
+
+void dx_claim_symbols(dx_analysis *analysis, const dx_value *value, const dx_shape *shape, dx_cause cause)
+{
+    for (int i = 0; i < dx_shape_rank(shape); i++)
+        claim(analysis, shape->dims[i], (dx_origin){value, i, false, cause});
+    for (int i = 0; i < (int)dx_shape_element_count(shape); i++)
+        claim(analysis, shape->elements[i], (dx_origin){value, i, true, cause});
+}
+
+void dx_forget_claims(dx_analysis *analysis)
+{
+    for (entry *e = analysis->by_symbol; e; e = e->by_symbol.next)
+        if (e->origin.cause == DX_CAUSE_INPUT || e->origin.cause == DX_CAUSE_STATED)
+            e->origin.value = NULL;
+}
+
+void dx_free_symbols(dx_analysis *analysis)
+{
+    HASH_CLEAR(by_symbol, analysis->by_symbol);
+    HASH_CLEAR(by_position, analysis->by_position);
+}

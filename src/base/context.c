@@ -1,0 +1,64 @@
+#include "base/context.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *dx_version(void)
+{
+    return DX_VERSION;
+}
+
+dx_status dx_fail(dx_context *ctx, dx_status status, const char *format, ...)
+{
+    /* Whatever fails after memory has run out is a consequence. */
+    if (ctx->out_of_memory)
+        return DX_ERROR_MEMORY;
+
+    char message[DX_MAX_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(ctx->message, message, strlen(message) + 1);
+    ctx->status = status;
+    return status;
+}
+
+void dx_fail_memory(dx_context *ctx)
+{
+    dx_fail(ctx, DX_ERROR_MEMORY, "out of memory");
+    ctx->out_of_memory = true;
+}
+
+void *dx_alloc_zeroed(dx_context *ctx, size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory)
+        dx_fail_memory(ctx);
+    return memory;
+}
+
+void *dx_realloc(dx_context *ctx, void *memory, size_t size)
+{
+    void *moved = realloc(memory, size);
+    if (!moved)
+        dx_fail_memory(ctx);
+    return moved;
+}
+
+dx_status dx_context_status(const dx_context *ctx)
+{
+    return ctx ? ctx->status : DX_ERROR_MEMORY;
+}
+
+const char *dx_context_message(const dx_context *ctx)
+{
+    return ctx ? ctx->message : "out of memory";
+}
+
+void dx_string_free(char *string)
+{
+    free(string);
+}

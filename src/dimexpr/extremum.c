@@ -1,0 +1,161 @@
+/* min and max.
+ *
+ * Operands that cannot decide are dropped. Then whatever the rest share is moved outside, so that
+ * min(2*s - 2, 1022) and 2*min(s, 512) - 2 are one expression. */
+#include "dimexpr/env.h"
+
+static dx_expr_kind opposite(dx_expr_kind kind)
+{
+    return kind == DX_EXPR_MIN ? DX_EXPR_MAX : DX_EXPR_MIN;
+}
+
+static bool decides_over(dx_env *env, dx_expr_kind kind, dx_expr a, dx_expr b)
+{
+    return a == b || (kind == DX_EXPR_MIN ? dx_proves_le(env, a, b) : dx_proves_le(env, b, a));
+}
+
+static void insert(dx_env *env, dx_operands *list, dx_expr_kind kind, dx_expr e)
+{
+    for (int i = 0; i < list->count; i++)
+        if (decides_over(env, kind, list->at[i], e))
+            return;
+    for (int i = list->count - 1; i >= 0; i--)
+        if (decides_over(env, kind, e, list->at[i]))
+            dx_operands_remove(list, i);
+    dx_operands_push(env, list, e);
+}
+
+/* The only term of `e` that is an extremum, if it points the same way as `kind`. */
+static dx_term nested_extremum(const dx_env *env, dx_expr_kind kind, dx_expr e)
+{
+    dx_term found = {0};
+    int seen = 0;
+    for (int i = 0, count = dx_term_count(env, e); i < count; i++) {
+        dx_term term = dx_term_at(env, e, i);
+        dx_expr_kind own = dx_kind(env, term.monomial);
+        seen += own == DX_EXPR_MIN || own == DX_EXPR_MAX;
+        if (own == (dx_int_sign(env, term.coefficient) > 0 ? kind : opposite(kind)))
+            found = term;
+    }
+    return seen == 1 ? found : (dx_term){0};
+}
+
+static void insert_flattened(dx_env *env, dx_operands *list, dx_expr_kind kind, dx_expr e)
+{
+    dx_term nested = nested_extremum(env, kind, e);
+    if (!nested.monomial) {
+        insert(env, list, kind, e);
+        return;
+    }
+    dx_expr rest = dx_combine(env, DX_ONE, e, dx_int_neg(env, nested.coefficient), nested.monomial);
+    const dx_node *node = dx_node_of(env, nested.monomial);
+    for (int i = 0; i < node->count && !list->failed; i++) {
+        dx_expr part = dx_combine(env, DX_ONE, rest, nested.coefficient, node->operands[i]);
+        insert_flattened(env, list, kind, dx_choose_twins(env, part));
+    }
+}
+
+/* The terms that every operand has. */
+static dx_expr shared_terms(dx_env *env, const dx_operands *list)
+{
+    dx_mark mark = dx_sum_begin(env);
+    for (int i = 0, count = dx_term_count(env, list->at[0]); i < count; i++) {
+        dx_term term = dx_term_at(env, list->at[0], i);
+        int j = 1;
+        while (j < list->count && dx_coefficient_of(env, list->at[j], term.monomial) == term.coefficient)
+            j++;
+        if (j == list->count)
+            dx_sum_push(env, term.coefficient, term.monomial);
+    }
+    return dx_sum_end_verbatim(env, mark);
+}
+
+/* The variable operand that sets the sign and the constant. The choice must not change when all
+ * operands are shifted or scaled, so it looks at monomials only. */
+static dx_expr pivot_of(const dx_env *env, const dx_operands *list, bool *tied)
+{
+    dx_expr pivot = DX_NO_EXPR, first = DX_NO_EXPR;
+    for (int i = 0; i < list->count; i++) {
+        if (!dx_term_count(env, list->at[i]))
+            continue;
+        dx_expr monomial = dx_term_at(env, list->at[i], 0).monomial;
+        if (monomial == first) {
+            *tied = true;
+        } else if (!pivot || dx_precedes(env, monomial, first)) {
+            pivot = list->at[i];
+            first = monomial;
+            *tied = false;
+        }
+    }
+    return pivot;
+}
+
+static void shift_all(dx_env *env, dx_operands *list, dx_expr offset)
+{
+    for (int i = 0; i < list->count && offset != DX_ZERO; i++) {
+        list->at[i] = dx_sub(env, list->at[i], offset);
+        list->failed |= !list->at[i];
+    }
+}
+
+/* What all operands can be divided by; negative if that turns all their leading signs to plus. */
+static dx_expr shared_scale(dx_env *env, const dx_operands *list)
+{
+    dx_expr scale = DX_ZERO;
+    int sign = -1;
+    for (int i = 0; i < list->count; i++) {
+        dx_expr e = list->at[i];
+        scale = dx_int_gcd(env, scale, dx_int_gcd(env, dx_content(env, e), dx_constant_term(env, e)));
+        if (dx_term_count(env, e) && dx_leading_sign(env, e) > 0)
+            sign = 1;
+    }
+    return dx_int_mul(env, scale, DX_SMALL(sign));
+}
+
+dx_expr dx_extremum(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int count)
+{
+    dx_operands list = {0};
+    for (int i = 0; i < count; i++)
+        insert_flattened(env, &list, kind, operands[i]);
+    if (list.failed || list.count == 1)
+        return list.failed ? DX_NO_EXPR : list.at[0];
+
+    dx_expr offset = shared_terms(env, &list);
+    shift_all(env, &list, offset);
+    bool tied = false;
+    dx_expr pivot = pivot_of(env, &list, &tied);
+    if (pivot && !tied) {
+        offset = dx_add(env, offset, dx_constant_term(env, pivot));
+        shift_all(env, &list, dx_constant_term(env, pivot));
+    }
+    dx_expr scale = shared_scale(env, &list);
+    for (int i = 0; i < list.count; i++)
+        list.at[i] = dx_divide_coefficients(env, list.at[i], scale);
+
+    dx_expr atom = dx_operands_intern(env, &list, dx_int_sign(env, scale) < 0 ? opposite(kind) : kind, DX_NO_EXPR);
+    return dx_choose_twins(env, dx_combine(env, scale, atom, DX_ONE, offset));
+}
+
+static dx_expr of_two(dx_env *env, dx_expr_kind kind, dx_expr a, dx_expr b)
+{
+    if (dx_is_small(a & b))
+        return (dx_small_value(a) < dx_small_value(b)) == (kind == DX_EXPR_MIN) ? a : b;
+    if (!a || !b)
+        return DX_NO_EXPR;
+    if (decides_over(env, kind, a, b))
+        return a;
+    if (decides_over(env, kind, b, a))
+        return b;
+    dx_expr operands[] = {a, b};
+    return dx_extremum(env, kind, operands, 2);
+}
+
+dx_expr dx_min(dx_env *env, dx_expr a, dx_expr b)
+{
+    return of_two(env, DX_EXPR_MIN, a, b);
+}
+
+dx_expr dx_max(dx_env *env, dx_expr a, dx_expr b)
+{
+    return of_two(env, DX_EXPR_MAX, a, b);
+}

@@ -1,0 +1,114 @@
+/* Creating and freeing the parts of a graph. */
+#include "ir/ir.h"
+
+dx_graph *dx_graph_new(dx_context *ctx)
+{
+    dx_graph *graph = ctx ? dx_alloc_zeroed(ctx, 1, sizeof *graph) : NULL;
+    if (!graph)
+        return NULL;
+    graph->ctx = graph->arena.ctx = ctx;
+    graph->top = dx_arena_zeroed(&graph->arena, sizeof *graph->top);
+    if (!graph->top) {
+        free(graph);
+        return NULL;
+    }
+    graph->top->graph = graph;
+    return graph;
+}
+
+static void release(dx_attachment attachment)
+{
+    if (attachment.state)
+        attachment.release(attachment.state);
+}
+
+void dx_graph_free(dx_graph *graph)
+{
+    if (!graph)
+        return;
+    release(graph->analysis);
+    release(graph->source);
+    for (dx_block *block = graph->top; block; block = block->next) {
+        free(block->inputs.items);
+        free(block->constants.items);
+        free(block->outputs.items);
+        free(block->ops.items);
+    }
+    free(graph->opsets.items);
+    dx_names_free(&graph->op_defs);
+    dx_arena_free(&graph->arena);
+    free(graph);
+}
+
+const dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length)
+{
+    dx_name *name = dx_names_intern(&graph->op_defs, &graph->arena, type, length);
+    if (name && !name->meaning) {
+        dx_op_def def = {name->text, graph->op_defs.all.count - 1};
+        name->meaning = dx_arena_copy(&graph->arena, &def, sizeof def);
+    }
+    return name ? name->meaning : NULL;
+}
+
+dx_value *dx_new_value(dx_block *block, const char *name)
+{
+    dx_value *value = dx_arena_alloc(&block->graph->arena, sizeof *value);
+    if (value)
+        *value = (dx_value){.name = name, .block = block, .id = block->graph->value_count++};
+    return value;
+}
+
+dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count, uint32_t result_count)
+{
+    dx_graph *graph = block->graph;
+    dx_op *op = dx_arena_alloc(&graph->arena, sizeof *op + result_count * sizeof(dx_value) + operand_count * sizeof(dx_value *));
+    if (!def || !op || !dx_vec_push(graph->ctx, block->ops, op))
+        return NULL;
+    dx_value *results = (dx_value *)(op + 1);
+    *op = (dx_op){.def = def,
+                  .name = "",
+                  .block = block,
+                  .operands = (dx_value **)(results + result_count),
+                  .results = results,
+                  .operand_count = operand_count,
+                  .result_count = result_count,
+                  .id = graph->op_count++,
+                  .version = DX_NEWEST_OPSET};
+    for (uint32_t i = 0; i < operand_count; i++)
+        op->operands[i] = NULL;
+    for (uint32_t i = 0; i < result_count; i++)
+        results[i] = (dx_value){.name = "", .block = block, .op = op, .id = graph->value_count++};
+    return op;
+}
+
+dx_block *dx_new_block(dx_op *parent)
+{
+    dx_graph *graph = parent->block->graph;
+    if (parent->block->depth == DX_MAX_NESTING) {
+        dx_fail(graph->ctx, DX_ERROR_LIMIT, "subgraphs and functions nest more than %d deep", DX_MAX_NESTING);
+        return NULL;
+    }
+    dx_block block = {.graph = graph, .parent = parent, .next = graph->top->next, .depth = parent->block->depth + 1};
+    dx_block *added = dx_arena_copy(&graph->arena, &block, sizeof block);
+    if (added) {
+        graph->top->next = added;
+        parent->has_blocks = true;
+    }
+    return added;
+}
+
+dx_attribute *dx_new_attribute(dx_op *op, const char *name, dx_attribute_kind kind)
+{
+    dx_attribute *attribute = dx_arena_alloc(&op->block->graph->arena, sizeof *attribute);
+    if (!name || !attribute)
+        return NULL;
+    *attribute = (dx_attribute){.next = op->attributes, .name = name, .count = 1, .kind = kind};
+    op->attributes = attribute;
+    return attribute;
+}
+
+void dx_op_changed(const dx_op *op)
+{
+    for (; op; op = op->block->parent)
+        op->block->graph->revision += op->observed;
+}

@@ -1,0 +1,134 @@
+/* The graph's representation. */
+#ifndef DX_IR_IR_H
+#define DX_IR_IR_H
+
+#include "base/names.h"
+#include "base/text.h"
+#include "ir/tensor.h"
+
+enum {
+    DX_MAX_NESTING = 32, /* Of blocks: bounds the recursion of readers and rules. */
+    DX_NEWEST_OPSET = INT16_MAX
+};
+
+/* The attribute under which a call holds its own copy of the function that it calls. */
+#define DX_FUNCTION_BODY "(body)"
+
+/* A type as declared. */
+typedef struct dx_type {
+    const dx_expr *dims; /* DX_NO_EXPR where nothing is declared. */
+    int rank;
+    dx_dtype dtype;
+    bool is_sequence; /* Of such tensors. */
+    bool is_optional;
+} dx_type;
+
+typedef enum dx_attribute_kind {
+    DX_ATTRIBUTE_INTS,
+    DX_ATTRIBUTE_FLOATS,
+    DX_ATTRIBUTE_STRINGS,
+    DX_ATTRIBUTE_TENSOR,
+    DX_ATTRIBUTE_BLOCK,
+    DX_ATTRIBUTE_TYPE
+} dx_attribute_kind;
+
+/* A single number or string is a list of one. */
+typedef struct dx_attribute {
+    struct dx_attribute *next;
+    const char *name;
+    union {
+        const int64_t *ints;
+        const double *floats;
+        const char *const *strings;
+        dx_tensor *tensor;
+        dx_block *block;
+        const dx_type *type;
+    };
+    uint32_t count;
+    dx_attribute_kind kind;
+} dx_attribute;
+
+/* What all ops of one type share. */
+typedef struct dx_op_def {
+    const char *type;
+    uint32_t id;
+} dx_op_def;
+
+struct dx_value {
+    const char *name;
+    dx_block *block;
+    dx_op *op;
+    const dx_type *type;
+    dx_tensor *constant;
+    uint32_t id; /* Dense, in order of creation, like an op's. */
+    bool observed; /* The analysis has relied on it: a change must advance the graph's revision. */
+};
+
+struct dx_op {
+    const dx_op_def *def;
+    const char *name;
+    dx_block *block;
+    dx_attribute *attributes;
+    dx_value **operands;
+    dx_value *results;
+    uint32_t operand_count, result_count, id;
+    int16_t version; /* Of its domain's opset. */
+    bool has_blocks, observed;
+};
+
+struct dx_block {
+    dx_graph *graph;
+    dx_op *parent;
+    dx_block *next; /* In the graph's list of all blocks. */
+    DX_VEC(dx_value *) inputs, constants, outputs;
+    DX_VEC(dx_op *) ops; /* Not necessarily in dependency order. */
+    int depth;
+};
+
+typedef struct dx_opset {
+    const char *domain;
+    int16_t version;
+} dx_opset;
+
+/* Something of a higher layer that lives as long as the graph. */
+typedef struct dx_attachment {
+    void *state;
+    void (*release)(void *state);
+} dx_attachment;
+
+struct dx_graph {
+    dx_context *ctx;
+    dx_arena arena;
+    dx_block *top;
+    dx_names op_defs;
+    DX_VEC(dx_opset) opsets;
+    uint32_t value_count, op_count, revision;
+    dx_attachment analysis, source;
+    void (*load_external)(dx_graph *graph, dx_tensor *tensor); /* Sets its data or its problem. */
+};
+
+/* For readers: nothing is copied or checked. All return NULL on failure. */
+
+const dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length);
+dx_value *dx_new_value(dx_block *block, const char *name);
+
+/* The operands are left NULL. */
+dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count, uint32_t result_count);
+
+dx_block *dx_new_block(dx_op *parent);
+
+/* It hides any earlier attribute of this name. */
+dx_attribute *dx_new_attribute(dx_op *op, const char *name, dx_attribute_kind kind);
+
+const dx_attribute *dx_find_attribute(const dx_op *op, const char *name);
+
+/* Tells the analysis, if it has seen this op or one around it. Takes NULL. */
+void dx_op_changed(const dx_op *op);
+
+bool dx_block_encloses(const dx_block *outer, const dx_block *inner);
+
+/* For messages: the name, or something else that finds it. */
+void dx_put_op_label(dx_text *out, const dx_op *op);
+void dx_put_value_label(dx_text *out, const dx_value *value);
+
+#endif

@@ -1,0 +1,71 @@
+/* Element types, and constant tensors. */
+#ifndef DX_IR_TENSOR_H
+#define DX_IR_TENSOR_H
+
+#include "base/context.h"
+
+#include <dimex/ir.h>
+
+enum {
+    DX_MAX_RANK = 16,     /* Real models stay under 10. A higher rank is treated as unknown. */
+    DX_MAX_ELEMENTS = 256 /* A tensor with more is a weight, whose contents are never read. */
+};
+
+typedef enum dx_dtype_class {
+    DX_CLASS_OTHER, /* Also the types narrower than a byte, whose elements are not tracked. */
+    DX_CLASS_BOOL,
+    DX_CLASS_SIGNED,
+    DX_CLASS_UNSIGNED,
+    DX_CLASS_FLOAT /* Of 16 bits or more. */
+} dx_dtype_class;
+
+typedef struct dx_dtype_info {
+    const char *name;
+    uint8_t bytes; /* 0 for the class "other". */
+    uint8_t class;
+    uint8_t precision; /* Of a float: the bits of its significand. */
+} dx_dtype_info;
+
+const dx_dtype_info *dx_dtype_info_of(dx_dtype dtype);
+
+/* Any number that is not a known dtype gives DX_DTYPE_UNKNOWN. */
+dx_dtype dx_dtype_from_number(int64_t number);
+
+static inline bool dx_dtype_is_integer(dx_dtype dtype)
+{
+    uint8_t class = dx_dtype_info_of(dtype)->class;
+    return class == DX_CLASS_SIGNED || class == DX_CLASS_UNSIGNED;
+}
+
+static inline bool dx_dtype_is_float(dx_dtype dtype)
+{
+    return dx_dtype_info_of(dtype)->class == DX_CLASS_FLOAT;
+}
+
+/* Of an integer type. For uint64, the part that int64 holds too. */
+int64_t dx_dtype_min(dx_dtype dtype);
+int64_t dx_dtype_max(dx_dtype dtype);
+
+/* Contents in another file. */
+typedef struct dx_external {
+    const char *location;
+    int64_t offset;
+    const char *problem; /* Why they could not be read, once that was tried. */
+} dx_external;
+
+typedef struct dx_tensor {
+    const int64_t *dims;
+    const void *data; /* Little-endian, perhaps unaligned. NULL if not read. */
+    dx_external *external;
+    int rank;
+    dx_dtype dtype;
+} dx_tensor;
+
+/* The number of elements, or -1 if there are more than DX_MAX_ELEMENTS. */
+int dx_tensor_small_count(const dx_tensor *tensor);
+
+/* For bool and the integer types. A uint64 comes as its bits. */
+int64_t dx_tensor_integer(const dx_tensor *tensor, int index);
+double dx_tensor_float(const dx_tensor *tensor, int index);
+
+#endif
