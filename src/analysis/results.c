@@ -84,6 +84,14 @@ dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)
     return size;
 }
 
+dx_expr dx_fresh_element(dx_rule *r, int index, int element)
+{
+    const dx_shape *result = dx_result(r, index);
+    if (result == &r->spare)
+        return DX_NO_EXPR;
+    return dx_fresh_symbol(r->analysis, (dx_origin){&r->op->results[index], element, true, DX_CAUSE_CONTENTS}, result->dtype);
+}
+
 const dx_op *dx_rule_op(const dx_rule *rule)
 {
     return rule->op;

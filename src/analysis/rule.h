@@ -179,6 +179,9 @@ void dx_set_extents(dx_rule *r, int index, const dx_extent *extents, int count);
  * must put it on that axis of that result, and may put it elsewhere too. */
 dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit);
 
+/* A symbol for one element of an integer result whose dtype is set. */
+dx_expr dx_fresh_element(dx_rule *r, int index, int element);
+
 /* Memory that lives as long as the analysis. When there is none, the rule stops. */
 void *dx_rule_alloc(dx_rule *r, size_t size);
 

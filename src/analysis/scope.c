@@ -49,7 +49,7 @@ static dx_expr for_outside(dx_analysis *analysis, dx_expr e)
 static bool has_local_reals(dx_analysis *analysis, const dx_shape *shape)
 {
     for (int i = 0; shape->elements && dx_dtype_is_float(shape->dtype) && i < shape->element_count; i++) {
-        dx_real real = shape->elements[i] ? analysis->reals.items[shape->elements[i] - 1] : (dx_real){0};
+        dx_real real = shape->elements[i] ? dx_real_at(analysis, shape->elements[i]) : (dx_real){0};
         if (is_local(analysis, real.numerator) || is_local(analysis, real.denominator) || is_local(analysis, real.valid_if))
             return true;
     }

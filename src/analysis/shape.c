@@ -94,6 +94,11 @@ dx_expr dx_new_real(dx_analysis *analysis, dx_real real)
     return dx_vec_push(analysis->ctx, analysis->reals, real) ? analysis->reals.count : DX_NO_EXPR;
 }
 
+dx_real dx_real_at(const dx_analysis *analysis, dx_expr handle)
+{
+    return analysis->reals.items[handle - 1];
+}
+
 bool dx_load_tensor(dx_graph *graph, dx_tensor *tensor)
 {
     if (!tensor->data && tensor->external && !tensor->external->problem)

@@ -52,7 +52,9 @@ typedef struct dx_real {
     enum {
         DX_REAL_CONSTANT,
         DX_REAL_EXACT,  /* numerator / denominator, a power of two. */
-        DX_REAL_ROUNDED /* Near numerator / denominator, and on the same side of every integer. */
+        DX_REAL_QUOTIENT, /* Rounded, but on the same side of every integer as the fraction. */
+        DX_REAL_SHIFTED,  /* The same, plus an integer: one more rounding would spoil that. */
+        DX_REAL_NEAR      /* Rounds to an integer within about 1 of what the fraction does. */
     } kind;
     dx_expr numerator, denominator; /* The denominator is positive. */
     dx_expr valid_if;               /* The bounds on sizes under which this is so. */
@@ -84,6 +86,9 @@ dx_shape dx_shape_of_tensor(dx_analysis *analysis, dx_tensor *tensor);
 bool dx_load_tensor(dx_graph *graph, dx_tensor *tensor);
 
 dx_expr dx_new_real(dx_analysis *analysis, dx_real real);
+
+/* The handle must not be DX_NO_EXPR. */
+dx_real dx_real_at(const dx_analysis *analysis, dx_expr handle);
 
 /* float32[batch, seq, 32] */
 void dx_print_shape(dx_analysis *analysis, dx_text *out, const dx_shape *shape);

@@ -78,6 +78,10 @@ dx_expr dx_max(dx_env *env, dx_expr a, dx_expr b);
 dx_expr dx_broadcast(dx_env *env, dx_expr a, dx_expr b);
 dx_expr dx_select(dx_env *env, dx_expr condition, dx_expr then, dx_expr otherwise);
 
+/* The largest integer that divides the integer `other` and all of e's coefficients, the constant
+ * term among them. */
+dx_expr dx_integer_factor(dx_env *env, dx_expr e, dx_expr other);
+
 /* The condition under which dx_broadcast(a, b) is defined, for sizes. */
 dx_expr dx_broadcastable(dx_env *env, dx_expr a, dx_expr b);
 

@@ -155,7 +155,7 @@ dx_expr dx_is_zero(dx_env *env, dx_expr e)
         return e ? dx_bool(e == DX_ZERO) : DX_NO_EXPR;
     if (misses_zero(env, e))
         return DX_FALSE;
-    dx_expr scale = dx_int_gcd(env, dx_content(env, e), dx_constant_term(env, e));
+    dx_expr scale = dx_integer_factor(env, e, DX_ZERO);
     e = dx_divide_coefficients(env, e, dx_int_mul(env, scale, DX_SMALL(dx_leading_sign(env, e))));
     bool from_above = dx_at_least(env, e, 0), from_below = dx_at_most(env, e, 0);
     if (from_above && from_below)

@@ -95,7 +95,7 @@ static dx_expr divide_by_constant(dx_env *env, dx_expr numerator, dx_expr diviso
 /* Where the divisor is not zero, neither is any factor of it, so common factors may cancel. */
 static dx_expr divide_by_expression(dx_env *env, dx_expr numerator, dx_expr divisor)
 {
-    dx_expr scale = dx_int_gcd(env, dx_content(env, divisor), dx_constant_term(env, divisor));
+    dx_expr scale = dx_integer_factor(env, divisor, DX_ZERO);
     dx_expr monomial = dx_common_monomial(env, divisor);
     dx_expr core = dx_divide_coefficients(env, dx_divide_by_monomial(env, divisor, monomial).quotient, scale);
     dx_expr cancelled = core == DX_ONE ? DX_NO_EXPR : dx_divide_exactly(env, numerator, core);
@@ -103,7 +103,7 @@ static dx_expr divide_by_expression(dx_env *env, dx_expr numerator, dx_expr divi
         return dx_floor_div(env, cancelled, dx_mul(env, scale, monomial));
 
     dx_expr shared = dx_monomial_gcd(env, monomial, dx_common_monomial(env, numerator));
-    scale = dx_int_gcd(env, scale, dx_int_gcd(env, dx_content(env, numerator), dx_constant_term(env, numerator)));
+    scale = dx_integer_factor(env, numerator, scale);
     if (shared != DX_ONE || scale != DX_ONE) {
         dx_expr factor = dx_mul(env, scale, shared);
         dx_expr x = dx_divide_exactly(env, numerator, factor), y = dx_divide_exactly(env, divisor, factor);

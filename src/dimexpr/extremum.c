@@ -105,7 +105,7 @@ static dx_expr shared_scale(dx_env *env, const dx_operands *list)
     int sign = -1;
     for (int i = 0; i < list->count; i++) {
         dx_expr e = list->at[i];
-        scale = dx_int_gcd(env, scale, dx_int_gcd(env, dx_content(env, e), dx_constant_term(env, e)));
+        scale = dx_integer_factor(env, e, scale);
         if (dx_term_count(env, e) && dx_leading_sign(env, e) > 0)
             sign = 1;
     }

@@ -55,6 +55,11 @@ dx_expr dx_content(dx_env *env, dx_expr e)
     return content;
 }
 
+dx_expr dx_integer_factor(dx_env *env, dx_expr e, dx_expr other)
+{
+    return dx_int_gcd(env, other, dx_int_gcd(env, dx_content(env, e), dx_constant_term(env, e)));
+}
+
 dx_expr dx_common_monomial(dx_env *env, dx_expr e)
 {
     int count = dx_term_count(env, e);

@@ -1,0 +1,50 @@
+/* Small things that many rules say about dims. */
+#include "infer/shapes.h"
+
+dx_expr dx_product(dx_rule *r, dx_dims dims, int from, int to)
+{
+    dx_expr product = DX_ONE;
+    for (int i = from > 0 ? from : 0; i < to && i < dims.rank; i++)
+        product = dx_mul(r->env, product, dims.at[i]);
+    return product;
+}
+
+dx_expr dx_is_empty(dx_rule *r, dx_dims dims)
+{
+    dx_expr empty = DX_FALSE;
+    for (int i = 0; i < dims.rank; i++)
+        empty = dx_or(r->env, empty, dx_eq(r->env, dims.at[i], DX_ZERO));
+    return empty;
+}
+
+uint32_t dx_axis_mask(dx_rule *r, dx_dims axes, int rank)
+{
+    uint32_t mask = 0;
+    for (int i = 0; i < axes.rank; i++)
+        mask |= 1U << dx_axis(r, dx_constant(r, axes.at[i]), rank);
+    return mask;
+}
+
+void dx_require_size(dx_rule *r, dx_expr size)
+{
+    dx_require(r, dx_is_nonnegative(r->env, size), DX_BECAUSE("makes an axis of size $1", .a = size));
+}
+
+dx_dims dx_require_same_dims(dx_rule *r, dx_dims a, dx_dims b)
+{
+    if (a.rank != b.rank)
+        dx_reject(r, "it needs equal ranks, not %d and %d", a.rank, b.rank);
+    for (int i = 0; i < a.rank && i < b.rank; i++)
+        a.at[i] = dx_require_equal(r, a.at[i], b.at[i]);
+    return a;
+}
+
+dx_expr dx_split_evenly(dx_rule *r, dx_expr size, dx_expr divisor)
+{
+    dx_env *env = r->env;
+    dx_reason reason = DX_BECAUSE("divides $1 into parts of $2", size, divisor);
+    dx_require(r, dx_le(env, DX_ONE, divisor), reason);
+    dx_expr quotient = dx_floor_div(env, size, divisor);
+    dx_require(r, dx_eq(env, dx_mul(env, quotient, divisor), size), reason);
+    return quotient;
+}

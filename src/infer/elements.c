@@ -1,0 +1,82 @@
+/* Moving tracked elements, and what is left to say of those too many to track. */
+#include "infer/shapes.h"
+
+dx_view dx_dense_view(const dx_shape *shape)
+{
+    dx_view view = {0};
+    for (int axis = shape->rank - 1, stride = 1; axis >= 0 && shape->element_count; axis--) {
+        view.strides[axis] = stride;
+        stride *= dx_small_value(shape->dims[axis]);
+    }
+    return view;
+}
+
+dx_view dx_broadcast_view(const dx_shape *shape, int rank)
+{
+    dx_view dense = dx_dense_view(shape), view = {0};
+    for (int axis = 0; axis < shape->rank && shape->rank <= rank; axis++)
+        if (shape->dims[axis] != DX_ONE)
+            view.strides[rank - shape->rank + axis] = dense.strides[axis];
+    return view;
+}
+
+void dx_read_view(const dx_shape *source, dx_view view, const dx_shape *result, dx_expr *out)
+{
+    int position[DX_MAX_RANK] = {0}, at = view.offset;
+    for (int i = 0; i < result->element_count; i++) {
+        out[i] = source->elements && at >= 0 && at < source->element_count ? source->elements[at] : DX_NO_EXPR;
+        for (int axis = result->rank - 1; axis >= 0; axis--) {
+            at += view.strides[axis];
+            if (++position[axis] < dx_small_value(result->dims[axis]))
+                break;
+            at -= position[axis] * view.strides[axis];
+            position[axis] = 0;
+        }
+    }
+}
+
+void dx_copy_view(dx_rule *r, int index, const dx_shape *source, dx_view view)
+{
+    dx_expr *elements = source->elements ? dx_new_elements(r, index) : NULL;
+    if (elements)
+        dx_read_view(source, view, dx_result(r, index), elements);
+}
+
+dx_extent dx_merge_extents(dx_rule *r, dx_extent a, dx_extent b)
+{
+    return (dx_extent){dx_min(r->env, a.least, b.least), dx_max(r->env, a.greatest, b.greatest)};
+}
+
+dx_extent dx_extent_of(dx_rule *r, const dx_shape *shape)
+{
+    enum { MAX_SYMBOLIC = 4 }; /* The min of more unknowns than this is no use to anyone. */
+    bool listed = shape->elements && dx_dtype_is_integer(shape->dtype);
+    int count = listed ? shape->element_count : shape->extent_count, symbolic = 0;
+    dx_extent whole = {0};
+    for (int i = 0; i < count; i++) {
+        dx_extent next = listed ? (dx_extent){shape->elements[i], shape->elements[i]} : shape->extents[i];
+        symbolic += listed && !dx_is_small(next.least);
+        if (symbolic > MAX_SYMBOLIC)
+            return (dx_extent){0};
+        whole = i ? dx_merge_extents(r, whole, next) : next;
+    }
+    return whole;
+}
+
+void dx_keep_extent(dx_rule *r, int index, const dx_shape *source)
+{
+    if (!dx_result(r, index)->elements && (source->elements || source->extents)) {
+        dx_extent extent = dx_extent_of(r, source);
+        dx_set_extents(r, index, &extent, 1);
+    }
+}
+
+void dx_keep_elements(dx_rule *r, int index, const dx_shape *source)
+{
+    dx_shape *result = dx_result(r, index);
+    if (source->elements && dx_trackable_count(result) == source->element_count) {
+        result->elements = source->elements;
+        result->element_count = source->element_count;
+    }
+    dx_keep_extent(r, index, source);
+}

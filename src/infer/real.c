@@ -1,0 +1,261 @@
+/* Sizes that exporters compute in floating point.
+ *
+ * With p bits of precision, a fraction n / 2^k is exact while |n| <= 2^p. A quotient n / d that is
+ * no integer is at least 1/d away from one, which is more than two roundings can move it while
+ * |n| <= 2^(p-1). That one bound is used throughout, and is carried along until a size needs it. */
+#include "infer/scalar.h"
+
+#include <math.h>
+
+enum {
+    /* A factor above this, like the 11744051 / 2^24 that is 0.7f, would leave the bound no room. */
+    MAX_FACTOR = 1 << 10,
+    MAX_SHIFT = 60
+};
+
+static dx_expr make(dx_rule *r, dx_real real)
+{
+    bool is_known = real.kind == DX_REAL_CONSTANT || (real.numerator && real.denominator && real.valid_if);
+    return is_known ? dx_new_real(r->analysis, real) : DX_NO_EXPR;
+}
+
+dx_expr dx_real_constant(dx_rule *r, double value, dx_dtype dtype)
+{
+    if (dtype == DX_FLOAT32) {
+        value = (float)value;
+    } else if (dtype != DX_FLOAT64) {
+        /* The half types are followed only while nothing needs rounding. */
+        int exponent;
+        double significand = ldexp(frexp(value, &exponent), dx_dtype_info_of(dtype)->precision);
+        if (significand != trunc(significand) || exponent < -13 || exponent > 16)
+            return DX_NO_EXPR;
+    }
+    return make(r, (dx_real){.constant = value});
+}
+
+bool dx_real_value(const dx_rule *r, dx_expr real, double *value)
+{
+    if (!real)
+        return false;
+    *value = dx_real_at(r->analysis, real).constant;
+    return dx_real_at(r->analysis, real).kind == DX_REAL_CONSTANT;
+}
+
+/* Under the facts as they are now, and a constant as an exact fraction too, if it has one. */
+static dx_real as_fraction(dx_rule *r, dx_expr handle)
+{
+    dx_real real = dx_real_at(r->analysis, handle);
+    if (real.kind != DX_REAL_CONSTANT) {
+        real.numerator = dx_simplify(r->env, real.numerator);
+        real.denominator = dx_simplify(r->env, real.denominator);
+        return real;
+    }
+    real.kind = DX_REAL_EXACT;
+    real.valid_if = DX_TRUE;
+    for (int shift = 0; shift <= MAX_SHIFT && fabs(real.constant) < 0x1p62; shift++, real.constant *= 2) {
+        if (real.constant == trunc(real.constant)) {
+            real.numerator = dx_int(r->env, (int64_t)real.constant);
+            real.denominator = dx_int(r->env, INT64_C(1) << shift);
+            break;
+        }
+    }
+    return real;
+}
+
+static bool is_power_of_two(dx_env *env, dx_expr e)
+{
+    int64_t value;
+    return dx_int_value(env, e, &value) && value > 0 && !(value & (value - 1));
+}
+
+static void reduce(dx_env *env, dx_real *real)
+{
+    dx_expr common = dx_integer_factor(env, real->numerator, dx_integer_factor(env, real->denominator, DX_ZERO));
+    real->numerator = dx_floor_div(env, real->numerator, common);
+    real->denominator = dx_floor_div(env, real->denominator, common);
+}
+
+/* Finishes the result of one rounded operation, by adding the bound that makes its kind true. */
+static dx_expr rounded(dx_rule *r, dx_real real, dx_dtype dtype)
+{
+    dx_env *env = r->env;
+    reduce(env, &real);
+    if (real.kind == DX_REAL_QUOTIENT && is_power_of_two(env, real.denominator))
+        real.kind = DX_REAL_EXACT;
+    int64_t factor;
+    if (!dx_int_value(env, dx_integer_factor(env, real.numerator, DX_ZERO), &factor))
+        return DX_NO_EXPR;
+
+    /* An exact value's powers of two go into the exponent. */
+    int64_t twos = real.kind == DX_REAL_EXACT && factor ? factor & -factor : 1;
+    int precision = dx_dtype_info_of(dtype)->precision;
+    dx_expr limit = dx_int(env, INT64_C(1) << (precision - 1)), significand = dx_floor_div(env, real.numerator, dx_int(env, twos));
+    dx_expr fits = dx_and(env, dx_le(env, dx_neg(env, limit), significand), dx_le(env, significand, limit));
+    bool is_half = precision < 24; /* Its bound, or its largest number, is too low to assume. */
+    if (is_half && (fits != DX_TRUE || twos > 32))
+        return DX_NO_EXPR;
+    if (fits == DX_TRUE || (fits != DX_FALSE && factor / twos <= MAX_FACTOR))
+        real.valid_if = dx_and(env, real.valid_if, fits);
+    else
+        real.kind = DX_REAL_NEAR;
+    return make(r, real);
+}
+
+dx_expr dx_real_from_integer(dx_rule *r, dx_expr e, dx_dtype dtype)
+{
+    int64_t value;
+    if (dx_int_value(r->env, e, &value))
+        return dx_real_constant(r, dtype == DX_FLOAT32 ? (float)value : (double)value, dtype);
+    return rounded(r, (dx_real){DX_REAL_EXACT, e, DX_ONE, DX_TRUE, 0}, dtype);
+}
+
+dx_expr dx_real_convert(dx_rule *r, dx_expr real, dx_dtype from, dx_dtype to)
+{
+    double value;
+    if (dx_real_value(r, real, &value))
+        return dx_real_constant(r, value, to);
+    if (dx_dtype_info_of(to)->precision >= 24 && dx_dtype_info_of(to)->precision > dx_dtype_info_of(from)->precision)
+        return real;
+    dx_real x = as_fraction(r, real);
+    return x.kind == DX_REAL_EXACT ? rounded(r, x, to) : DX_NO_EXPR;
+}
+
+static dx_expr fold_power(dx_rule *r, double x, double y, dx_dtype dtype)
+{
+    /* Libraries round differently, except where the result is exact. */
+    double result = pow(x, y);
+    bool exact = x == trunc(x) && y == trunc(y) && y >= 0 && fabs(result) <= 0x1p24;
+    return exact ? dx_real_constant(r, result, dtype) : DX_NO_EXPR;
+}
+
+static dx_expr fold(dx_rule *r, dx_operator op, dx_dtype dtype, double x, double y)
+{
+    if (isnan(x) || isnan(y))
+        return DX_NO_EXPR;
+    if (dx_is_comparison(op))
+        return dx_compare_difference(r, op, DX_SMALL((x > y) - (x < y)));
+    switch (op) {
+    case DX_ADD: return dx_real_constant(r, x + y, dtype);
+    case DX_SUB: return dx_real_constant(r, x - y, dtype);
+    case DX_MUL: return dx_real_constant(r, x * y, dtype);
+    case DX_DIV: return dx_real_constant(r, x / y, dtype);
+    case DX_FMOD: return dx_real_constant(r, fmod(x, y), dtype);
+    case DX_POW: return fold_power(r, x, y, dtype);
+    case DX_MIN: return dx_real_constant(r, fmin(x, y), dtype);
+    case DX_MAX: return dx_real_constant(r, fmax(x, y), dtype);
+    case DX_NEG: return dx_real_constant(r, -x, dtype);
+    case DX_ABS: return dx_real_constant(r, fabs(x), dtype);
+    case DX_RELU: return dx_real_constant(r, fmax(x, 0), dtype);
+    case DX_FLOOR: return dx_real_constant(r, floor(x), dtype);
+    case DX_CEIL: return dx_real_constant(r, ceil(x), dtype);
+    case DX_ROUND: return dx_real_constant(r, nearbyint(x), dtype);
+    case DX_SQRT: return dx_real_constant(r, sqrt(x), dtype);
+    case DX_RECIPROCAL: return dx_real_constant(r, 1 / x, dtype);
+    default: return DX_NO_EXPR;
+    }
+}
+
+static bool is_integer(dx_real real)
+{
+    return real.kind == DX_REAL_EXACT && real.denominator == DX_ONE;
+}
+
+static bool rely_on(dx_rule *r, dx_real real)
+{
+    return real.kind != DX_REAL_NEAR && real.numerator && dx_rely_on(r, real.valid_if, DX_BECAUSE("computes a size in floating point", .a = DX_NO_EXPR));
+}
+
+static dx_expr apply_unary(dx_rule *r, dx_operator op, dx_real x)
+{
+    dx_env *env = r->env;
+    dx_expr n = x.numerator, d = x.denominator;
+    if (op == DX_FLOOR || op == DX_CEIL) {
+        x.numerator = op == DX_FLOOR ? dx_floor_div(env, n, d) : dx_ceil_div(env, n, d);
+        x.denominator = DX_ONE;
+        x.kind = x.kind == DX_REAL_NEAR ? DX_REAL_NEAR : DX_REAL_EXACT;
+    } else if (op == DX_ROUND && x.kind == DX_REAL_EXACT) {
+        /* Ties go to even: add just under a half, and the rest of it to an odd number. */
+        dx_expr bias = dx_add(env, dx_sub(env, dx_floor_div(env, d, DX_SMALL(2)), DX_ONE), dx_mod(env, dx_floor_div(env, n, d), DX_SMALL(2)));
+        x.numerator = d == DX_ONE ? n : dx_floor_div(env, dx_add(env, n, bias), d);
+        x.denominator = DX_ONE;
+    } else if (x.kind != DX_REAL_NEAR && (op == DX_NEG || op == DX_ABS || op == DX_RELU)) {
+        x.numerator = op == DX_NEG ? dx_neg(env, n) : dx_max(env, n, op == DX_ABS ? dx_neg(env, n) : DX_ZERO);
+    } else {
+        return DX_NO_EXPR;
+    }
+    return make(r, x);
+}
+
+static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real x, dx_real y)
+{
+    dx_env *env = r->env;
+    bool exact = x.kind == DX_REAL_EXACT && y.kind == DX_REAL_EXACT;
+    dx_real z = {x.kind > y.kind ? x.kind : y.kind, .valid_if = dx_and(env, x.valid_if, y.valid_if)};
+    if (z.kind == DX_REAL_NEAR || (!exact && !is_integer(x) && !is_integer(y)))
+        return DX_NO_EXPR;
+    dx_expr left = dx_mul(env, x.numerator, y.denominator), right = dx_mul(env, y.numerator, x.denominator);
+    z.denominator = dx_mul(env, x.denominator, y.denominator);
+
+    if (op == DX_MIN || op == DX_MAX) {
+        z.numerator = op == DX_MIN ? dx_min(env, left, right) : dx_max(env, left, right);
+        reduce(env, &z);
+        return make(r, z);
+    }
+    if (op == DX_MUL && exact) {
+        z.numerator = dx_mul(env, x.numerator, y.numerator);
+    } else if (op == DX_DIV && exact && dx_at_least(env, right, 1)) {
+        z = (dx_real){DX_REAL_QUOTIENT, left, right, z.valid_if, 0};
+    } else if ((op == DX_ADD || op == DX_SUB) && z.kind != DX_REAL_SHIFTED) {
+        z.numerator = op == DX_ADD ? dx_add(env, left, right) : dx_sub(env, left, right);
+        z.kind = exact ? DX_REAL_EXACT : DX_REAL_SHIFTED;
+    } else if (dx_is_comparison(op)) {
+        z.numerator = dx_sub(env, left, right);
+        return rely_on(r, z) ? dx_compare_difference(r, op, z.numerator) : DX_NO_EXPR;
+    }
+    return z.numerator ? rounded(r, z, dtype) : DX_NO_EXPR;
+}
+
+dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b)
+{
+    double x = 0, y = 0;
+    bool constant_a = dx_real_value(r, a, &x), constant_b = dx_real_value(r, b, &y);
+    if (constant_a && constant_b)
+        return fold(r, op, dtype, x, y);
+    if (op == DX_RECIPROCAL)
+        return dx_apply(r, DX_DIV, dtype, dx_real_constant(r, 1, dtype), a);
+    if (op >= DX_NEG)
+        return apply_unary(r, op, as_fraction(r, a));
+    /* The largest float, or infinity, stands for "no limit". */
+    if (constant_b && ((op == DX_MIN && y > 0x1p64) || (op == DX_MAX && y < -0x1p64)))
+        return a;
+    return apply_binary(r, op, dtype, as_fraction(r, a), as_fraction(r, b));
+}
+
+dx_expr dx_real_truncate(dx_rule *r, dx_expr real)
+{
+    double value;
+    if (dx_real_value(r, real, &value))
+        return fabs(value) < 0x1p63 ? dx_int(r->env, (int64_t)value) : DX_NO_EXPR;
+    dx_real x = real ? as_fraction(r, real) : (dx_real){0};
+    return rely_on(r, x) ? dx_trunc_div(r->env, x.numerator, x.denominator) : DX_NO_EXPR;
+}
+
+bool dx_real_is_estimable(dx_rule *r, dx_expr real)
+{
+    dx_real x = real ? as_fraction(r, real) : (dx_real){0};
+    if (x.kind != DX_REAL_NEAR || !dx_at_least(r->env, x.numerator, 0))
+        return false;
+    x.kind = DX_REAL_EXACT;
+    return rely_on(r, x);
+}
+
+void dx_real_bound(dx_rule *r, dx_expr real, dx_expr symbol)
+{
+    dx_env *env = r->env;
+    dx_real x = as_fraction(r, real);
+    dx_expr centre = dx_floor_div(env, x.numerator, x.denominator);
+    dx_expr slack = dx_add(env, DX_ONE, dx_floor_div(env, centre, DX_SMALL(1 << 22)));
+    dx_define(r, dx_le(env, DX_ZERO, symbol));
+    dx_define(r, dx_le(env, dx_sub(env, centre, slack), symbol));
+    dx_define(r, dx_le(env, symbol, dx_add(env, centre, slack)));
+}

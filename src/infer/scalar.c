@@ -1,0 +1,197 @@
+/* Integer and boolean elements, and the dispatch on dtype. */
+#include "infer/scalar.h"
+
+/* int64 arithmetic on sizes is taken not to overflow, unless it involves a constant this large,
+ * such as the INT64_MAX that stands for "to the end". */
+#define LARGE_CONSTANT (INT64_C(1) << 40)
+
+static dx_expr wrap(dx_env *env, dx_expr constant, dx_dtype dtype)
+{
+    dx_expr least = dx_int(env, dx_dtype_min(dtype));
+    dx_expr half = dx_int(env, INT64_C(1) << 4 * dx_dtype_info_of(dtype)->bytes);
+    dx_expr wrapped = dx_add(env, least, dx_mod(env, dx_sub(env, constant, least), dx_mul(env, half, half)));
+    int64_t value;
+    return dx_int_value(env, wrapped, &value) ? wrapped : DX_NO_EXPR;
+}
+
+/* The integer `e` once it is stored in this dtype. */
+static dx_expr fit(dx_rule *r, dx_expr e, dx_dtype dtype)
+{
+    dx_env *env = r->env;
+    if (!e || (dtype == DX_INT64 && dx_is_small(e)))
+        return e;
+    int64_t least = dx_dtype_min(dtype), greatest = dx_dtype_max(dtype), value;
+    if (dx_int_value(env, e, &value) && value >= least && value <= greatest)
+        return e;
+    if (dx_expr_get_kind(r->op->block->graph->ctx, e) == DX_EXPR_INTEGER)
+        return wrap(env, e, dtype);
+    if (dtype == DX_INT64)
+        return e;
+    if (dtype == DX_UINT64)
+        return dx_at_least(env, e, 0) ? e : DX_NO_EXPR;
+    dx_expr fits = dx_and(env, dx_le(env, dx_int(env, least), e), dx_le(env, e, dx_int(env, greatest)));
+    if (fits == DX_TRUE || (dtype == DX_INT32 && dx_rely_on(r, fits, DX_BECAUSE("holds $1 in int32", .a = e))))
+        return e;
+    return DX_NO_EXPR;
+}
+
+static bool is_large(dx_env *env, dx_expr e)
+{
+    dx_interval interval = dx_interval_of(env, e);
+    return interval.lo > LARGE_CONSTANT || interval.hi < -LARGE_CONSTANT;
+}
+
+static dx_expr fit_arithmetic(dx_rule *r, dx_expr result, dx_dtype dtype, dx_expr a, dx_expr b)
+{
+    dx_env *env = r->env;
+    int64_t x, y;
+    if (!(dx_int_value(env, a, &x) && dx_int_value(env, b, &y)) && (is_large(env, a) || is_large(env, b))) {
+        dx_interval interval = dx_interval_of(env, result);
+        if (interval.lo == -DX_INFINITY || interval.hi == DX_INFINITY)
+            return DX_NO_EXPR;
+    }
+    return fit(r, result, dtype);
+}
+
+static dx_expr divide(dx_rule *r, dx_operator op, dx_expr a, dx_expr b)
+{
+    dx_env *env = r->env;
+    dx_require(r, dx_ne(env, b, DX_ZERO), DX_BECAUSE("divides by $1", .a = b));
+    if (op == DX_MOD)
+        return dx_mod(env, a, b);
+    dx_expr quotient = dx_trunc_div(env, a, b);
+    return op == DX_DIV ? quotient : dx_sub(env, a, dx_mul(env, quotient, b));
+}
+
+/* Runtimes go through double for higher powers, which is exact only while the result is small. */
+static dx_expr power(dx_env *env, dx_expr base, dx_expr exponent)
+{
+    int64_t count;
+    if (!dx_int_value(env, exponent, &count) || count < 0 || count > 62)
+        return DX_NO_EXPR;
+    dx_expr result = DX_ONE;
+    for (int64_t i = 0; i < count; i++)
+        result = dx_mul(env, result, base);
+    return dx_is_small(result) || (count <= 3 && !is_large(env, result) && !dx_is_small(base)) ? result : DX_NO_EXPR;
+}
+
+static dx_expr extremum(dx_env *env, dx_operator op, dx_expr a, dx_expr b)
+{
+    dx_expr neutral = dx_int(env, op == DX_MIN ? INT64_MAX : INT64_MIN);
+    if (a == neutral || b == neutral)
+        return a == neutral ? b : a;
+    return op == DX_MIN ? dx_min(env, a, b) : dx_max(env, a, b);
+}
+
+dx_expr dx_compare_difference(dx_rule *r, dx_operator op, dx_expr difference)
+{
+    switch (op) {
+    case DX_EQUAL:
+        return dx_is_zero(r->env, difference);
+    case DX_LESS:
+        return dx_lt(r->env, difference, DX_ZERO);
+    case DX_LESS_EQUAL:
+        return dx_le(r->env, difference, DX_ZERO);
+    case DX_GREATER:
+        return dx_lt(r->env, DX_ZERO, difference);
+    default:
+        return dx_le(r->env, DX_ZERO, difference);
+    }
+}
+
+static dx_expr apply_to_integers(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b)
+{
+    dx_env *env = r->env;
+    switch (op) {
+    case DX_ADD:
+        return fit_arithmetic(r, dx_add(env, a, b), dtype, a, b);
+    case DX_SUB:
+        return fit_arithmetic(r, dx_sub(env, a, b), dtype, a, b);
+    case DX_MUL:
+        return fit_arithmetic(r, dx_mul(env, a, b), dtype, a, b);
+    case DX_DIV:
+    case DX_MOD:
+    case DX_FMOD:
+        return op == DX_FMOD && is_large(env, a) ? DX_NO_EXPR : fit(r, divide(r, op, a, b), dtype);
+    case DX_POW:
+        return fit(r, power(env, a, b), dtype);
+    case DX_MIN:
+    case DX_MAX:
+        return extremum(env, op, a, b);
+    case DX_EQUAL:
+        return dx_eq(env, a, b);
+    case DX_NEG:
+        return fit(r, dx_neg(env, a), dtype);
+    case DX_ABS:
+        return fit(r, dx_max(env, a, dx_neg(env, a)), dtype);
+    case DX_SIGN:
+        return dx_min(env, dx_max(env, a, DX_MINUS_ONE), DX_ONE);
+    case DX_RELU:
+        return dx_max(env, a, DX_ZERO);
+    default:
+        return dx_is_comparison(op) ? dx_compare_difference(r, op, dx_sub(env, a, b)) : DX_NO_EXPR;
+    }
+}
+
+static dx_expr apply_to_conditions(dx_rule *r, dx_operator op, dx_expr a, dx_expr b)
+{
+    dx_env *env = r->env;
+    switch (op) {
+    case DX_AND:
+    case DX_MIN:
+        return dx_and(env, a, b);
+    case DX_OR:
+    case DX_MAX:
+        return dx_or(env, a, b);
+    case DX_XOR:
+        return dx_choose(r, DX_BOOL, a, dx_not(env, b), b);
+    case DX_EQUAL:
+        return dx_choose(r, DX_BOOL, a, b, dx_not(env, b));
+    case DX_NOT:
+        return dx_not(env, a);
+    default:
+        return DX_NO_EXPR;
+    }
+}
+
+dx_expr dx_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b)
+{
+    if (op >= DX_NEG)
+        b = a;
+    if (dtype == DX_BOOL)
+        return apply_to_conditions(r, op, a, b);
+    if (!a || !b)
+        return DX_NO_EXPR;
+    return dx_dtype_is_float(dtype) ? dx_real_apply(r, op, dtype, a, b) : apply_to_integers(r, op, dtype, a, b);
+}
+
+dx_expr dx_convert(dx_rule *r, dx_expr element, dx_dtype from, dx_dtype to)
+{
+    if (from == to || !element)
+        return element;
+    if (dx_dtype_info_of(to)->class == DX_CLASS_OTHER)
+        return DX_NO_EXPR;
+    if (!dx_dtype_is_float(from)) {
+        element = dx_as_integer(r->env, element);
+        if (to == DX_BOOL)
+            return dx_as_condition(r->env, element);
+        return dx_dtype_is_float(to) ? dx_real_from_integer(r, element, to) : fit(r, element, to);
+    }
+    if (dx_dtype_is_float(to))
+        return dx_real_convert(r, element, from, to);
+    if (to == DX_BOOL)
+        return dx_not(r->env, dx_apply(r, DX_EQUAL, from, element, dx_real_constant(r, 0, from)));
+    /* A float outside the integer's range has no defined result. */
+    dx_expr whole = dx_real_truncate(r, element);
+    return fit(r, whole, to) == whole ? whole : DX_NO_EXPR;
+}
+
+dx_expr dx_choose(dx_rule *r, dx_dtype dtype, dx_expr condition, dx_expr then, dx_expr otherwise)
+{
+    dx_env *env = r->env;
+    if (condition == DX_TRUE || condition == DX_FALSE || then == otherwise)
+        return condition == DX_FALSE ? otherwise : then;
+    if (dtype == DX_BOOL)
+        return dx_or(env, dx_and(env, condition, then), dx_and(env, dx_not(env, condition), otherwise));
+    return dx_dtype_is_float(dtype) ? DX_NO_EXPR : dx_select(env, condition, then, otherwise);
+}

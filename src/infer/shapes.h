@@ -1,0 +1,134 @@
+/* The shape functions that all dialects share. A rule unpacks its op and calls one of these.
+ * Those that return nothing set result 0, with its elements where they are tracked. */
+#ifndef DX_INFER_SHAPES_H
+#define DX_INFER_SHAPES_H
+
+#include "infer/scalar.h"
+
+/* dims.c */
+
+/* Of dims[from:to]. */
+dx_expr dx_product(dx_rule *r, dx_dims dims, int from, int to);
+
+/* The condition that some dim is 0. */
+dx_expr dx_is_empty(dx_rule *r, dx_dims dims);
+
+/* Bit i for each axis i in the list. Gives up unless all are constants. */
+uint32_t dx_axis_mask(dx_rule *r, dx_dims axes, int rank);
+
+void dx_require_size(dx_rule *r, dx_expr size);
+
+/* Returns the dims, each from whichever side knows it. */
+dx_dims dx_require_same_dims(dx_rule *r, dx_dims a, dx_dims b);
+
+/* Requires that `divisor` divides `size`, and returns the quotient. */
+dx_expr dx_split_evenly(dx_rule *r, dx_expr size, dx_expr divisor);
+
+/* elements.c */
+
+/* Element (i, j, ...) of a result is the source's element offset + i*strides[0] + ... */
+typedef struct dx_view {
+    int offset;
+    int strides[DX_MAX_RANK];
+} dx_view;
+
+/* These two need a shape whose elements are tracked. */
+dx_view dx_dense_view(const dx_shape *shape);
+dx_view dx_broadcast_view(const dx_shape *shape, int rank);
+
+/* Fills `out` with as many elements as `result` has. */
+void dx_read_view(const dx_shape *source, dx_view view, const dx_shape *result, dx_expr *out);
+
+void dx_copy_view(dx_rule *r, int index, const dx_shape *source, dx_view view);
+
+dx_extent dx_merge_extents(dx_rule *r, dx_extent a, dx_extent b);
+
+/* Over the whole tensor. */
+dx_extent dx_extent_of(dx_rule *r, const dx_shape *shape);
+
+/* For a result that has all of the source's values and no others. */
+void dx_keep_extent(dx_rule *r, int index, const dx_shape *source);
+
+/* For a result that has the source's elements in the same order. */
+void dx_keep_elements(dx_rule *r, int index, const dx_shape *source);
+
+/* elementwise.c */
+
+dx_dims dx_broadcast_dims(dx_rule *r, dx_dims a, dx_dims b);
+
+/* Requires that `from` broadcasts to `to` without changing it. */
+void dx_require_broadcasts_to(dx_rule *r, dx_dims from, dx_dims to);
+
+void dx_infer_unary(dx_rule *r, dx_operator op);
+
+/* Broadcasts all operands, and folds `op` over them. */
+void dx_infer_elementwise(dx_rule *r, dx_operator op);
+
+void dx_infer_where(dx_rule *r);
+void dx_infer_cast(dx_rule *r, dx_dtype to);
+void dx_infer_expand(dx_rule *r, const dx_shape *x, dx_dims target);
+
+/* reshape.c */
+
+/* A target of -1 takes what is left; 0 copies the source's dim if `zero_copies`. */
+void dx_infer_reshape(dx_rule *r, const dx_shape *x, dx_dims target, bool zero_copies);
+
+void dx_infer_squeeze(dx_rule *r, const dx_shape *x, dx_dims axes);
+void dx_infer_unsqueeze(dx_rule *r, const dx_shape *x, dx_dims axes);
+
+/* No permutation reverses the axes. */
+void dx_infer_transpose(dx_rule *r, const dx_shape *x, dx_dims permutation);
+
+/* slice.c */
+
+typedef struct dx_slice {
+    dx_expr start, end, step; /* As in Python. An end of INT64_MAX is the last in step's direction. */
+} dx_slice;
+
+/* slices[i] is for axis i; a step of DX_ZERO leaves that axis whole. */
+void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices);
+
+void dx_infer_concat(dx_rule *r, const dx_shape *const *parts, int count, int64_t axis);
+
+/* Sets one result per size. */
+void dx_infer_split(dx_rule *r, const dx_shape *x, int axis, const dx_expr *sizes, int count);
+
+void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int64_t axis);
+
+/* Requires that indices with this extent fit an axis of this size, unless `unless` holds. */
+void dx_require_indices(dx_rule *r, dx_extent indices, dx_expr size, dx_expr unless);
+
+/* reduce.c */
+
+dx_dims dx_reduce_dims(dx_dims dims, uint32_t axes, bool keep_dims);
+void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dims, dx_operator op);
+
+/* window.c */
+
+typedef struct dx_window {
+    dx_expr kernel, stride, dilation, pad_before, pad_after;
+    bool same; /* The pads are whatever gives ceil(size / stride) positions. */
+    bool ceil; /* A last window may overhang, if it starts before the trailing pad. */
+} dx_window;
+
+/* How many places the window has on an axis. */
+dx_expr dx_window_positions(dx_rule *r, dx_expr size, dx_window window);
+
+/* The size that a transposed convolution gives. */
+dx_expr dx_window_span(dx_rule *r, dx_expr positions, dx_window window, dx_expr extra);
+
+/* matmul.c */
+
+/* As numpy.matmul. */
+dx_dims dx_matmul_dims(dx_rule *r, dx_dims a, dx_dims b);
+
+/* Over all of the op's operands. */
+dx_dims dx_einsum_dims(dx_rule *r, const char *equation);
+
+/* join.c */
+
+/* What holds of a value that is `then` when the condition holds, and `otherwise` when not. With a
+ * condition of DX_NO_EXPR, that is what the two have in common. */
+dx_shape dx_join(dx_rule *r, dx_expr condition, const dx_shape *then, const dx_shape *otherwise);
+
+#endif

@@ -1,0 +1,198 @@
+/* Ops that take tensors apart or put them together along an axis. */
+#include "infer/shapes.h"
+
+/* No axis is this long, so an index beyond it is past the end for every size. */
+#define BEYOND_ANY_AXIS (INT64_C(1) << 60)
+
+static dx_expr clamp(dx_env *env, dx_expr e, dx_expr least, dx_expr greatest)
+{
+    e = least ? dx_max(env, e, least) : e;
+    return greatest ? dx_min(env, e, greatest) : e;
+}
+
+/* An index counted from the front, and clamped on the sides that are given. */
+static dx_expr position(dx_env *env, dx_expr index, dx_expr size, dx_expr least, dx_expr greatest)
+{
+    dx_interval interval = dx_interval_of(env, index);
+    if (interval.lo >= BEYOND_ANY_AXIS || interval.hi <= -BEYOND_ANY_AXIS)
+        return clamp(env, interval.lo > 0 ? size : DX_MINUS_ONE, least, greatest);
+    dx_expr from_front = dx_is_nonnegative(env, index);
+    return dx_select(env, from_front, from_front == DX_FALSE ? DX_NO_EXPR : clamp(env, index, DX_NO_EXPR, greatest),
+                     from_front == DX_TRUE ? DX_NO_EXPR : clamp(env, dx_add(env, index, size), least, greatest));
+}
+
+/* Returns the length of the slice, and sets where it starts if it is not empty. */
+static dx_expr slice_length(dx_rule *r, dx_expr size, dx_slice slice, dx_expr *first)
+{
+    dx_env *env = r->env;
+    dx_expr distance;
+    if (dx_at_least(env, slice.step, 1)) {
+        *first = position(env, slice.start, size, DX_ZERO, DX_NO_EXPR);
+        distance = dx_sub(env, position(env, slice.end, size, DX_NO_EXPR, size), *first);
+    } else if (dx_at_most(env, slice.step, -1)) {
+        bool to_the_end = slice.end == dx_int(env, INT64_MAX);
+        *first = position(env, slice.start, size, DX_ZERO, dx_sub(env, size, DX_ONE));
+        distance = dx_sub(env, *first, to_the_end ? DX_MINUS_ONE : position(env, slice.end, size, DX_MINUS_ONE, DX_NO_EXPR));
+        slice.step = dx_neg(env, slice.step);
+    } else {
+        return DX_NO_EXPR;
+    }
+    return dx_max(env, dx_ceil_div(env, distance, slice.step), DX_ZERO);
+}
+
+void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
+{
+    dx_dims dims = dx_dims_of(x);
+    dx_view view = x->elements ? dx_dense_view(x) : (dx_view){0};
+    bool is_static = true;
+    for (int axis = 0; axis < dims.rank; axis++) {
+        dx_expr first = DX_NO_EXPR, step = slices[axis].step;
+        if (step == DX_ZERO)
+            continue;
+        dx_expr length = slice_length(r, dims.at[axis], slices[axis], &first);
+        dims.at[axis] = length ? length : dx_fresh_size(r, 0, axis, dims.at[axis]);
+        step = length == DX_ONE ? DX_ONE : step;
+        is_static &= x->elements && length != DX_ZERO && dx_is_small(first & step & length);
+        if (is_static) {
+            view.offset += view.strides[axis] * dx_small_value(first);
+            view.strides[axis] *= dx_small_value(step);
+        }
+    }
+    dx_set_result(r, 0, dims);
+    if (is_static || dx_trackable_count(dx_result(r, 0)) == 0)
+        dx_copy_view(r, 0, x, view);
+}
+
+static int static_product(const dx_shape *shape, int from, int to)
+{
+    int product = 1;
+    for (int axis = from; axis < to; axis++)
+        product *= dx_small_value(shape->dims[axis]);
+    return product;
+}
+
+static void concatenate_elements(dx_rule *r, const dx_shape *const *parts, int count, int axis)
+{
+    const dx_shape *result = dx_result(r, 0);
+    for (int i = 0; i < count; i++)
+        if (parts[i]->rank != result->rank || parts[i]->dtype != result->dtype || dx_trackable_count(parts[i]) < 0)
+            return;
+    dx_expr *elements = dx_new_elements(r, 0);
+    if (!elements || !result->element_count)
+        return;
+    int rows = static_product(result, 0, axis), filled = 0;
+    for (int row = 0; row < rows; row++) {
+        for (int i = 0; i < count; i++) {
+            int width = dx_trackable_count(parts[i]) / rows;
+            for (int j = 0; j < width && filled < result->element_count; j++)
+                elements[filled++] = parts[i]->elements ? parts[i]->elements[row * width + j] : DX_NO_EXPR;
+        }
+    }
+}
+
+static void concatenate_extents(dx_rule *r, const dx_shape *const *parts, int count, int axis)
+{
+    dx_extent columns[DX_MAX_RANK], whole = {0};
+    bool by_column = axis == dx_result(r, 0)->rank - 1 && count <= DX_MAX_RANK;
+    for (int i = 0; i < count; i++) {
+        if (parts[i]->rank <= axis || !dx_at_least(r->env, parts[i]->dims[axis], 1))
+            return;
+        dx_extent own = dx_extent_of(r, parts[i]);
+        whole = i ? dx_merge_extents(r, whole, own) : own;
+        by_column &= parts[i]->dims[axis] == DX_ONE;
+        if (by_column)
+            columns[i] = own;
+    }
+    dx_set_extents(r, 0, by_column ? columns : &whole, by_column ? count : 1);
+}
+
+static dx_dims concatenated_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank, int axis)
+{
+    dx_dims dims = dx_filled(rank, DX_NO_EXPR);
+    dx_expr total = DX_ZERO;
+    for (int i = 0; i < count; i++) {
+        dx_dims part = parts[i]->rank < 0 ? dx_filled(rank, DX_NO_EXPR) : dx_dims_of(parts[i]);
+        total = dx_add(r->env, total, part.at[axis]);
+        dims.at[axis] = DX_NO_EXPR;
+        dims = dx_require_same_dims(r, dims, part);
+    }
+    dims.at[axis] = total;
+    return dims;
+}
+
+void dx_infer_concat(dx_rule *r, const dx_shape *const *parts, int count, int64_t axis_number)
+{
+    int rank = DX_UNKNOWN_RANK;
+    for (int i = 0; i < count; i++) {
+        rank = rank < 0 ? parts[i]->rank : rank;
+        if (parts[i]->dtype)
+            dx_set_dtype(r, 0, parts[i]->dtype);
+    }
+    if (rank < 0)
+        dx_give_up(r);
+    int axis = dx_axis(r, axis_number, rank);
+    dx_set_result(r, 0, concatenated_dims(r, parts, count, rank, axis));
+    const dx_shape *result = dx_result(r, 0);
+    if (dx_trackable_count(result) >= 0)
+        concatenate_elements(r, parts, count, axis);
+    else if (dx_dtype_is_integer(result->dtype))
+        concatenate_extents(r, parts, count, axis);
+}
+
+void dx_infer_split(dx_rule *r, const dx_shape *x, int axis, const dx_expr *sizes, int count)
+{
+    dx_dims dims = dx_dims_of(x);
+    dx_expr whole = dims.at[axis], start = DX_ZERO;
+    for (int i = 0; i < count; i++) {
+        dx_require_size(r, sizes[i]);
+        dims.at[axis] = sizes[i];
+        dx_set_result(r, i, dims);
+        if (x->elements && dx_is_small(start) && dx_small_value(start) <= DX_MAX_ELEMENTS && !r->stopped) {
+            dx_view view = dx_dense_view(x);
+            view.offset = view.strides[axis] * dx_small_value(start);
+            dx_copy_view(r, i, x, view);
+        }
+        start = dx_add(r->env, start, sizes[i]);
+    }
+    dx_require(r, dx_eq(r->env, start, whole), DX_BECAUSE("splits $1 into parts that total $2", whole, start));
+}
+
+void dx_require_indices(dx_rule *r, dx_extent indices, dx_expr size, dx_expr unless)
+{
+    dx_env *env = r->env;
+    const char *why = "takes index $1 of $2";
+    dx_require(r, dx_or(env, unless, dx_lt(env, indices.greatest, size)), DX_BECAUSE(why, indices.greatest, size));
+    if (!dx_at_least(env, indices.least, 0))
+        dx_require(r, dx_or(env, unless, dx_le(env, dx_neg(env, size), indices.least)), DX_BECAUSE(why, indices.least, size));
+}
+
+static void gather_elements(dx_rule *r, const dx_shape *x, const dx_shape *indices, int axis)
+{
+    dx_expr *elements = dx_new_elements(r, 0);
+    int count = dx_result(r, 0)->element_count;
+    if (!elements || !count || !x->element_count)
+        return;
+    int size = dx_small_value(x->dims[axis]), inner = static_product(x, axis + 1, x->rank);
+    for (int i = 0; i < count; i++) {
+        dx_expr index = indices->elements[i / inner % indices->element_count];
+        int at = dx_small_value(index) + (dx_small_value(index) < 0 ? size : 0);
+        if (dx_is_small(index) && at >= 0 && at < size)
+            elements[i] = x->elements[(i / inner / indices->element_count * size + at) * inner + i % inner];
+    }
+}
+
+void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int64_t axis_number)
+{
+    if (x->rank < 0 || indices->rank < 0)
+        dx_give_up(r);
+    dx_dims source = dx_dims_of(x), dims = {0};
+    int axis = dx_axis(r, axis_number, source.rank);
+    dx_push_range(&dims, source, 0, axis);
+    dx_push_range(&dims, dx_dims_of(indices), 0, indices->rank);
+    dx_push_range(&dims, source, axis + 1, source.rank);
+    dx_set_result(r, 0, dims);
+    if (indices->elements || indices->extents)
+        dx_require_indices(r, dx_extent_of(r, indices), source.at[axis], dx_is_empty(r, dims));
+    if (x->elements && indices->elements && dx_dtype_is_integer(indices->dtype))
+        gather_elements(r, x, indices, axis);
+}
