@@ -63,7 +63,8 @@ DX_API bool dx_analysis_has(dx_analysis *analysis, const dx_value *value);
 DX_API const dx_shape *dx_analysis_get(dx_analysis *analysis, const dx_value *value);
 
 /* States a value's shape, which then stands in place of its rule's answer. */
-DX_API dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value, const dx_shape *shape);
+DX_API dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value,
+                                 const dx_shape *shape);
 
 DX_API dx_status dx_analysis_infer(dx_analysis *analysis, const dx_value *value);
 
@@ -89,26 +90,33 @@ DX_API dx_expr dx_analysis_simplify(dx_analysis *analysis, dx_expr e);
 
 /* The value whose axis, or row-major element, a run reads this symbol from; NULL if there is none.
  * Of `axis` and `element` (each may be NULL), the one that does not apply is set to -1. */
-DX_API const dx_value *dx_analysis_origin(dx_analysis *analysis, dx_expr symbol, int *axis, int *element);
+DX_API const dx_value *dx_analysis_origin(dx_analysis *analysis, dx_expr symbol, int *axis,
+                                          int *element);
 
 /* Comparing values. "False" means unequal on every run; otherwise the answer is "unknown". */
 
 DX_API dx_truth dx_analysis_dims_equal(dx_analysis *analysis, const dx_value *x, int x_axis,
                                        const dx_value *y, int y_axis);
-DX_API dx_truth dx_analysis_shapes_equal(dx_analysis *analysis, const dx_value *x, const dx_value *y);
-DX_API dx_truth dx_analysis_same_element_count(dx_analysis *analysis, const dx_value *x, const dx_value *y);
+DX_API dx_truth dx_analysis_shapes_equal(dx_analysis *analysis, const dx_value *x,
+                                         const dx_value *y);
+DX_API dx_truth dx_analysis_same_element_count(dx_analysis *analysis, const dx_value *x,
+                                               const dx_value *y);
 
 /* Fails if the rank is unknown. */
-DX_API dx_expr dx_analysis_product(dx_analysis *analysis, const dx_value *value, const int *axes, size_t count);
+DX_API dx_expr dx_analysis_product(dx_analysis *analysis, const dx_value *value, const int *axes,
+                                   size_t count);
 
-DX_API dx_truth dx_analysis_products_equal(dx_analysis *analysis, const dx_value *x, const int *x_axes, size_t x_count,
-                                           const dx_value *y, const int *y_axes, size_t y_count);
+DX_API dx_truth dx_analysis_products_equal(dx_analysis *analysis, const dx_value *x,
+                                           const int *x_axes, size_t x_count, const dx_value *y,
+                                           const int *y_axes, size_t y_count);
 
 /* Over the axes from `from` up to but not including `to`. */
-DX_API dx_truth dx_analysis_range_products_equal(dx_analysis *analysis, const dx_value *x, int x_from, int x_to,
-                                                 const dx_value *y, int y_from, int y_to);
+DX_API dx_truth dx_analysis_range_products_equal(dx_analysis *analysis, const dx_value *x,
+                                                 int x_from, int x_to, const dx_value *y,
+                                                 int y_from, int y_to);
 
-/* Guards: the facts found so far. Check them in order, as one may protect a later one's division. */
+/* Guards: the facts found so far. Check them in order, as one may protect a later one's division.
+ */
 
 typedef struct dx_guard dx_guard;
 
@@ -139,7 +147,8 @@ typedef struct dx_rule dx_rule;
 typedef void dx_rule_fn(dx_rule *rule, void *user);
 
 /* Replaces any rule for this type. Inference starts again. */
-DX_API dx_status dx_analysis_register_rule(dx_analysis *analysis, const char *op_type, dx_rule_fn *infer, void *user);
+DX_API dx_status dx_analysis_register_rule(dx_analysis *analysis, const char *op_type,
+                                           dx_rule_fn *infer, void *user);
 
 DX_API const dx_op *dx_rule_op(const dx_rule *rule);
 DX_API dx_analysis *dx_rule_analysis(const dx_rule *rule);

@@ -96,7 +96,8 @@ DX_API dx_block *dx_op_add_block(dx_op *op, const char *name);
 
 DX_API dx_status dx_value_set_name(dx_value *value, const char *name);
 
-/* Sets an input's type. On an op's result it is an annotation, believed only if the op has no rule. */
+/* Sets an input's type. On an op's result it is an annotation, believed only if the op has no rule.
+ */
 DX_API dx_status dx_value_set_type(dx_value *value, dx_dtype dtype, int rank, const dx_expr *dims);
 
 /* Looking around. An index out of range gives NULL. */

@@ -15,6 +15,9 @@ DX_API dx_graph *dx_onnx_read_file(dx_context *ctx, const char *path);
 /* The bytes must outlive the graph. External tensors count as absent. */
 DX_API dx_graph *dx_onnx_read_bytes(dx_context *ctx, const void *bytes, size_t size);
 
+/* The op types that have a rule, by family. NULL past the last. `family` may be NULL. */
+DX_API const char *dx_onnx_op_type(size_t index, const char **family);
+
 #ifdef __cplusplus
 }
 #endif

@@ -20,7 +20,7 @@ static void free_analysis(void *state)
     free(analysis);
 }
 
-dx_analysis *dx_analysis_new(dx_graph *graph, dx_builtin_fn *(*find_rule)(const char *op_type))
+dx_analysis *dx_analysis_new(dx_graph *graph, const dx_builtin *(*find_rule)(const char *op_type))
 {
     dx_analysis *analysis = dx_alloc_zeroed(graph->ctx, 1, sizeof *analysis);
     if (!analysis)
@@ -34,7 +34,8 @@ dx_analysis *dx_analysis_new(dx_graph *graph, dx_builtin_fn *(*find_rule)(const 
 
 static const char *keep(dx_analysis *analysis, dx_text *message)
 {
-    const char *kept = dx_arena_string(&analysis->arena, dx_text_view(message), message->bytes.count);
+    const char *kept =
+        dx_arena_string(&analysis->arena, dx_text_view(message), message->bytes.count);
     dx_text_free(message);
     return kept ? kept : "";
 }
@@ -69,7 +70,8 @@ static void contradict(dx_analysis *analysis, dx_expr condition)
     dx_text message = {.ctx = analysis->ctx};
     dx_text_put(&message, "'");
     dx_print(analysis->env, &message, condition);
-    dx_text_put(&message, "' cannot hold, given the other assumptions and that sizes are not negative");
+    dx_text_put(&message,
+                "' cannot hold, given the other assumptions and that sizes are not negative");
     dx_fail_analysis(analysis, DX_ERROR_CONTRADICTION, &message);
 }
 
@@ -121,7 +123,8 @@ static void seed_new_inputs(dx_analysis *analysis)
     for (uint32_t i = 0; i < count; i++) {
         const dx_shape *stated = analysis->values.items[inputs[i]->id].stated;
         inputs[i]->observed = true;
-        seed_value(analysis, inputs[i], stated ? *stated : dx_shape_of_type(analysis, inputs[i]->type), DX_CAUSE_INPUT);
+        seed_value(analysis, inputs[i],
+                   stated ? *stated : dx_shape_of_type(analysis, inputs[i]->type), DX_CAUSE_INPUT);
     }
     seed_defaults(analysis, inputs, count);
     for (uint32_t i = 0; i < count && !dx_has_failed(analysis); i++)
@@ -160,7 +163,8 @@ static void restart(dx_analysis *analysis)
         dx_stated_fact fact = analysis->stated_facts.items[i];
         if (fact.solve_for)
             dx_introduce(analysis->env, fact.solve_for);
-        if (!dx_add_guard(analysis, (dx_guard){.condition = fact.condition, .kind = DX_GUARD_STATED}))
+        if (!dx_add_guard(analysis,
+                          (dx_guard){.condition = fact.condition, .kind = DX_GUARD_STATED}))
             contradict(analysis, fact.condition);
     }
     seed_new_inputs(analysis);
@@ -225,7 +229,9 @@ dx_status dx_analysis_assume(dx_analysis *analysis, dx_expr condition)
 {
     if (!analysis || !dx_check_expr(analysis->ctx, condition) || !is_open_to_change(analysis))
         return why_closed(analysis);
-    return state_fact(analysis, (dx_stated_fact){dx_as_condition(dx_root_env(analysis->ctx), condition), DX_NO_EXPR});
+    return state_fact(
+        analysis,
+        (dx_stated_fact){dx_as_condition(dx_root_env(analysis->ctx), condition), DX_NO_EXPR});
 }
 
 dx_status dx_analysis_substitute(dx_analysis *analysis, dx_expr symbol, dx_expr value)
@@ -256,21 +262,25 @@ dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value, const dx
     return dx_prepare(analysis);
 }
 
-dx_status dx_analysis_register_rule(dx_analysis *analysis, const char *op_type, dx_rule_fn *infer, void *user)
+dx_status dx_analysis_register_rule(dx_analysis *analysis, const char *op_type, dx_rule_fn *infer,
+                                    void *user)
 {
     if (analysis && (!op_type || !infer))
         return dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "a rule needs an op type and a function");
-    const dx_op_def *def = analysis ? dx_op_def_of(analysis->graph, op_type, strlen(op_type)) : NULL;
+    const dx_op_def *def =
+        analysis ? dx_op_def_of(analysis->graph, op_type, strlen(op_type)) : NULL;
     if (!def || !is_open_to_change(analysis))
         return why_closed(analysis);
-    analysis->rules.items[def->id] = (dx_rule_binding){.custom = infer, .user = user, .resolved = true};
+    analysis->rules.items[def->id] =
+        (dx_rule_binding){.custom = infer, .user = user, .resolved = true};
     schedule_restart(analysis);
     return DX_OK;
 }
 
 bool dx_analysis_has(dx_analysis *analysis, const dx_value *value)
 {
-    return value && dx_prepare(analysis) == DX_OK && owns(analysis, value) && analysis->values.items[value->id].memo;
+    return value && dx_prepare(analysis) == DX_OK && owns(analysis, value) &&
+           analysis->values.items[value->id].memo;
 }
 
 dx_status dx_analysis_infer(dx_analysis *analysis, const dx_value *value)

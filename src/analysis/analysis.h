@@ -35,7 +35,11 @@ typedef struct dx_value_state {
     const dx_shape *memo, *stated;
 } dx_value_state;
 
-typedef enum dx_op_state { DX_OP_NEW, DX_OP_WAITING, DX_OP_DONE } dx_op_state;
+typedef enum dx_op_state {
+    DX_OP_NEW,
+    DX_OP_WAITING,
+    DX_OP_DONE
+} dx_op_state;
 
 /* An op on the walk's stack. */
 typedef struct dx_frame {
@@ -45,7 +49,7 @@ typedef struct dx_frame {
 } dx_frame;
 
 typedef struct dx_rule_binding {
-    dx_builtin_fn *builtin;
+    const dx_builtin *builtin;
     dx_rule_fn *custom;
     void *user;
     bool resolved, warned;
@@ -55,7 +59,7 @@ struct dx_analysis {
     dx_context *ctx;
     dx_graph *graph;
     dx_arena arena;
-    dx_builtin_fn *(*find_rule)(const char *op_type);
+    const dx_builtin *(*find_rule)(const char *op_type);
     uint64_t rule_runs;
 
     /* What the caller has said, and the symbols: these outlive a restart. */
@@ -83,7 +87,7 @@ struct dx_analysis {
     uint32_t scope_birth; /* Symbols younger than this belong to the block being left. */
 };
 
-dx_analysis *dx_analysis_new(dx_graph *graph, dx_builtin_fn *(*find_rule)(const char *op_type));
+dx_analysis *dx_analysis_new(dx_graph *graph, const dx_builtin *(*find_rule)(const char *op_type));
 
 /* Brings the state up to date with the graph, restarting if need be. */
 dx_status dx_prepare(dx_analysis *analysis);
@@ -122,12 +126,18 @@ dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)
 
 /* Gives the unknown dims, and the unknown elements of a short integer vector, their symbols.
  * Returns whether any dim needed one. */
-bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause);
+bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape,
+                      dx_cause cause);
 
 /* Makes this shape the origin of its dims and elements that are symbols without one. */
-void dx_claim_symbols(dx_analysis *analysis, const dx_value *value, const dx_shape *shape, dx_cause cause);
+void dx_claim_symbols(dx_analysis *analysis, const dx_value *value, const dx_shape *shape,
+                      dx_cause cause);
 
 const dx_origin *dx_origin_of(const dx_analysis *analysis, dx_expr symbol);
+
+/* Whether a run can tell `e` from the graph's inputs alone. */
+bool dx_is_closed(const dx_analysis *analysis, dx_expr e);
+
 void dx_forget_claims(dx_analysis *analysis);
 void dx_free_symbols(dx_analysis *analysis);
 
@@ -136,7 +146,7 @@ void dx_free_symbols(dx_analysis *analysis);
 /* Assumes and lists a condition, unless it is known already. False on a contradiction. */
 bool dx_add_guard(dx_analysis *analysis, dx_guard guard);
 
-void dx_print_reason(dx_analysis *analysis, dx_text *out, dx_reason reason);
+void dx_print_reason(dx_text *out, dx_reason reason, dx_print_fn *print, void *user);
 
 /* Fails the analysis with an account of why the op can never run. */
 void dx_report_contradiction(dx_rule *r, const char *problem);

@@ -20,11 +20,11 @@ bool dx_add_guard(dx_analysis *analysis, dx_guard guard)
     return true;
 }
 
-void dx_print_reason(dx_analysis *analysis, dx_text *out, dx_reason reason)
+void dx_print_reason(dx_text *out, dx_reason reason, dx_print_fn *print, void *user)
 {
     for (const char *at = reason.text; at && *at; at++) {
         if (at[0] == '$')
-            dx_print(analysis->env, out, *++at == '1' ? reason.a : reason.b);
+            print(user, out, *++at == '1' ? reason.a : reason.b);
         else
             dx_text_append(out, at, 1);
     }
@@ -75,9 +75,13 @@ static void describe_operand(dx_rule *r, dx_text *out, int index, suspects *s)
  * may have replaced a symbol by a number. */
 static void describe_facts(dx_rule *r, dx_text *out, suspects *s)
 {
-    enum { MAX_SHOWN = 6 };
-    static const char *const sources[] = {[DX_GUARD_REQUIRED] = "required by ", [DX_GUARD_ASSUMED] = "assumed for ",
-                                          [DX_GUARD_DEFAULT] = "assumed by default", [DX_GUARD_STATED] = "assumed as asked"};
+    enum {
+        MAX_SHOWN = 6
+    };
+    static const char *const sources[] = {[DX_GUARD_REQUIRED] = "required by ",
+                                          [DX_GUARD_ASSUMED] = "assumed for ",
+                                          [DX_GUARD_DEFAULT] = "assumed by default",
+                                          [DX_GUARD_STATED] = "assumed as asked"};
     dx_analysis *analysis = r->analysis;
     int shown = 0;
     for (uint32_t i = analysis->guards.count; i-- > 0 && shown < MAX_SHOWN;) {
@@ -97,7 +101,9 @@ static void describe_facts(dx_rule *r, dx_text *out, suspects *s)
 
 void dx_report_contradiction(dx_rule *r, const char *problem)
 {
-    enum { MAX_OPERANDS_SHOWN = 8 };
+    enum {
+        MAX_OPERANDS_SHOWN = 8
+    };
     dx_text message = {.ctx = r->analysis->ctx};
     dx_put_op_label(&message, r->op);
     dx_text_put(&message, " (");
@@ -126,11 +132,12 @@ void dx_reject(dx_rule *r, const char *format, ...)
 
 void dx_require(dx_rule *r, dx_expr condition, dx_reason reason)
 {
-    if (condition == DX_TRUE || r->stopped || dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_REQUIRED, r->op, reason}))
+    if (condition == DX_TRUE || r->stopped ||
+        dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_REQUIRED, r->op, reason}))
         return;
     dx_text problem = {.ctx = r->analysis->ctx};
     dx_text_put(&problem, "it ");
-    dx_print_reason(r->analysis, &problem, (dx_reason){reason.text, dx_present(r->env, reason.a), dx_present(r->env, reason.b)});
+    dx_print_reason(&problem, reason, dx_print_presented, r->env);
     dx_report_contradiction(r, dx_text_view(&problem));
     dx_text_free(&problem);
 }

@@ -21,7 +21,8 @@ dx_dims dx_dims_of(const dx_shape *shape)
 
 const dx_shape *dx_operand(dx_rule *r, int index)
 {
-    return dx_has_operand(r, index) ? dx_current_shape(r->analysis, r->op->operands[index]) : &dx_absent_shape;
+    return dx_has_operand(r, index) ? dx_current_shape(r->analysis, r->op->operands[index])
+                                    : &dx_absent_shape;
 }
 
 const dx_shape *dx_tensor_operand(dx_rule *r, int index)
@@ -29,7 +30,8 @@ const dx_shape *dx_tensor_operand(dx_rule *r, int index)
     const dx_shape *shape = dx_operand(r, index);
     if (shape->kind == DX_SHAPE_TENSOR)
         return shape;
-    dx_reject(r, "operand %d is %s", index, shape->kind == DX_SHAPE_ABSENT ? "missing" : "not a tensor");
+    dx_reject(r, "operand %d is %s", index,
+              shape->kind == DX_SHAPE_ABSENT ? "missing" : "not a tensor");
     return &dx_absent_shape;
 }
 
@@ -89,7 +91,8 @@ bool dx_has_attr(const dx_rule *r, const char *name)
 
 const dx_attribute *dx_attr(dx_rule *r, const char *name, dx_attribute_kind kind)
 {
-    static const char *const kinds[] = {"integers", "floats", "strings", "a tensor", "a graph", "a type"};
+    static const char *const kinds[] = {"integers", "floats",  "strings",
+                                        "a tensor", "a graph", "a type"};
     const dx_attribute *attribute = dx_find_attribute(r->op, name);
     if (!attribute || attribute->kind == kind)
         return attribute;

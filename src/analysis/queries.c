@@ -61,7 +61,8 @@ static dx_expr product_of(dx_analysis *analysis, axis_set axes)
     for (int64_t i = axes.from; i < (axes.to == TO_THE_END ? dims.rank : axes.to); i++) {
         int axis = axes.list ? axes.list[i] : (int)i;
         if (axis >= dims.rank || axis < (axes.list ? -dims.rank : 0)) {
-            dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "axis %d is out of range for rank %d", axis, dims.rank);
+            dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "axis %d is out of range for rank %d", axis,
+                    dims.rank);
             return DX_NO_EXPR;
         }
         product = dx_mul(analysis->env, product, dx_dim(dims, axis));
@@ -74,7 +75,8 @@ static dx_truth infer_both(dx_analysis *analysis, const dx_value *x, const dx_va
 {
     if (dx_analysis_infer(analysis, x) != DX_OK || dx_analysis_infer(analysis, y) != DX_OK)
         return DX_TRUTH_ERROR;
-    bool ranked = x && y && dx_is_ranked(dx_current_shape(analysis, x)) && dx_is_ranked(dx_current_shape(analysis, y));
+    bool ranked = x && y && dx_is_ranked(dx_current_shape(analysis, x)) &&
+                  dx_is_ranked(dx_current_shape(analysis, y));
     return ranked ? DX_TRUTH_TRUE : DX_TRUTH_UNKNOWN;
 }
 
@@ -83,10 +85,12 @@ static dx_truth compare_products(dx_analysis *analysis, axis_set x, axis_set y)
     dx_truth ranked = infer_both(analysis, x.value, y.value);
     if (ranked != DX_TRUTH_TRUE)
         return ranked;
-    return dx_env_prove(analysis->env, dx_eq(analysis->env, product_of(analysis, x), product_of(analysis, y)));
+    return dx_env_prove(analysis->env,
+                        dx_eq(analysis->env, product_of(analysis, x), product_of(analysis, y)));
 }
 
-dx_truth dx_analysis_dims_equal(dx_analysis *analysis, const dx_value *x, int x_axis, const dx_value *y, int y_axis)
+dx_truth dx_analysis_dims_equal(dx_analysis *analysis, const dx_value *x, int x_axis,
+                                const dx_value *y, int y_axis)
 {
     return dx_analysis_products_equal(analysis, x, &x_axis, 1, y, &y_axis, 1);
 }
@@ -96,7 +100,8 @@ dx_truth dx_analysis_shapes_equal(dx_analysis *analysis, const dx_value *x, cons
     dx_truth result = infer_both(analysis, x, y);
     if (result != DX_TRUTH_TRUE)
         return result == DX_TRUTH_UNKNOWN && x && x == y ? DX_TRUTH_TRUE : result;
-    dx_dims a = dx_dims_of(dx_current_shape(analysis, x)), b = dx_dims_of(dx_current_shape(analysis, y));
+    dx_dims a = dx_dims_of(dx_current_shape(analysis, x)),
+            b = dx_dims_of(dx_current_shape(analysis, y));
     if (a.rank != b.rank)
         return DX_TRUTH_FALSE;
     dx_expr all = DX_TRUE;
@@ -107,26 +112,34 @@ dx_truth dx_analysis_shapes_equal(dx_analysis *analysis, const dx_value *x, cons
 
 dx_truth dx_analysis_same_element_count(dx_analysis *analysis, const dx_value *x, const dx_value *y)
 {
-    dx_truth result = dx_analysis_range_products_equal(analysis, x, 0, TO_THE_END, y, 0, TO_THE_END);
+    dx_truth result =
+        dx_analysis_range_products_equal(analysis, x, 0, TO_THE_END, y, 0, TO_THE_END);
     return result == DX_TRUTH_UNKNOWN && x && x == y ? DX_TRUTH_TRUE : result;
 }
 
-dx_expr dx_analysis_product(dx_analysis *analysis, const dx_value *value, const int *axes, size_t count)
+dx_expr dx_analysis_product(dx_analysis *analysis, const dx_value *value, const int *axes,
+                            size_t count)
 {
     dx_truth ranked = infer_both(analysis, value, value);
     if (ranked == DX_TRUTH_UNKNOWN)
         dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "the value's rank is unknown");
     if (ranked != DX_TRUTH_TRUE)
         return DX_NO_EXPR;
-    return dx_env_simplify(analysis->env, product_of(analysis, (axis_set){value, axes, 0, (int64_t)count}));
+    return dx_env_simplify(analysis->env,
+                           product_of(analysis, (axis_set){value, axes, 0, (int64_t)count}));
 }
 
-dx_truth dx_analysis_products_equal(dx_analysis *analysis, const dx_value *x, const int *x_axes, size_t x_count, const dx_value *y, const int *y_axes, size_t y_count)
+dx_truth dx_analysis_products_equal(dx_analysis *analysis, const dx_value *x, const int *x_axes,
+                                    size_t x_count, const dx_value *y, const int *y_axes,
+                                    size_t y_count)
 {
-    return compare_products(analysis, (axis_set){x, x_axes, 0, (int64_t)x_count}, (axis_set){y, y_axes, 0, (int64_t)y_count});
+    return compare_products(analysis, (axis_set){x, x_axes, 0, (int64_t)x_count},
+                            (axis_set){y, y_axes, 0, (int64_t)y_count});
 }
 
-dx_truth dx_analysis_range_products_equal(dx_analysis *analysis, const dx_value *x, int x_from, int x_to, const dx_value *y, int y_from, int y_to)
+dx_truth dx_analysis_range_products_equal(dx_analysis *analysis, const dx_value *x, int x_from,
+                                          int x_to, const dx_value *y, int y_from, int y_to)
 {
-    return compare_products(analysis, (axis_set){x, NULL, x_from, x_to}, (axis_set){y, NULL, y_from, y_to});
+    return compare_products(analysis, (axis_set){x, NULL, x_from, x_to},
+                            (axis_set){y, NULL, y_from, y_to});
 }

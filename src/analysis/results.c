@@ -28,7 +28,8 @@ void dx_set_result(dx_rule *r, int index, dx_dims dims)
         return;
     for (int i = 0; i < dims.rank; i++)
         if (dx_is_small(dims.at[i]) && dx_small_value(dims.at[i]) < 0)
-            dx_reject(r, "axis %d of its result would have size %d", i, (int)dx_small_value(dims.at[i]));
+            dx_reject(r, "axis %d of its result would have size %d", i,
+                      (int)dx_small_value(dims.at[i]));
     result->dims = dx_arena_copy(&r->analysis->arena, dims.at, (size_t)dims.rank * sizeof *dims.at);
     result->rank = (int8_t)(result->dims ? dims.rank : DX_UNKNOWN_RANK);
 }
@@ -79,7 +80,8 @@ dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)
         return DX_NO_EXPR;
     if (limit == DX_ZERO)
         return limit;
-    dx_expr size = dx_fresh_symbol(r->analysis, (dx_origin){&r->op->results[index], axis, false, DX_CAUSE_CONTENTS}, DX_INT64);
+    dx_expr size = dx_fresh_symbol(
+        r->analysis, (dx_origin){&r->op->results[index], axis, false, DX_CAUSE_CONTENTS}, DX_INT64);
     dx_define(r, dx_le(r->env, size, limit));
     return size;
 }
@@ -89,7 +91,9 @@ dx_expr dx_fresh_element(dx_rule *r, int index, int element)
     const dx_shape *result = dx_result(r, index);
     if (result == &r->spare)
         return DX_NO_EXPR;
-    return dx_fresh_symbol(r->analysis, (dx_origin){&r->op->results[index], element, true, DX_CAUSE_CONTENTS}, result->dtype);
+    return dx_fresh_symbol(r->analysis,
+                           (dx_origin){&r->op->results[index], element, true, DX_CAUSE_CONTENTS},
+                           result->dtype);
 }
 
 const dx_op *dx_rule_op(const dx_rule *rule)

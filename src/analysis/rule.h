@@ -16,11 +16,16 @@ struct dx_rule {
     const dx_op *op;
     dx_analysis *analysis;
     dx_shape *results;
+    int variant; /* From the rule's entry in its table. */
     bool stopped;
     dx_shape spare; /* Takes the writes to results that the op does not have. */
 };
 
-typedef void dx_builtin_fn(dx_rule *r);
+typedef struct dx_builtin {
+    const char *op_type;
+    void (*infer)(dx_rule *r);
+    int variant; /* Tells apart the ops that share a function. */
+} dx_builtin;
 
 /* A shape or a list of integers, by value. */
 
@@ -33,7 +38,8 @@ typedef struct dx_dims {
     dx_expr at[DX_MAX_LIST];
 } dx_dims;
 
-#define DX_DIMS(...) ((dx_dims){(int)(sizeof((dx_expr[]){__VA_ARGS__}) / sizeof(dx_expr)), {__VA_ARGS__}})
+#define DX_DIMS(...)                                                                               \
+    ((dx_dims){(int)(sizeof((dx_expr[]){__VA_ARGS__}) / sizeof(dx_expr)), {__VA_ARGS__}})
 #define DX_SCALAR ((dx_dims){0})
 
 /* A full list ignores more; it is past the rank limit by then. */
@@ -130,7 +136,8 @@ int64_t dx_constant(dx_rule *r, dx_expr e);
 
 /* Requirements */
 
-/* What the op does that needs a condition, continuing the op's name. $1 and $2 stand for a and b. */
+/* What the op does that needs a condition, continuing the op's name. $1 and $2 stand for a and b.
+ */
 typedef struct dx_reason {
     const char *text;
     dx_expr a, b;
@@ -188,9 +195,9 @@ void *dx_rule_alloc(dx_rule *r, size_t size);
 /* Nested blocks */
 
 /* Infers a block that runs when `condition` holds (DX_NO_EXPR: sometimes), with these shapes for
- * its inputs. What it requires is exported as "not condition or ..."; its other facts are forgotten.
- * Returns the shapes of its outputs, in which whatever depends on the block's own symbols is
- * unknown; or NULL if it cannot run. */
+ * its inputs. What it requires is exported as "not condition or ..."; its other facts are
+ * forgotten. Returns the shapes of its outputs, in which whatever depends on the block's own
+ * symbols is unknown; or NULL if it cannot run. */
 const dx_shape *const *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr condition,
                                       const dx_shape *const *inputs);
 

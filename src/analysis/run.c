@@ -48,7 +48,8 @@ static bool annotation_fits(dx_env *env, const dx_type *type, const dx_shape *sh
     if (type->rank != shape->rank)
         return false;
     for (int i = 0; i < type->rank; i++)
-        if (type->dims[i] && type->dims[i] != shape->dims[i] && dx_eq(env, dx_simplify(env, type->dims[i]), shape->dims[i]) == DX_FALSE)
+        if (type->dims[i] && type->dims[i] != shape->dims[i] &&
+            dx_eq(env, dx_simplify(env, type->dims[i]), shape->dims[i]) == DX_FALSE)
             return false;
     return true;
 }
@@ -96,7 +97,8 @@ static bool has_unknown_elements(const dx_shape *shape)
 
 static void commit(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause)
 {
-    const dx_tensor *lost = analysis->graph->load_external ? lost_operand(analysis, value->op) : NULL;
+    const dx_tensor *lost =
+        analysis->graph->load_external ? lost_operand(analysis, value->op) : NULL;
     if (lost && has_unknown_elements(shape))
         shape->lost = lost;
     bool has_unknowns = dx_name_unknowns(analysis, value, shape, cause) || shape->rank < 0;
@@ -131,7 +133,8 @@ void dx_run_rule(dx_analysis *analysis, const dx_op *op)
     if (binding->custom) {
         binding->custom(&r, binding->user);
     } else if (binding->builtin) {
-        binding->builtin(&r);
+        r.variant = binding->builtin->variant;
+        binding->builtin->infer(&r);
     } else if (body) {
         infer_call(&r, body);
     } else {

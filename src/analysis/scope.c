@@ -27,7 +27,8 @@ static void bind_inputs(dx_analysis *analysis, const dx_block *block, const dx_s
 {
     for (uint32_t i = 0; i < block->inputs.count; i++) {
         const dx_value *input = block->inputs.items[i];
-        dx_shape *shape = analysis->values.items[input->id].memo ? NULL : dx_copy_shape(analysis, shapes[i]);
+        dx_shape *shape =
+            analysis->values.items[input->id].memo ? NULL : dx_copy_shape(analysis, shapes[i]);
         if (!shape)
             continue;
         shape->clock = 0;
@@ -48,9 +49,11 @@ static dx_expr for_outside(dx_analysis *analysis, dx_expr e)
 
 static bool has_local_reals(dx_analysis *analysis, const dx_shape *shape)
 {
-    for (int i = 0; shape->elements && dx_dtype_is_float(shape->dtype) && i < shape->element_count; i++) {
+    for (int i = 0; shape->elements && dx_dtype_is_float(shape->dtype) && i < shape->element_count;
+         i++) {
         dx_real real = shape->elements[i] ? dx_real_at(analysis, shape->elements[i]) : (dx_real){0};
-        if (is_local(analysis, real.numerator) || is_local(analysis, real.denominator) || is_local(analysis, real.valid_if))
+        if (is_local(analysis, real.numerator) || is_local(analysis, real.denominator) ||
+            is_local(analysis, real.valid_if))
             return true;
     }
     return false;
@@ -70,7 +73,8 @@ static const dx_shape *exported(dx_analysis *analysis, const dx_shape *shape)
     return plain;
 }
 
-static void run_block(dx_analysis *analysis, const dx_block *block, const dx_shape *const *inputs, const dx_shape **outputs)
+static void run_block(dx_analysis *analysis, const dx_block *block, const dx_shape *const *inputs,
+                      const dx_shape **outputs)
 {
     uint32_t birth = dx_latest_birth(analysis->env);
     bind_inputs(analysis, block, inputs);
@@ -110,7 +114,8 @@ static void export_guard(dx_rule *r, dx_guard guard, dx_expr condition)
     }
 }
 
-const dx_shape *const *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr condition, const dx_shape *const *inputs)
+const dx_shape *const *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr condition,
+                                      const dx_shape *const *inputs)
 {
     dx_analysis *analysis = r->analysis;
     const dx_shape **outputs = dx_rule_alloc(r, block->outputs.count * sizeof(dx_shape *));
@@ -136,7 +141,8 @@ const dx_shape *const *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr
     if (!runs) {
         forget_block(analysis, block);
         if (condition)
-            dx_require(r, dx_not(r->env, condition), DX_BECAUSE("has a subgraph that cannot run when $1", .a = condition));
+            dx_require(r, dx_not(r->env, condition),
+                       DX_BECAUSE("has a subgraph that cannot run when $1", .a = condition));
     }
     for (uint32_t i = 0; runs && i < guard_count; i++)
         export_guard(r, guards[i], condition);

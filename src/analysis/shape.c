@@ -8,14 +8,16 @@ int dx_trackable_count(const dx_shape *shape)
         return -1;
     int64_t count = 1;
     for (int i = 0; i < shape->rank; i++) {
-        if (!dx_is_small(shape->dims[i]) || (uint32_t)dx_small_value(shape->dims[i]) > DX_MAX_ELEMENTS)
+        if (!dx_is_small(shape->dims[i]) ||
+            (uint32_t)dx_small_value(shape->dims[i]) > DX_MAX_ELEMENTS)
             return -1;
         count *= dx_small_value(shape->dims[i]);
         if (count > DX_MAX_ELEMENTS)
             return -1;
     }
     uint8_t class = dx_dtype_info_of(shape->dtype)->class;
-    bool tracked = class == DX_CLASS_FLOAT ? count <= DX_MAX_FLOAT_ELEMENTS : class != DX_CLASS_OTHER;
+    bool tracked =
+        class == DX_CLASS_FLOAT ? count <= DX_MAX_FLOAT_ELEMENTS : class != DX_CLASS_OTHER;
     return tracked ? (int)count : -1;
 }
 
@@ -24,21 +26,24 @@ dx_shape *dx_copy_shape(dx_analysis *analysis, const dx_shape *shape)
     return dx_arena_copy(&analysis->arena, shape, sizeof *shape);
 }
 
-static const dx_expr *map_array(dx_analysis *analysis, const dx_expr *array, int count, dx_shape_map_fn *map)
+static const dx_expr *map_array(dx_analysis *analysis, const dx_expr *array, int count,
+                                dx_shape_map_fn *map)
 {
     dx_expr *copy = NULL;
     for (int i = 0; i < count; i++) {
         dx_expr mapped = dx_is_small(array[i]) || !array[i] ? array[i] : map(analysis, array[i]);
         if (mapped == array[i])
             continue;
-        if (!copy && !(copy = dx_arena_copy(&analysis->arena, array, (size_t)count * sizeof *array)))
+        if (!copy &&
+            !(copy = dx_arena_copy(&analysis->arena, array, (size_t)count * sizeof *array)))
             break;
         copy[i] = mapped;
     }
     return copy ? copy : array;
 }
 
-static const dx_shape *const *map_items(dx_analysis *analysis, const dx_shape *sequence, dx_shape_map_fn *map)
+static const dx_shape *const *map_items(dx_analysis *analysis, const dx_shape *sequence,
+                                        dx_shape_map_fn *map)
 {
     const dx_shape **copy = NULL;
     size_t count = sequence->element_count + 1U;
@@ -46,7 +51,8 @@ static const dx_shape *const *map_items(dx_analysis *analysis, const dx_shape *s
         const dx_shape *mapped = dx_map_shape(analysis, sequence->items[i], map);
         if (mapped == sequence->items[i])
             continue;
-        if (!copy && !(copy = dx_arena_copy(&analysis->arena, sequence->items, count * sizeof(dx_shape *))))
+        if (!copy &&
+            !(copy = dx_arena_copy(&analysis->arena, sequence->items, count * sizeof(dx_shape *))))
             break;
         copy[i] = mapped;
     }
@@ -60,10 +66,12 @@ const dx_shape *dx_map_shape(dx_analysis *analysis, const dx_shape *shape, dx_sh
     if (shape->elements && !dx_dtype_is_float(shape->dtype))
         mapped.elements = map_array(analysis, shape->elements, shape->element_count, map);
     if (shape->extents)
-        mapped.extents = (const dx_extent *)map_array(analysis, &shape->extents->least, 2 * shape->extent_count, map);
+        mapped.extents = (const dx_extent *)map_array(analysis, &shape->extents->least,
+                                                      2 * shape->extent_count, map);
     if (shape->items)
         mapped.items = map_items(analysis, shape, map);
-    if (mapped.dims == shape->dims && mapped.elements == shape->elements && mapped.extents == shape->extents && mapped.items == shape->items)
+    if (mapped.dims == shape->dims && mapped.elements == shape->elements &&
+        mapped.extents == shape->extents && mapped.items == shape->items)
         return shape;
     const dx_shape *copy = dx_copy_shape(analysis, &mapped);
     return copy ? copy : shape;
@@ -82,9 +90,14 @@ dx_shape dx_shape_of_type(dx_analysis *analysis, const dx_type *type)
     }
     dx_shape shape = tensor;
     const dx_shape *item = type->is_sequence ? dx_copy_shape(analysis, &tensor) : NULL;
-    const dx_shape *const *items = item ? dx_arena_copy(&analysis->arena, &item, sizeof(dx_shape *)) : NULL;
+    const dx_shape *const *items =
+        item ? dx_arena_copy(&analysis->arena, &item, sizeof(dx_shape *)) : NULL;
     if (items)
-        shape = (dx_shape){.kind = DX_SHAPE_SEQUENCE, .dtype = tensor.dtype, .rank = 1, .dims = &unknown_length, .items = items};
+        shape = (dx_shape){.kind = DX_SHAPE_SEQUENCE,
+                           .dtype = tensor.dtype,
+                           .rank = 1,
+                           .dims = &unknown_length,
+                           .items = items};
     shape.presence = type->is_optional ? DX_MAYBE_PRESENT : DX_PRESENT;
     return shape;
 }
@@ -118,7 +131,8 @@ static dx_expr element_of(dx_analysis *analysis, const dx_tensor *tensor, int in
 
 dx_shape dx_shape_of_tensor(dx_analysis *analysis, dx_tensor *tensor)
 {
-    dx_shape shape = {.kind = DX_SHAPE_TENSOR, .dtype = (uint8_t)tensor->dtype, .rank = DX_UNKNOWN_RANK};
+    dx_shape shape = {
+        .kind = DX_SHAPE_TENSOR, .dtype = (uint8_t)tensor->dtype, .rank = DX_UNKNOWN_RANK};
     dx_expr *dims = dx_arena_alloc(&analysis->arena, (size_t)tensor->rank * sizeof *dims);
     if (!dims || tensor->rank > DX_MAX_RANK)
         return shape;
@@ -132,7 +146,8 @@ dx_shape dx_shape_of_tensor(dx_analysis *analysis, dx_tensor *tensor)
         shape.lost = tensor->external ? tensor : NULL;
         return shape;
     }
-    dx_expr *elements = count < 0 ? NULL : dx_arena_alloc(&analysis->arena, (size_t)count * sizeof *elements);
+    dx_expr *elements =
+        count < 0 ? NULL : dx_arena_alloc(&analysis->arena, (size_t)count * sizeof *elements);
     for (int i = 0; elements && i < count; i++)
         elements[i] = element_of(analysis, tensor, i);
     shape.elements = elements;
@@ -140,17 +155,18 @@ dx_shape dx_shape_of_tensor(dx_analysis *analysis, dx_tensor *tensor)
     return shape;
 }
 
-static void print_list(dx_analysis *analysis, dx_text *out, const dx_expr *list, int count)
+void dx_print_list_with(dx_text *out, const dx_expr *list, int count, dx_print_fn *print,
+                        void *user)
 {
     dx_text_put(out, "[");
     for (int i = 0; i < count; i++) {
         dx_text_put(out, i ? ", " : "");
-        dx_print(analysis->env, out, dx_present(analysis->env, list[i]));
+        print(user, out, list[i]);
     }
     dx_text_put(out, "]");
 }
 
-void dx_print_shape(dx_analysis *analysis, dx_text *out, const dx_shape *shape)
+void dx_print_shape_with(dx_text *out, const dx_shape *shape, dx_print_fn *print, void *user)
 {
     const char *dtype = dx_dtype_name(shape->dtype);
     if (shape->presence != DX_PRESENT)
@@ -159,13 +175,23 @@ void dx_print_shape(dx_analysis *analysis, dx_text *out, const dx_shape *shape)
         dx_text_put(out, "absent");
     } else if (shape->kind == DX_SHAPE_SEQUENCE) {
         dx_text_put(out, "sequence");
-        print_list(analysis, out, shape->dims, 1);
+        dx_print_list_with(out, shape->dims, 1, print, user);
         dx_text_put(out, " of ");
-        dx_print_shape(analysis, out, shape->items[0]);
+        dx_print_shape_with(out, shape->items[0], print, user);
     } else if (shape->rank < 0) {
         dx_text_format(out, "%s[...]", dtype ? dtype : "?");
     } else {
         dx_text_put(out, dtype ? dtype : "?");
-        print_list(analysis, out, shape->dims, shape->rank);
+        dx_print_list_with(out, shape->dims, shape->rank, print, user);
     }
+}
+
+void dx_print_presented(void *env, dx_text *out, dx_expr e)
+{
+    dx_print(env, out, dx_present(env, e));
+}
+
+void dx_print_shape(dx_analysis *analysis, dx_text *out, const dx_shape *shape)
+{
+    dx_print_shape_with(out, shape, dx_print_presented, analysis->env);
 }

@@ -9,7 +9,8 @@
 
 enum {
     DX_MAX_FLOAT_ELEMENTS = 16, /* Scales and pads are this short; longer ones are weights. */
-    DX_MAX_SYMBOL_ELEMENTS = 16 /* An integer vector this short gets a symbol per unknown element. */
+    DX_MAX_SYMBOL_ELEMENTS =
+        16 /* An integer vector this short gets a symbol per unknown element. */
 };
 
 /* The least and the greatest element of an integer tensor, if it is not empty. Both are attained,
@@ -51,7 +52,7 @@ struct dx_shape {
 typedef struct dx_real {
     enum {
         DX_REAL_CONSTANT,
-        DX_REAL_EXACT,  /* numerator / denominator, a power of two. */
+        DX_REAL_EXACT,    /* numerator / denominator, a power of two. */
         DX_REAL_QUOTIENT, /* Rounded, but on the same side of every integer as the fraction. */
         DX_REAL_SHIFTED,  /* The same, plus an integer: one more rounding would spoil that. */
         DX_REAL_NEAR      /* Rounds to an integer within about 1 of what the fraction does. */
@@ -92,5 +93,12 @@ dx_real dx_real_at(const dx_analysis *analysis, dx_expr handle);
 
 /* float32[batch, seq, 32] */
 void dx_print_shape(dx_analysis *analysis, dx_text *out, const dx_shape *shape);
+
+/* The same, with each expression printed by `print`. */
+typedef void dx_print_fn(void *user, dx_text *out, dx_expr e);
+void dx_print_presented(void *env, dx_text *out, dx_expr e);
+void dx_print_shape_with(dx_text *out, const dx_shape *shape, dx_print_fn *print, void *user);
+void dx_print_list_with(dx_text *out, const dx_expr *list, int count, dx_print_fn *print,
+                        void *user);
 
 #endif

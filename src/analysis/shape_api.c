@@ -41,7 +41,8 @@ const dx_shape *dx_shape_item(const dx_shape *shape)
     return dx_shape_get_kind(shape) == DX_SHAPE_SEQUENCE ? shape->items[0] : NULL;
 }
 
-static const dx_expr *copy_checked(dx_analysis *analysis, const dx_expr *list, int count, dx_expr (*convert)(dx_env *, dx_expr))
+static const dx_expr *copy_checked(dx_analysis *analysis, const dx_expr *list, int count,
+                                   dx_expr (*convert)(dx_env *, dx_expr))
 {
     dx_expr *copy = dx_arena_alloc(&analysis->arena, (size_t)count * sizeof *copy);
     for (int i = 0; copy && i < count; i++) {
@@ -52,12 +53,15 @@ static const dx_expr *copy_checked(dx_analysis *analysis, const dx_expr *list, i
     return copy;
 }
 
-const dx_shape *dx_shape_new_tensor(dx_analysis *analysis, dx_dtype dtype, int rank, const dx_expr *dims, const dx_expr *elements)
+const dx_shape *dx_shape_new_tensor(dx_analysis *analysis, dx_dtype dtype, int rank,
+                                    const dx_expr *dims, const dx_expr *elements)
 {
     if (!analysis)
         return NULL;
-    if (rank < DX_UNKNOWN_RANK || rank > DX_MAX_RANK || (rank > 0 && !dims) || dx_dtype_from_number(dtype) != dtype) {
-        dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "a shape needs a known dtype, a rank from -1 to %d, and its dims", DX_MAX_RANK);
+    if (rank < DX_UNKNOWN_RANK || rank > DX_MAX_RANK || (rank > 0 && !dims) ||
+        dx_dtype_from_number(dtype) != dtype) {
+        dx_fail(analysis->ctx, DX_ERROR_ARGUMENT,
+                "a shape needs a known dtype, a rank from -1 to %d, and its dims", DX_MAX_RANK);
         return NULL;
     }
     dx_shape shape = {.kind = DX_SHAPE_TENSOR, .dtype = (uint8_t)dtype, .rank = (int8_t)rank};
@@ -66,7 +70,8 @@ const dx_shape *dx_shape_new_tensor(dx_analysis *analysis, dx_dtype dtype, int r
         return NULL;
     int count = dx_trackable_count(&shape);
     if (elements && count >= 0 && !dx_dtype_is_float(dtype)) {
-        shape.elements = copy_checked(analysis, elements, count, dtype == DX_BOOL ? dx_as_condition : dx_as_integer);
+        shape.elements = copy_checked(analysis, elements, count,
+                                      dtype == DX_BOOL ? dx_as_condition : dx_as_integer);
         shape.element_count = (uint16_t)count;
         if (!shape.elements)
             return NULL;

@@ -38,6 +38,25 @@ const dx_origin *dx_origin_of(const dx_analysis *analysis, dx_expr symbol)
     return found && found->origin.value ? &found->origin : NULL;
 }
 
+typedef struct closure {
+    const dx_analysis *analysis;
+    bool closed;
+} closure;
+
+static void check_closed(void *user, dx_expr symbol)
+{
+    closure *c = user;
+    const dx_origin *origin = dx_origin_of(c->analysis, symbol);
+    c->closed &= origin && origin->cause == DX_CAUSE_INPUT;
+}
+
+bool dx_is_closed(const dx_analysis *analysis, dx_expr e)
+{
+    closure c = {analysis, e != DX_NO_EXPR};
+    dx_visit_symbols(analysis->env, e, check_closed, &c);
+    return c.closed;
+}
+
 /* Names follow from the position alone, so they do not depend on the order of queries. */
 static dx_expr new_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)
 {
@@ -45,18 +64,22 @@ static dx_expr new_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtyp
     const char *suffix = origin.position < 0 ? "len" : origin.is_element ? "" : "dim";
     int length = origin.cause == DX_CAUSE_INPUT && *origin.value->name
                      ? snprintf(name, sizeof name, "%.40s_%s", origin.value->name, suffix)
-                     : snprintf(name, sizeof name, "%c%u_", origin.is_element ? 'e' : 'n', (unsigned)origin.value->id);
-    (void)snprintf(name + length, sizeof name - (size_t)length, "%d", origin.position < 0 ? 0 : origin.position);
+                     : snprintf(name, sizeof name, "%c%u_", origin.is_element ? 'e' : 'n',
+                                (unsigned)origin.value->id);
+    (void)snprintf(name + length, sizeof name - (size_t)length, "%d",
+                   origin.position < 0 ? 0 : origin.position);
 
     /* An input dim has no declared range, so that `dim >= 0` is a fact that a caller can state. */
     if (origin.is_element)
         return dx_new_symbol(analysis->env, name, dx_dtype_min(dtype), dx_dtype_max(dtype));
-    return dx_new_symbol(analysis->env, name, origin.cause == DX_CAUSE_INPUT ? INT64_MIN : 0, INT64_MAX);
+    return dx_new_symbol(analysis->env, name, origin.cause == DX_CAUSE_INPUT ? INT64_MIN : 0,
+                         INT64_MAX);
 }
 
 dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)
 {
-    uint64_t key = (uint64_t)origin.value->id << 32 | (uint64_t)(origin.is_element ? dtype : 0) << 16 | (uint16_t)origin.position;
+    uint64_t key = (uint64_t)origin.value->id << 32 |
+                   (uint64_t)(origin.is_element ? dtype : 0) << 16 | (uint16_t)origin.position;
     entry *found;
     HASH_FIND(by_position, analysis->by_position, &key, sizeof key, found);
     if (!found) {
@@ -73,7 +96,8 @@ dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)
 }
 
 /* `list` may be NULL, when all are unknown. */
-static const dx_expr *with_symbols(dx_analysis *analysis, const dx_expr *list, int count, dx_origin origin, dx_dtype dtype)
+static const dx_expr *with_symbols(dx_analysis *analysis, const dx_expr *list, int count,
+                                   dx_origin origin, dx_dtype dtype)
 {
     dx_expr *named = NULL;
     int first = origin.position;
@@ -81,7 +105,8 @@ static const dx_expr *with_symbols(dx_analysis *analysis, const dx_expr *list, i
         if (list && list[i])
             continue;
         size_t size = (size_t)count * sizeof *named;
-        if (!named && !(named = list ? dx_arena_copy(&analysis->arena, list, size) : dx_arena_alloc(&analysis->arena, size)))
+        if (!named && !(named = list ? dx_arena_copy(&analysis->arena, list, size)
+                                     : dx_arena_alloc(&analysis->arena, size)))
             break;
         origin.position = first + i;
         named[i] = dx_fresh_symbol(analysis, origin, dtype);
@@ -97,7 +122,8 @@ bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *sh
         return false;
     shape->dims = with_symbols(analysis, dims, shape->rank, origin, DX_INT64);
 
-    if ((shape->dtype == DX_INT64 || shape->dtype == DX_INT32) && shape->rank <= 1 && !shape->lost) {
+    if ((shape->dtype == DX_INT64 || shape->dtype == DX_INT32) && shape->rank <= 1 &&
+        !shape->lost) {
         int count = dx_trackable_count(shape);
         origin.is_element = true;
         if (count > 0 && count <= DX_MAX_SYMBOL_ELEMENTS) {
@@ -119,7 +145,8 @@ static void claim(dx_analysis *analysis, dx_expr e, dx_origin origin)
         found->origin = origin;
 }
 
-void dx_claim_symbols(dx_analysis *analysis, const dx_value *value, const dx_shape *shape, dx_cause cause)
+void dx_claim_symbols(dx_analysis *analysis, const dx_value *value, const dx_shape *shape,
+                      dx_cause cause)
 {
     for (int i = 0; i < dx_shape_rank(shape); i++)
         claim(analysis, shape->dims[i], (dx_origin){value, i, false, cause});

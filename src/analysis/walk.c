@@ -1,4 +1,5 @@
-/* The lazy walk: back through defining ops on an explicit stack, then forward through their rules. */
+/* The lazy walk: back through defining ops on an explicit stack, then forward through their rules.
+ */
 #include "analysis/analysis.h"
 
 static void stack_if_outside(dx_analysis *analysis, const dx_value *value, const dx_op *op)
@@ -10,7 +11,8 @@ static void stack_if_outside(dx_analysis *analysis, const dx_value *value, const
 /* Stacks the values from outside `op` that the blocks of `within` use. */
 static void stack_captures(dx_analysis *analysis, const dx_op *op, const dx_op *within)
 {
-    for (const dx_attribute *attribute = within->attributes; attribute; attribute = attribute->next) {
+    for (const dx_attribute *attribute = within->attributes; attribute;
+         attribute = attribute->next) {
         if (attribute->kind != DX_ATTRIBUTE_BLOCK)
             continue;
         const dx_block *block = attribute->block;
@@ -39,7 +41,8 @@ static void enter(dx_analysis *analysis, const dx_op *op)
 {
     if (analysis->op_states.items[op->id] == DX_OP_WAITING) {
         report_cycle(analysis, op);
-    } else if (dx_vec_push(analysis->ctx, analysis->frames, (dx_frame){op, 0, analysis->captures.count})) {
+    } else if (dx_vec_push(analysis->ctx, analysis->frames,
+                           (dx_frame){op, 0, analysis->captures.count})) {
         analysis->op_states.items[op->id] = DX_OP_WAITING;
         if (op->has_blocks)
             stack_captures(analysis, op, op);
@@ -50,7 +53,8 @@ void dx_infer_leaf(dx_analysis *analysis, const dx_value *value)
 {
     if (analysis->values.items[value->id].memo)
         return;
-    dx_shape shape = value->constant ? dx_shape_of_tensor(analysis, value->constant) : dx_shape_of_type(analysis, NULL);
+    dx_shape shape = value->constant ? dx_shape_of_tensor(analysis, value->constant)
+                                     : dx_shape_of_type(analysis, NULL);
     analysis->values.items[value->id].memo = dx_copy_shape(analysis, &shape);
 }
 

@@ -78,9 +78,11 @@ static dx_expr narrow(dx_env *env, dx_expr e, bool exact)
 {
     dx_affine affine = dx_affine_of(env, e);
     bool rising = affine.scale == DX_ONE;
-    dx_interval bounds = dx_interval_of(env, rising ? dx_int_neg(env, affine.offset) : affine.offset);
+    dx_interval bounds =
+        dx_interval_of(env, rising ? dx_int_neg(env, affine.offset) : affine.offset);
     if (!exact)
-        bounds = rising ? (dx_interval){bounds.lo, DX_INFINITY} : (dx_interval){-DX_INFINITY, bounds.hi};
+        bounds =
+            rising ? (dx_interval){bounds.lo, DX_INFINITY} : (dx_interval){-DX_INFINITY, bounds.hi};
     if (rising || affine.scale == DX_MINUS_ONE) {
         dx_knowledge *known = dx_learn(env, affine.primitive);
         known->bounds = dx_intersect(known->bounds, bounds);
@@ -124,7 +126,8 @@ static dx_expr learn_remainder(dx_env *env, dx_expr e)
         dx_expr sign = DX_SMALL(dx_int_sign(env, term.coefficient));
         if (dx_int_mul(env, sign, term.coefficient) != parts[1])
             continue;
-        dx_expr modulo = dx_combine(env, DX_ONE, parts[0], dx_int_neg(env, parts[1]), term.monomial);
+        dx_expr modulo =
+            dx_combine(env, DX_ONE, parts[0], dx_int_neg(env, parts[1]), term.monomial);
         dx_expr remainder = dx_combine(env, DX_ONE, modulo, sign, e);
         if (dx_is_integer(env, remainder)) {
             dx_learn(env, term.monomial)->remainder = remainder;
@@ -140,7 +143,8 @@ static dx_expr learn_remainder(dx_env *env, dx_expr e)
 static int fitness(dx_env *env, dx_expr e, dx_term term, dx_expr exact_quotient)
 {
     if ((term.coefficient != DX_ONE && term.coefficient != DX_MINUS_ONE) ||
-        dx_kind(env, term.monomial) == DX_EXPR_PRODUCT || dx_birth(env, term.monomial) < dx_birth(env, e))
+        dx_kind(env, term.monomial) == DX_EXPR_PRODUCT ||
+        dx_birth(env, term.monomial) < dx_birth(env, e))
         return 0;
     bool stands_alone = true;
     for (int i = 0, count = dx_term_count(env, e); i < count; i++) {
@@ -165,13 +169,16 @@ static bool yields_to(const dx_env *env, dx_expr a, dx_expr b)
 
 static dx_term term_to_solve_for(dx_env *env, dx_expr e, dx_expr exact_quotient)
 {
-    enum { MAX_TERMS = 64 }; /* The choice is quadratic. */
+    enum {
+        MAX_TERMS = 64
+    }; /* The choice is quadratic. */
     dx_term best = {0};
     int best_fitness = 0, count = dx_term_count(env, e);
     for (int i = 0; i < count && count <= MAX_TERMS; i++) {
         dx_term term = dx_term_at(env, e, i);
         int own = fitness(env, e, term, exact_quotient);
-        if (own > best_fitness || (own && own == best_fitness && yields_to(env, term.monomial, best.monomial))) {
+        if (own > best_fitness ||
+            (own && own == best_fitness && yields_to(env, term.monomial, best.monomial))) {
             best = term;
             best_fitness = own;
         }

@@ -30,7 +30,8 @@ static int64_t lower(search *s, dx_expr e, int64_t goal);
 static int64_t lower_scaled(search *s, dx_expr scaled, dx_expr scale, int64_t goal)
 {
     if (scale != DX_ONE)
-        scaled = dx_combine(s->env, DX_ONE, scaled, DX_ONE, dx_int_add(s->env, scale, DX_MINUS_ONE));
+        scaled =
+            dx_combine(s->env, DX_ONE, scaled, DX_ONE, dx_int_add(s->env, scale, DX_MINUS_ONE));
     if (!scaled || !dx_is_small(scale))
         return -DX_INFINITY;
     int64_t divisor = dx_small_value(scale), scaled_goal;
@@ -41,7 +42,8 @@ static int64_t lower_scaled(search *s, dx_expr scaled, dx_expr scale, int64_t go
 }
 
 /* With scale * atom replaced by `value`. */
-static int64_t lower_replacing(search *s, const split *at, dx_expr scale, dx_expr value, int64_t goal)
+static int64_t lower_replacing(search *s, const split *at, dx_expr scale, dx_expr value,
+                               int64_t goal)
 {
     if (dx_term_count(s->env, value) * dx_term_count(s->env, at->cofactor) > MAX_TERMS)
         return -DX_INFINITY;
@@ -200,7 +202,8 @@ int64_t dx_lower_bound(dx_env *env, dx_expr e, int64_t goal)
     if (bound >= goal || !dx_symbol_mask(env, e))
         return bound;
     const dx_slot *cached = dx_slot_of(env, e);
-    if (cached->bound_goal == goal && dx_is_current(env, dx_symbol_mask(env, e), cached->bound_stamp))
+    if (cached->bound_goal == goal &&
+        dx_is_current(env, dx_symbol_mask(env, e), cached->bound_stamp))
         return cached->bound;
 
     search s = {.env = env};

@@ -21,7 +21,8 @@ static bool is_simpler(const dx_env *env, dx_expr a, dx_expr b)
 {
     if (dx_is_integer(env, a) != dx_is_integer(env, b))
         return dx_is_integer(env, a);
-    return dx_size(env, a) != dx_size(env, b) ? dx_size(env, a) < dx_size(env, b) : dx_precedes(env, a, b);
+    return dx_size(env, a) != dx_size(env, b) ? dx_size(env, a) < dx_size(env, b)
+                                              : dx_precedes(env, a, b);
 }
 
 static void insert(dx_env *env, dx_operands *list, dx_expr e)

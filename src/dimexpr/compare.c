@@ -32,7 +32,9 @@ static dx_term term_to_unwrap(dx_env *env, dx_expr e)
     }
     dx_expr_kind kind = dx_kind(env, found.monomial);
     if (kind == DX_EXPR_FLOOR_DIV)
-        return count == 1 && dx_at_least(env, dx_node_of(env, found.monomial)->operands[1], 1) ? found : none;
+        return count == 1 && dx_at_least(env, dx_node_of(env, found.monomial)->operands[1], 1)
+                   ? found
+                   : none;
     return kind == DX_EXPR_BROADCAST || dx_size(env, e) > MAX_UNWRAPPED_SIZE ? none : found;
 }
 
@@ -72,7 +74,8 @@ static dx_expr unwrap_nonnegative(dx_env *env, dx_expr e, dx_term term)
     dx_expr cases[DX_MAX_OPERANDS];
     for (int i = 0; i < node->count; i++)
         cases[i] = dx_is_nonnegative(env, with_operand(env, e, term, i));
-    return dx_junction(env, rising == (node->kind == DX_EXPR_MIN) ? DX_EXPR_AND : DX_EXPR_OR, cases, node->count);
+    return dx_junction(env, rising == (node->kind == DX_EXPR_MIN) ? DX_EXPR_AND : DX_EXPR_OR, cases,
+                       node->count);
 }
 
 /* Whether `e` is a product of things that are not negative, minus 1. */

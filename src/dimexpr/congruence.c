@@ -12,13 +12,15 @@ static dx_congruence reduced(dx_env *env, dx_expr modulus, dx_expr residue)
 
 static dx_congruence add(dx_env *env, dx_congruence a, dx_congruence b)
 {
-    return reduced(env, dx_int_gcd(env, a.modulus, b.modulus), dx_int_add(env, a.residue, b.residue));
+    return reduced(env, dx_int_gcd(env, a.modulus, b.modulus),
+                   dx_int_add(env, a.residue, b.residue));
 }
 
 static dx_congruence multiply(dx_env *env, dx_congruence a, dx_congruence b)
 {
-    dx_expr modulus = dx_int_gcd(env, dx_int_mul(env, a.modulus, dx_int_gcd(env, b.modulus, b.residue)),
-                                 dx_int_mul(env, b.modulus, a.residue));
+    dx_expr modulus =
+        dx_int_gcd(env, dx_int_mul(env, a.modulus, dx_int_gcd(env, b.modulus, b.residue)),
+                   dx_int_mul(env, b.modulus, a.residue));
     return reduced(env, modulus, dx_int_mul(env, a.residue, b.residue));
 }
 
@@ -42,9 +44,11 @@ dx_congruence dx_congruence_of(dx_env *env, dx_expr e)
     while (i < node->count) {
         dx_congruence next = dx_congruence_of(env, node->operands[i++]);
         if (kind == DX_EXPR_SUM)
-            result = add(env, result, multiply(env, next, dx_congruence_of(env, node->operands[i++])));
+            result =
+                add(env, result, multiply(env, next, dx_congruence_of(env, node->operands[i++])));
         else
-            result = kind == DX_EXPR_PRODUCT ? multiply(env, result, next) : either(env, result, next);
+            result =
+                kind == DX_EXPR_PRODUCT ? multiply(env, result, next) : either(env, result, next);
     }
     return result;
 }

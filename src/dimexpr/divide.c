@@ -14,7 +14,8 @@ static dx_expr quotient_atom(dx_env *env, dx_expr numerator, dx_expr divisor)
 /* The quotient, if it is the same over all of the numerator's interval. */
 static dx_expr constant_quotient(dx_env *env, dx_expr numerator, dx_expr divisor)
 {
-    dx_interval range = dx_interval_div(dx_interval_of(env, numerator), dx_interval_of(env, divisor));
+    dx_interval range =
+        dx_interval_div(dx_interval_of(env, numerator), dx_interval_of(env, divisor));
     return range.lo == range.hi ? dx_int(env, range.lo) : DX_NO_EXPR;
 }
 
@@ -97,7 +98,8 @@ static dx_expr divide_by_expression(dx_env *env, dx_expr numerator, dx_expr divi
 {
     dx_expr scale = dx_integer_factor(env, divisor, DX_ZERO);
     dx_expr monomial = dx_common_monomial(env, divisor);
-    dx_expr core = dx_divide_coefficients(env, dx_divide_by_monomial(env, divisor, monomial).quotient, scale);
+    dx_expr core =
+        dx_divide_coefficients(env, dx_divide_by_monomial(env, divisor, monomial).quotient, scale);
     dx_expr cancelled = core == DX_ONE ? DX_NO_EXPR : dx_divide_exactly(env, numerator, core);
     if (cancelled)
         return dx_floor_div(env, cancelled, dx_mul(env, scale, monomial));
@@ -106,7 +108,8 @@ static dx_expr divide_by_expression(dx_env *env, dx_expr numerator, dx_expr divi
     scale = dx_integer_factor(env, numerator, scale);
     if (shared != DX_ONE || scale != DX_ONE) {
         dx_expr factor = dx_mul(env, scale, shared);
-        dx_expr x = dx_divide_exactly(env, numerator, factor), y = dx_divide_exactly(env, divisor, factor);
+        dx_expr x = dx_divide_exactly(env, numerator, factor),
+                y = dx_divide_exactly(env, divisor, factor);
         if (x && y)
             return dx_floor_div(env, x, y);
     }
@@ -141,7 +144,8 @@ dx_expr dx_floor_div(dx_env *env, dx_expr a, dx_expr b)
         return a;
     if (dx_leading_sign(env, b) < 0)
         return dx_floor_div(env, dx_neg(env, a), dx_neg(env, b));
-    return dx_is_integer(env, b) ? divide_by_constant(env, a, b, 0) : divide_by_expression(env, a, b);
+    return dx_is_integer(env, b) ? divide_by_constant(env, a, b, 0)
+                                 : divide_by_expression(env, a, b);
 }
 
 dx_expr dx_ceil_div(dx_env *env, dx_expr a, dx_expr b)

@@ -12,7 +12,8 @@ static dx_expr lookup(dx_env *env, const binding *b, dx_expr symbol)
 {
     for (size_t i = 0; i < b->count; i++)
         if (b->symbols[i] == symbol)
-            return b->integers ? dx_int(env, b->integers[i]) : dx_as_integer(env, b->expressions[i]);
+            return b->integers ? dx_int(env, b->integers[i])
+                               : dx_as_integer(env, b->expressions[i]);
     return symbol;
 }
 
@@ -23,7 +24,8 @@ static bool check_binding(dx_context *ctx, dx_expr e, const binding *b)
     if (b->count && (!b->symbols || (!b->expressions && !b->integers)))
         return !dx_fail(ctx, DX_ERROR_ARGUMENT, "the symbols or their values are missing");
     for (size_t i = 0; i < b->count; i++) {
-        if (!dx_check_expr(ctx, b->symbols[i]) || (b->expressions && !dx_check_expr(ctx, b->expressions[i])))
+        if (!dx_check_expr(ctx, b->symbols[i]) ||
+            (b->expressions && !dx_check_expr(ctx, b->expressions[i])))
             return false;
         if (dx_kind(dx_root_env(ctx), b->symbols[i]) != DX_EXPR_SYMBOL)
             return !dx_fail(ctx, DX_ERROR_ARGUMENT, "symbols[%zu] is not a symbol", i);
@@ -38,7 +40,8 @@ static dx_expr substitute(dx_env *env, dx_expr e, void *user)
     return dx_rebuild(env, e, substitute, user);
 }
 
-dx_expr dx_expr_substitute(dx_context *ctx, dx_expr e, const dx_expr *symbols, const dx_expr *values, size_t count)
+dx_expr dx_expr_substitute(dx_context *ctx, dx_expr e, const dx_expr *symbols,
+                           const dx_expr *values, size_t count)
 {
     binding b = {.symbols = symbols, .expressions = values, .count = count};
     return check_binding(ctx, e, &b) ? substitute(dx_root_env(ctx), e, &b) : DX_NO_EXPR;
@@ -68,7 +71,8 @@ static dx_expr evaluate_symbol(dx_env *env, dx_expr e, const binding *b)
 
 static dx_expr evaluate_junction(dx_env *env, const dx_node *node, const binding *b)
 {
-    dx_expr decisive = DX_SMALL(node->kind == DX_EXPR_OR), result = DX_SMALL(node->kind != DX_EXPR_OR);
+    dx_expr decisive = DX_SMALL(node->kind == DX_EXPR_OR),
+            result = DX_SMALL(node->kind != DX_EXPR_OR);
     for (int i = 0; i < node->count; i++) {
         dx_expr value = evaluate(env, node->operands[i], b);
         if (value == decisive)
@@ -89,7 +93,8 @@ static dx_expr apply(dx_env *env, dx_expr_kind kind, dx_expr x, dx_expr y)
     case DX_EXPR_FLOOR_DIV:
         return y == DX_ZERO ? undefined(env, "it divides by zero") : dx_int_div(env, x, y);
     case DX_EXPR_BROADCAST:
-        if (dx_int_sign(env, x) < 0 || dx_int_sign(env, y) < 0 || (x != y && x != DX_ONE && y != DX_ONE))
+        if (dx_int_sign(env, x) < 0 || dx_int_sign(env, y) < 0 ||
+            (x != y && x != DX_ONE && y != DX_ONE))
             return undefined(env, "it broadcasts sizes that do not match");
         return x == DX_ONE ? y : x;
     default:
@@ -120,14 +125,16 @@ static dx_expr evaluate(dx_env *env, dx_expr e, const binding *b)
     for (int i = 1; i < node->count; i++) {
         dx_expr next = evaluate(env, node->operands[i], b);
         if (kind == DX_EXPR_SUM)
-            value = dx_int_add(env, value, dx_int_mul(env, next, evaluate(env, node->operands[++i], b)));
+            value = dx_int_add(env, value,
+                               dx_int_mul(env, next, evaluate(env, node->operands[++i], b)));
         else
             value = apply(env, kind, value, next);
     }
     return value;
 }
 
-dx_status dx_expr_evaluate(dx_context *ctx, dx_expr e, const dx_expr *symbols, const int64_t *values, size_t count, int64_t *result)
+dx_status dx_expr_evaluate(dx_context *ctx, dx_expr e, const dx_expr *symbols,
+                           const int64_t *values, size_t count, int64_t *result)
 {
     binding b = {.symbols = symbols, .integers = values, .count = count};
     dx_expr value = check_binding(ctx, e, &b) ? evaluate(dx_root_env(ctx), e, &b) : DX_NO_EXPR;

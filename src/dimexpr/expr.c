@@ -3,7 +3,8 @@
 
 typedef dx_expr binary_fn(dx_env *env, dx_expr a, dx_expr b);
 
-static dx_expr apply(dx_context *ctx, binary_fn *op, dx_expr (*convert)(dx_env *, dx_expr), dx_expr a, dx_expr b)
+static dx_expr apply(dx_context *ctx, binary_fn *op, dx_expr (*convert)(dx_env *, dx_expr),
+                     dx_expr a, dx_expr b)
 {
     if (!ctx || !dx_check_expr(ctx, a) || !dx_check_expr(ctx, b))
         return DX_NO_EXPR;
@@ -85,12 +86,14 @@ dx_expr dx_expr_not(dx_context *ctx, dx_expr condition)
 
 dx_expr dx_expr_select(dx_context *ctx, dx_expr condition, dx_expr then, dx_expr otherwise)
 {
-    if (!ctx || !dx_check_expr(ctx, condition) || !dx_check_expr(ctx, then) || !dx_check_expr(ctx, otherwise))
+    if (!ctx || !dx_check_expr(ctx, condition) || !dx_check_expr(ctx, then) ||
+        !dx_check_expr(ctx, otherwise))
         return DX_NO_EXPR;
     dx_env *env = dx_root_env(ctx);
     condition = dx_as_condition(env, condition);
     if (dx_is_condition(env, then) && dx_is_condition(env, otherwise))
-        return dx_or(env, dx_and(env, condition, then), dx_and(env, dx_not(env, condition), otherwise));
+        return dx_or(env, dx_and(env, condition, then),
+                     dx_and(env, dx_not(env, condition), otherwise));
     return dx_select(env, condition, dx_as_integer(env, then), dx_as_integer(env, otherwise));
 }
 

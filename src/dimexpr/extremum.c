@@ -62,7 +62,8 @@ static dx_expr shared_terms(dx_env *env, const dx_operands *list)
     for (int i = 0, count = dx_term_count(env, list->at[0]); i < count; i++) {
         dx_term term = dx_term_at(env, list->at[0], i);
         int j = 1;
-        while (j < list->count && dx_coefficient_of(env, list->at[j], term.monomial) == term.coefficient)
+        while (j < list->count &&
+               dx_coefficient_of(env, list->at[j], term.monomial) == term.coefficient)
             j++;
         if (j == list->count)
             dx_sum_push(env, term.coefficient, term.monomial);
@@ -132,7 +133,8 @@ dx_expr dx_extremum(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int
     for (int i = 0; i < list.count; i++)
         list.at[i] = dx_divide_coefficients(env, list.at[i], scale);
 
-    dx_expr atom = dx_operands_intern(env, &list, dx_int_sign(env, scale) < 0 ? opposite(kind) : kind, DX_NO_EXPR);
+    dx_expr atom = dx_operands_intern(
+        env, &list, dx_int_sign(env, scale) < 0 ? opposite(kind) : kind, DX_NO_EXPR);
     return dx_choose_twins(env, dx_combine(env, scale, atom, DX_ONE, offset));
 }
 

@@ -19,7 +19,8 @@ dx_expr dx_monomial_div(dx_env *env, dx_expr a, dx_expr b)
 {
     if (a == b || b == DX_ONE)
         return a == b ? DX_ONE : a;
-    if (!b || dx_kind(env, a) != DX_EXPR_PRODUCT || dx_symbol_mask(env, b) & ~dx_symbol_mask(env, a))
+    if (!b || dx_kind(env, a) != DX_EXPR_PRODUCT ||
+        dx_symbol_mask(env, b) & ~dx_symbol_mask(env, a))
         return DX_NO_EXPR;
     dx_operands shared = {0}, others = {0};
     partition(env, a, b, &shared, &others);

@@ -106,7 +106,8 @@ dx_expr dx_large_add(dx_env *env, dx_expr a, dx_expr b)
     wide *sum = &pair[larger];
     const wide *other = &pair[!larger];
     if (sum->negative == other->negative) {
-        sum->limbs[sum->size] = mpn_add(sum->limbs, sum->limbs, sum->size, other->limbs, other->size);
+        sum->limbs[sum->size] =
+            mpn_add(sum->limbs, sum->limbs, sum->size, other->limbs, other->size);
         sum->size++;
     } else {
         mpn_sub(sum->limbs, sum->limbs, sum->size, other->limbs, other->size);

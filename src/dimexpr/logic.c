@@ -20,7 +20,8 @@ static literal literal_of(dx_env *env, dx_expr condition)
     dx_affine affine = dx_affine_of(env, dx_node_of(env, condition)->operands[0]);
     int64_t offset;
     if ((affine.scale != DX_ONE && affine.scale != DX_MINUS_ONE) ||
-        !dx_int_value(env, affine.offset, &offset) || offset <= -DX_LARGEST_BOUND || offset >= DX_LARGEST_BOUND)
+        !dx_int_value(env, affine.offset, &offset) || offset <= -DX_LARGEST_BOUND ||
+        offset >= DX_LARGEST_BOUND)
         return result;
 
     int64_t edge = affine.scale == DX_ONE ? -offset : offset;
@@ -28,7 +29,8 @@ static literal literal_of(dx_env *env, dx_expr condition)
     result.values = (dx_interval){edge, edge};
     if (kind == DX_EXPR_IS_NONNEGATIVE) {
         dx_interval domain = dx_interval_of(env, affine.primitive);
-        result.values = affine.scale == DX_ONE ? (dx_interval){edge, domain.hi} : (dx_interval){domain.lo, edge};
+        result.values = affine.scale == DX_ONE ? (dx_interval){edge, domain.hi}
+                                               : (dx_interval){domain.lo, edge};
     }
     return result;
 }
@@ -189,7 +191,8 @@ dx_expr dx_not(dx_env *env, dx_expr condition)
         dx_expr negations[DX_MAX_OPERANDS];
         for (int i = 0; i < node->count; i++)
             negations[i] = dx_not(env, node->operands[i]);
-        return dx_junction(env, node->kind == DX_EXPR_AND ? DX_EXPR_OR : DX_EXPR_AND, negations, node->count);
+        return dx_junction(env, node->kind == DX_EXPR_AND ? DX_EXPR_OR : DX_EXPR_AND, negations,
+                           node->count);
     }
     default:
         return DX_NO_EXPR;

@@ -20,7 +20,8 @@ static dx_expr fail(parser *p, const char *problem)
     if (!p->failed) {
         dx_text quoted = {.ctx = dx_context_of(p->env)};
         dx_text_put_escaped(&quoted, p->text);
-        dx_fail(quoted.ctx, DX_ERROR_SYNTAX, "%s at column %td of '%.*s'", problem, p->at - p->text + 1, MAX_QUOTED, dx_text_view(&quoted));
+        dx_fail(quoted.ctx, DX_ERROR_SYNTAX, "%s at column %td of '%.*s'", problem,
+                p->at - p->text + 1, MAX_QUOTED, dx_text_view(&quoted));
         dx_text_free(&quoted);
     }
     p->failed = true;
@@ -36,7 +37,8 @@ static bool accept(parser *p, const char *token)
 {
     p->at += strspn(p->at, " \t\r\n");
     size_t length = strlen(token);
-    if (p->failed || strncmp(p->at, token, length) != 0 || (word_length(token) && word_length(p->at) != length))
+    if (p->failed || strncmp(p->at, token, length) != 0 ||
+        (word_length(token) && word_length(p->at) != length))
         return false;
     p->at += length;
     return true;
@@ -101,7 +103,8 @@ static dx_expr word(parser *p)
     if (!name)
         return DX_NO_EXPR;
     dx_expr symbol = dx_find_symbol(p->env, name->text);
-    return symbol ? symbol : dx_expr_symbol(dx_context_of(p->env), name->text, INT64_MIN, INT64_MAX);
+    return symbol ? symbol
+                  : dx_expr_symbol(dx_context_of(p->env), name->text, INT64_MIN, INT64_MAX);
 }
 
 static dx_expr primary(parser *p)
@@ -125,12 +128,15 @@ static dx_expr primary(parser *p)
 
 static dx_expr power(parser *p)
 {
-    enum { MAX_EXPONENT = 1024 };
+    enum {
+        MAX_EXPONENT = 1024
+    };
     dx_expr base = checked(p, primary(p)), result = DX_ONE;
     if (!accept(p, "**"))
         return base;
     int64_t exponent;
-    if (!dx_int_value(p->env, checked(p, primary(p)), &exponent) || exponent < 0 || exponent > MAX_EXPONENT)
+    if (!dx_int_value(p->env, checked(p, primary(p)), &exponent) || exponent < 0 ||
+        exponent > MAX_EXPONENT)
         return fail(p, "an exponent must be a number from 0 to 1024");
     for (base = integer(p, base); exponent > 0; exponent--)
         result = dx_mul(p->env, result, base);
@@ -203,7 +209,8 @@ static dx_expr comparison(parser *p)
             return compared ? all : left;
         dx_expr sides[] = {integer(p, left), integer(p, sum(p))};
         bool mirrored = operators[i].mirrored;
-        all = checked(p, dx_and(p->env, all, operators[i].build(p->env, sides[mirrored], sides[!mirrored])));
+        all = checked(
+            p, dx_and(p->env, all, operators[i].build(p->env, sides[mirrored], sides[!mirrored])));
         left = sides[1];
     }
 }

@@ -2,7 +2,15 @@
 #include "dimexpr/polynomial.h"
 
 /* Python's precedence, loosest first. */
-typedef enum level { CONDITIONAL, OR, AND, COMPARISON, SUM, PRODUCT, OPERAND } level;
+typedef enum level {
+    CONDITIONAL,
+    OR,
+    AND,
+    COMPARISON,
+    SUM,
+    PRODUCT,
+    OPERAND
+} level;
 
 typedef struct printer {
     dx_env *env;
@@ -40,7 +48,8 @@ static int compare_for_reading(dx_env *env, dx_expr a, dx_expr b)
     if (x->partial && x->depth != y->depth)
         return x->depth - y->depth;
     if (x->kind != y->kind)
-        return (x->kind == DX_EXPR_PRODUCT ? 0 : x->kind) - (y->kind == DX_EXPR_PRODUCT ? 0 : y->kind);
+        return (x->kind == DX_EXPR_PRODUCT ? 0 : x->kind) -
+               (y->kind == DX_EXPR_PRODUCT ? 0 : y->kind);
     if (x->kind == DX_EXPR_SYMBOL)
         return strcmp(x->symbol->name, y->symbol->name);
     if (x->count != y->count)
@@ -64,7 +73,8 @@ static void push_in_order(printer *p, uint32_t first, dx_term piece)
     dx_term *pieces = p->pieces.items;
     for (uint32_t i = p->pieces.count - 1; i > first; i--) {
         int order = is_negative(p, piece.coefficient) - is_negative(p, pieces[i - 1].coefficient);
-        if ((order ? order : compare_for_reading(p->env, piece.monomial, pieces[i - 1].monomial)) >= 0)
+        if ((order ? order : compare_for_reading(p->env, piece.monomial, pieces[i - 1].monomial)) >=
+            0)
             break;
         pieces[i] = pieces[i - 1];
         pieces[i - 1] = piece;
@@ -83,7 +93,9 @@ static dx_term take_remainder(dx_env *env, dx_expr *sum)
                 continue;
             const dx_expr *parts = dx_node_of(env, atom)->operands;
             dx_division division = dx_divide_by_monomial(env, *sum, atom);
-            dx_expr times = parts[1] == DX_ZERO ? DX_NO_EXPR : dx_divide_exactly(env, division.quotient, parts[1]);
+            dx_expr times = parts[1] == DX_ZERO
+                                ? DX_NO_EXPR
+                                : dx_divide_exactly(env, division.quotient, parts[1]);
             if (!dx_is_integer(env, times))
                 continue;
             dx_expr rest = dx_combine(env, DX_ONE, division.rest, times, parts[0]);
@@ -122,7 +134,8 @@ static void print_division(printer *p, dx_expr atom, const char *operator)
 /* The term without its sign. `after_minus` if a unary minus binds to what comes first. */
 static void print_piece(printer *p, const layout *sum, dx_term piece, bool after_minus)
 {
-    dx_expr magnitude = dx_int_mul(p->env, piece.coefficient, DX_SMALL(dx_int_sign(p->env, piece.coefficient)));
+    dx_expr magnitude =
+        dx_int_mul(p->env, piece.coefficient, DX_SMALL(dx_int_sign(p->env, piece.coefficient)));
     if (magnitude != DX_ONE) {
         dx_int_print(p->env, p->out, magnitude);
         put(p, "*");
@@ -139,10 +152,12 @@ static void print_piece(printer *p, const layout *sum, dx_term piece, bool after
 }
 
 /* Prints pieces [from, to) times `sign`, plus a constant. */
-static void print_pieces(printer *p, const layout *sum, uint32_t from, uint32_t to, int sign, dx_expr constant)
+static void print_pieces(printer *p, const layout *sum, uint32_t from, uint32_t to, int sign,
+                         dx_expr constant)
 {
     bool started = false;
-    bool leads_negative = from < to && is_negative(p, p->pieces.items[sum->first + from].coefficient) == (sign > 0);
+    bool leads_negative =
+        from < to && is_negative(p, p->pieces.items[sum->first + from].coefficient) == (sign > 0);
     if (from == to || (leads_negative && dx_int_sign(p->env, constant) > 0)) {
         dx_int_print(p->env, p->out, constant);
         constant = DX_ZERO;
@@ -159,7 +174,8 @@ static void print_pieces(printer *p, const layout *sum, uint32_t from, uint32_t 
     }
     if (constant != DX_ZERO) {
         put(p, is_negative(p, constant) ? " - " : " + ");
-        dx_int_print(p->env, p->out, is_negative(p, constant) ? dx_int_neg(p->env, constant) : constant);
+        dx_int_print(p->env, p->out,
+                     is_negative(p, constant) ? dx_int_neg(p->env, constant) : constant);
     }
 }
 
@@ -171,15 +187,16 @@ static void print_sum(printer *p, dx_expr e)
 }
 
 /* The side with fewer terms goes to the left, and the constant to the right. */
-static void print_comparison(printer *p, dx_expr e, const char *operator, const char *mirrored)
+static void print_comparison(printer *p, dx_expr e, const char *operator, const char * mirrored)
 {
     layout sum = lay_out(p, e);
     uint32_t plus = 0;
     while (plus < sum.count && !is_negative(p, p->pieces.items[sum.first + plus].coefficient))
         plus++;
     uint32_t minus = sum.count - plus;
-    bool by_name = operator == mirrored && plus == 1 && minus == 1 &&
-                   compare_for_reading(p->env, p->pieces.items[sum.first].monomial, p->pieces.items[sum.first + 1].monomial) > 0;
+    bool by_name = operator== mirrored && plus == 1 && minus == 1 &&
+                   compare_for_reading(p->env, p->pieces.items[sum.first].monomial,
+                                       p->pieces.items[sum.first + 1].monomial) > 0;
     if (!plus || (minus && minus < plus) || by_name) {
         print_pieces(p, &sum, plus, sum.count, -1, DX_ZERO);
         put(p, mirrored);
@@ -217,7 +234,8 @@ static void print_list(printer *p, const dx_node *node, const char *separator, l
 
 static void print_node(printer *p, dx_expr e, const dx_node *node)
 {
-    static const char *const functions[] = {[DX_EXPR_MIN] = "min(", [DX_EXPR_MAX] = "max(", [DX_EXPR_BROADCAST] = "broadcast("};
+    static const char *const functions[] = {
+        [DX_EXPR_MIN] = "min(", [DX_EXPR_MAX] = "max(", [DX_EXPR_BROADCAST] = "broadcast("};
     switch (node->kind) {
     case DX_EXPR_BOOLEAN:
         put(p, e == DX_TRUE ? "True" : "False");

@@ -21,7 +21,8 @@ dx_status dx_env_assume(dx_env *env, dx_expr condition)
 
     dx_text text = {.ctx = env->head.ctx};
     dx_print(env, &text, condition);
-    dx_status status = dx_fail(text.ctx, DX_ERROR_CONTRADICTION, "'%s' cannot hold, given the other facts", dx_text_view(&text));
+    dx_status status = dx_fail(text.ctx, DX_ERROR_CONTRADICTION,
+                               "'%s' cannot hold, given the other facts", dx_text_view(&text));
     dx_text_free(&text);
     return status;
 }
@@ -74,7 +75,8 @@ dx_status dx_env_range(dx_env *env, dx_expr e, dx_range *range)
 
     dx_congruence congruence = dx_congruence_of(env, e);
     int64_t modulus, residue;
-    if (dx_int_value(env, congruence.modulus, &modulus) && modulus > 1 && dx_int_value(env, congruence.residue, &residue)) {
+    if (dx_int_value(env, congruence.modulus, &modulus) && modulus > 1 &&
+        dx_int_value(env, congruence.residue, &residue)) {
         range->modulus = modulus;
         range->residue = residue;
     }

@@ -34,7 +34,8 @@ static dx_expr without_select(dx_env *env, dx_expr condition, dx_expr then, dx_e
         ratio = dx_divide_exactly(env, gap, dx_add(env, tested, DX_ONE));
     if (!dx_is_integer(env, ratio))
         return DX_NO_EXPR;
-    return dx_int_sign(env, ratio) > 0 ? dx_max(env, then, otherwise) : dx_min(env, then, otherwise);
+    return dx_int_sign(env, ratio) > 0 ? dx_max(env, then, otherwise)
+                                       : dx_min(env, then, otherwise);
 }
 
 dx_expr dx_select(dx_env *env, dx_expr condition, dx_expr then, dx_expr otherwise)
@@ -51,7 +52,8 @@ dx_expr dx_select(dx_env *env, dx_expr condition, dx_expr then, dx_expr otherwis
             return dx_select(env, negation, otherwise, then);
     }
 
-    dx_expr operands[] = {condition, within(env, then, condition, 1), within(env, otherwise, condition, 2)};
+    dx_expr operands[] = {condition, within(env, then, condition, 1),
+                          within(env, otherwise, condition, 2)};
     if (operands[1] == operands[2])
         return operands[1];
     dx_expr simpler = without_select(env, condition, operands[1], operands[2]);

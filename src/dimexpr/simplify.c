@@ -16,7 +16,8 @@ static dx_expr rebuild_sum(dx_env *env, dx_expr sum, dx_map_fn *map, void *user)
     return dx_sum_end(env, mark);
 }
 
-static dx_expr fold(dx_env *env, dx_expr (*op)(dx_env *, dx_expr, dx_expr), const dx_expr *operands, int count)
+static dx_expr fold(dx_env *env, dx_expr (*op)(dx_env *, dx_expr, dx_expr), const dx_expr *operands,
+                    int count)
 {
     dx_expr result = operands[0];
     for (int i = 1; i < count; i++)
@@ -69,7 +70,8 @@ static dx_expr undo_division(dx_env *env, dx_term term, bool frozen)
         const dx_expr *parts = dx_node_of(env, atom)->operands;
         if (dx_int_mod(env, term.coefficient, parts[1]) != DX_ZERO)
             continue;
-        dx_expr others = dx_mul(env, dx_int_div(env, term.coefficient, parts[1]), dx_monomial_div(env, term.monomial, atom));
+        dx_expr others = dx_mul(env, dx_int_div(env, term.coefficient, parts[1]),
+                                dx_monomial_div(env, term.monomial, atom));
         return dx_mul(env, others, dx_sub(env, parts[0], known.remainder));
     }
     return DX_NO_EXPR;

@@ -51,7 +51,8 @@ dx_env *dx_root_env(const dx_context *ctx)
 
 bool dx_check_expr(dx_context *ctx, dx_expr e)
 {
-    if (e == DX_SMALL(-DX_SMALL_MAX - 1) || (!dx_is_small(e) && e >> 1 >= ctx->store->nodes.count)) {
+    if (e == DX_SMALL(-DX_SMALL_MAX - 1) ||
+        (!dx_is_small(e) && e >> 1 >= ctx->store->nodes.count)) {
         dx_fail(ctx, DX_ERROR_ARGUMENT, "%u is not an expression of this context", (unsigned)e);
         return false;
     }

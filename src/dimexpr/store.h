@@ -28,8 +28,8 @@ typedef struct dx_node {
     uint32_t size;
     int32_t count; /* Of operands; for an integer, of limbs, with the integer's sign. */
     uint8_t kind, depth;
-    bool partial;      /* Divides by something that may be zero. */
-    bool twin_sought;  /* The next two are described in twin.c. */
+    bool partial;     /* Divides by something that may be zero. */
+    bool twin_sought; /* The next two are described in twin.c. */
     dx_expr twin, twin_total;
 } dx_node;
 
@@ -169,9 +169,6 @@ dx_expr dx_operands_intern(dx_env *env, dx_operands *list, dx_expr_kind kind, dx
 dx_expr dx_intern(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int count);
 
 dx_expr dx_intern_limbs(dx_env *env, const void *limbs, int signed_count, size_t bytes);
-
-/* The symbol of this name, or DX_NO_EXPR. */
-dx_expr dx_find_symbol(const dx_env *env, const char *name);
 
 bool dx_is_reserved_word(const char *text, size_t length);
 

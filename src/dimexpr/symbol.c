@@ -19,11 +19,11 @@ bool dx_is_reserved_word(const char *text, size_t length)
 {
     /* Python's keywords, and the functions of the syntax. */
     static const char words[][10] = {
-        "False",  "None",     "True",    "and",      "as",       "assert", "async",  "await",
-        "break",  "class",    "continue", "def",     "del",      "elif",   "else",   "except",
-        "finally", "for",     "from",    "global",   "if",       "import", "in",     "is",
-        "lambda", "nonlocal", "not",     "or",       "pass",     "raise",  "return", "try",
-        "while",  "with",     "yield",   "__debug__", "broadcast", "max",  "min",
+        "False",   "None",     "True",     "and",       "as",        "assert", "async",  "await",
+        "break",   "class",    "continue", "def",       "del",       "elif",   "else",   "except",
+        "finally", "for",      "from",     "global",    "if",        "import", "in",     "is",
+        "lambda",  "nonlocal", "not",      "or",        "pass",      "raise",  "return", "try",
+        "while",   "with",     "yield",    "__debug__", "broadcast", "max",    "min",
     };
     for (size_t i = 0; length < sizeof *words && i < DX_COUNT(words); i++)
         if (words[i][0] == text[0] && !words[i][length] && memcmp(words[i], text, length) == 0)

@@ -50,8 +50,8 @@ static void find_extremum_twin(dx_env *env, dx_node *node)
             return; /* The twin would need flattening. */
     node->twin_total = dx_combine(env, DX_ONE, node->operands[0], DX_ONE, node->operands[1]);
     if (node->twin_total)
-        node->twin =
-            dx_intern(env, node->kind == DX_EXPR_MIN ? DX_EXPR_MAX : DX_EXPR_MIN, node->operands, 2);
+        node->twin = dx_intern(env, node->kind == DX_EXPR_MIN ? DX_EXPR_MAX : DX_EXPR_MIN,
+                               node->operands, 2);
 }
 
 static dx_expr twin_of(dx_env *env, dx_expr monomial)
@@ -63,7 +63,8 @@ static dx_expr twin_of(dx_env *env, dx_expr monomial)
     return node->twin;
 }
 
-/* The senior is min, or the quotient with the smaller coefficients and then the smaller constant. */
+/* The senior is min, or the quotient with the smaller coefficients and then the smaller constant.
+ */
 static bool is_junior(dx_env *env, dx_expr atom)
 {
     const dx_node *node = dx_node_of(env, atom);
@@ -113,7 +114,9 @@ static dx_expr to_fewest_terms(dx_env *env, dx_expr sum)
 
 dx_expr dx_choose_twins(dx_env *env, dx_expr sum)
 {
-    enum { MAX_TERMS = 32 }; /* The search is cubic at worst. */
+    enum {
+        MAX_TERMS = 32
+    }; /* The search is cubic at worst. */
     int count = dx_term_count(env, sum);
     if (count < 2 || count > MAX_TERMS ||
         !has_term_of_kinds(env, sum, DX_EXPR_FLOOR_DIV, DX_EXPR_MAX))

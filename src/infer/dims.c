@@ -27,7 +27,8 @@ uint32_t dx_axis_mask(dx_rule *r, dx_dims axes, int rank)
 
 void dx_require_size(dx_rule *r, dx_expr size)
 {
-    dx_require(r, dx_is_nonnegative(r->env, size), DX_BECAUSE("makes an axis of size $1", .a = size));
+    dx_require(r, dx_is_nonnegative(r->env, size),
+               DX_BECAUSE("makes an axis of size $1", .a = size));
 }
 
 dx_dims dx_require_same_dims(dx_rule *r, dx_dims a, dx_dims b)

@@ -24,7 +24,8 @@ void dx_read_view(const dx_shape *source, dx_view view, const dx_shape *result, 
 {
     int position[DX_MAX_RANK] = {0}, at = view.offset;
     for (int i = 0; i < result->element_count; i++) {
-        out[i] = source->elements && at >= 0 && at < source->element_count ? source->elements[at] : DX_NO_EXPR;
+        out[i] = source->elements && at >= 0 && at < source->element_count ? source->elements[at]
+                                                                           : DX_NO_EXPR;
         for (int axis = result->rank - 1; axis >= 0; axis--) {
             at += view.strides[axis];
             if (++position[axis] < dx_small_value(result->dims[axis]))
@@ -49,12 +50,15 @@ dx_extent dx_merge_extents(dx_rule *r, dx_extent a, dx_extent b)
 
 dx_extent dx_extent_of(dx_rule *r, const dx_shape *shape)
 {
-    enum { MAX_SYMBOLIC = 4 }; /* The min of more unknowns than this is no use to anyone. */
+    enum {
+        MAX_SYMBOLIC = 4
+    }; /* The min of more unknowns than this is no use to anyone. */
     bool listed = shape->elements && dx_dtype_is_integer(shape->dtype);
     int count = listed ? shape->element_count : shape->extent_count, symbolic = 0;
     dx_extent whole = {0};
     for (int i = 0; i < count; i++) {
-        dx_extent next = listed ? (dx_extent){shape->elements[i], shape->elements[i]} : shape->extents[i];
+        dx_extent next =
+            listed ? (dx_extent){shape->elements[i], shape->elements[i]} : shape->extents[i];
         symbolic += listed && !dx_is_small(next.least);
         if (symbolic > MAX_SYMBOLIC)
             return (dx_extent){0};
@@ -79,4 +83,20 @@ void dx_keep_elements(dx_rule *r, int index, const dx_shape *source)
         result->element_count = source->element_count;
     }
     dx_keep_extent(r, index, source);
+}
+
+dx_extent dx_column_extent(dx_rule *r, const dx_shape *shape, int column)
+{
+    dx_expr width = dx_dim(dx_dims_of(shape), -1);
+    if (width == DX_ONE)
+        return dx_extent_of(r, shape);
+    if (shape->extent_count > 1 && width == DX_SMALL(shape->extent_count))
+        return shape->extents[column];
+    dx_extent extent = {0};
+    for (int i = column; shape->rank > 0 && i < (int)dx_shape_element_count(shape);
+         i += dx_small_value(width)) {
+        dx_extent next = {shape->elements[i], shape->elements[i]};
+        extent = i == column ? next : dx_merge_extents(r, extent, next);
+    }
+    return dx_dtype_is_integer(shape->dtype) ? extent : (dx_extent){0};
 }

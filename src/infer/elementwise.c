@@ -28,7 +28,8 @@ void dx_require_broadcasts_to(dx_rule *r, dx_dims from, dx_dims to)
     for (int i = 1; i <= from.rank && i <= to.rank; i++) {
         dx_expr a = from.at[from.rank - i], b = to.at[to.rank - i];
         if (a != b && a != DX_ONE)
-            dx_require(r, dx_or(env, dx_eq(env, a, b), dx_eq(env, a, DX_ONE)), DX_BECAUSE("broadcasts $1 to $2", a, b));
+            dx_require(r, dx_or(env, dx_eq(env, a, b), dx_eq(env, a, DX_ONE)),
+                       DX_BECAUSE("broadcasts $1 to $2", a, b));
     }
 }
 
@@ -42,7 +43,8 @@ static bool broadcast_operands(dx_rule *r)
         dims = dx_broadcast_dims(r, dims, dx_operand_dims(r, i));
         tracked &= dx_operand(r, i)->elements != NULL;
     }
-    if (dims.rank && dims.rank == first->rank && memcmp(dims.at, first->dims, (size_t)dims.rank * sizeof *dims.at) == 0)
+    if (dims.rank && dims.rank == first->rank &&
+        memcmp(dims.at, first->dims, (size_t)dims.rank * sizeof *dims.at) == 0)
         dx_copy_dims(r, 0, first);
     else
         dx_set_result(r, 0, dims);
@@ -52,7 +54,8 @@ static bool broadcast_operands(dx_rule *r)
 static void read_broadcast(dx_rule *r, const dx_shape *source, dx_expr *out)
 {
     const dx_shape *result = dx_result(r, 0);
-    dx_read_view(source, source->elements ? dx_broadcast_view(source, result->rank) : (dx_view){0}, result, out);
+    dx_read_view(source, source->elements ? dx_broadcast_view(source, result->rank) : (dx_view){0},
+                 result, out);
 }
 
 /* Whether any element of one meets every element of the other. */
@@ -71,7 +74,8 @@ static bool is_uniform(dx_extent extent)
 
 static bool may_wrap(dx_env *env, dx_extent extent)
 {
-    return dx_interval_of(env, extent.least).hi < INT32_MIN || dx_interval_of(env, extent.greatest).lo > INT32_MAX;
+    return dx_interval_of(env, extent.least).hi < INT32_MIN ||
+           dx_interval_of(env, extent.greatest).lo > INT32_MAX;
 }
 
 /* Where an op is monotonic and its operands are independent, extremes come from extremes. */
@@ -87,12 +91,15 @@ static dx_extent combine_extents(dx_rule *r, dx_operator op, const dx_shape *a, 
     if (op == DX_SUB)
         y = (dx_extent){y.greatest, y.least};
     else if (op == DX_DIV && is_uniform(y) && dx_at_least(env, y.least, 1))
-        return (dx_extent){dx_trunc_div(env, x.least, y.least), dx_trunc_div(env, x.greatest, y.least)};
-    else if (op == DX_MUL ? !dx_at_least(env, x.least, 0) || !dx_at_least(env, y.least, 0) : op != DX_ADD && op != DX_MIN && op != DX_MAX)
+        return (dx_extent){dx_trunc_div(env, x.least, y.least),
+                           dx_trunc_div(env, x.greatest, y.least)};
+    else if (op == DX_MUL ? !dx_at_least(env, x.least, 0) || !dx_at_least(env, y.least, 0)
+                          : op != DX_ADD && op != DX_MIN && op != DX_MAX)
         return none;
     if (may_wrap(env, x) || may_wrap(env, y))
         return none;
-    return (dx_extent){dx_apply(r, op, DX_INT64, x.least, y.least), dx_apply(r, op, DX_INT64, x.greatest, y.greatest)};
+    return (dx_extent){dx_apply(r, op, DX_INT64, x.least, y.least),
+                       dx_apply(r, op, DX_INT64, x.greatest, y.greatest)};
 }
 
 void dx_infer_elementwise(dx_rule *r, dx_operator op)
@@ -121,8 +128,11 @@ void dx_infer_elementwise(dx_rule *r, dx_operator op)
         const dx_shape *operand = dx_operand(r, i);
         read_broadcast(r, operand, others);
         for (int j = 0; j < count; j++) {
-            bool converts = operand->dtype == dtype || !dx_dtype_is_float(operand->dtype) || dx_dtype_is_float(dtype);
-            elements[j] = dx_apply(r, op, dtype, elements[j], converts ? dx_convert(r, others[j], operand->dtype, dtype) : DX_NO_EXPR);
+            bool converts = operand->dtype == dtype || !dx_dtype_is_float(operand->dtype) ||
+                            dx_dtype_is_float(dtype);
+            elements[j] =
+                dx_apply(r, op, dtype, elements[j],
+                         converts ? dx_convert(r, others[j], operand->dtype, dtype) : DX_NO_EXPR);
         }
     }
 }
@@ -138,7 +148,8 @@ void dx_infer_unary(dx_rule *r, dx_operator op)
 
 void dx_infer_where(dx_rule *r)
 {
-    const dx_shape *condition = dx_tensor_operand(r, 0), *x = dx_tensor_operand(r, 1), *y = dx_tensor_operand(r, 2);
+    const dx_shape *condition = dx_tensor_operand(r, 0), *x = dx_tensor_operand(r, 1),
+                   *y = dx_tensor_operand(r, 2);
     dx_dtype dtype = x->dtype ? x->dtype : y->dtype;
     dx_set_dtype(r, 0, dtype);
     broadcast_operands(r);
@@ -166,7 +177,8 @@ void dx_infer_cast(dx_rule *r, dx_dtype to)
     dx_expr *elements = x->elements ? dx_new_elements(r, 0) : NULL;
     for (int i = 0; elements && i < x->element_count; i++) {
         elements[i] = dx_convert(r, x->elements[i], x->dtype, to);
-        if (!elements[i] && to == DX_INT64 && dx_dtype_is_float(x->dtype) && dx_real_is_estimable(r, x->elements[i])) {
+        if (!elements[i] && to == DX_INT64 && dx_dtype_is_float(x->dtype) &&
+            dx_real_is_estimable(r, x->elements[i])) {
             elements[i] = dx_fresh_element(r, 0, i);
             dx_real_bound(r, x->elements[i], elements[i]);
         }
@@ -185,5 +197,22 @@ void dx_infer_expand(dx_rule *r, const dx_shape *x, dx_dims target)
     dx_expr *elements = x->elements ? dx_new_elements(r, 0) : NULL;
     if (elements)
         read_broadcast(r, x, elements);
+    dx_keep_extent(r, 0, x);
+}
+
+void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats)
+{
+    if (x->rank >= 0 && x->rank != repeats.rank)
+        dx_reject(r, "it has %d repeats for rank %d", repeats.rank, x->rank);
+    dx_dims dims = dx_dims_of(x);
+    dims.rank = repeats.rank;
+    for (int i = 0; i < dims.rank; i++) {
+        dims.at[i] = dx_mul(r->env, dims.at[i], repeats.at[i]);
+        dx_require_size(r, dims.at[i]);
+    }
+    dx_set_result(r, 0, dims);
+    dx_expr *elements = x->element_count && x->rank == 1 ? dx_new_elements(r, 0) : NULL;
+    for (int i = 0; elements && i < dx_result(r, 0)->element_count; i++)
+        elements[i] = x->elements[i % x->element_count];
     dx_keep_extent(r, 0, x);
 }

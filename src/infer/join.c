@@ -1,7 +1,8 @@
 /* Merging what two paths of control give. */
 #include "infer/shapes.h"
 
-static const dx_expr *join_lists(dx_rule *r, dx_dtype dtype, dx_expr condition, const dx_expr *a, const dx_expr *b, int count)
+static const dx_expr *join_lists(dx_rule *r, dx_dtype dtype, dx_expr condition, const dx_expr *a,
+                                 const dx_expr *b, int count)
 {
     dx_expr *joined = dx_rule_alloc(r, (size_t)count * sizeof *joined);
     for (int i = 0; joined && i < count; i++)
@@ -10,7 +11,8 @@ static const dx_expr *join_lists(dx_rule *r, dx_dtype dtype, dx_expr condition, 
 }
 
 /* An empty sequence says nothing about items. */
-static const dx_shape *const *join_items(dx_rule *r, dx_expr condition, const dx_shape *a, const dx_shape *b)
+static const dx_shape *const *join_items(dx_rule *r, dx_expr condition, const dx_shape *a,
+                                         const dx_shape *b)
 {
     if (a->dims[0] == DX_ZERO || b->dims[0] == DX_ZERO)
         return a->dims[0] == DX_ZERO ? b->items : a->items;
@@ -34,7 +36,10 @@ dx_shape dx_join(dx_rule *r, dx_expr condition, const dx_shape *then, const dx_s
         return joined;
     }
 
-    dx_shape joined = {.kind = DX_SHAPE_TENSOR, .dtype = then->dtype ? then->dtype : otherwise->dtype, .rank = DX_UNKNOWN_RANK, .presence = presence};
+    dx_shape joined = {.kind = DX_SHAPE_TENSOR,
+                       .dtype = then->dtype ? then->dtype : otherwise->dtype,
+                       .rank = DX_UNKNOWN_RANK,
+                       .presence = presence};
     if (then->kind != otherwise->kind || then->rank != otherwise->rank || then->rank < 0)
         return joined;
     joined.dims = join_lists(r, DX_INT64, condition, then->dims, otherwise->dims, then->rank);
@@ -44,8 +49,10 @@ dx_shape dx_join(dx_rule *r, dx_expr condition, const dx_shape *then, const dx_s
     joined.rank = then->rank;
     if (joined.kind == DX_SHAPE_SEQUENCE) {
         joined.items = join_items(r, condition, then, otherwise);
-    } else if (then->elements && otherwise->elements && then->dtype == otherwise->dtype && dx_trackable_count(&joined) >= 0) {
-        joined.elements = join_lists(r, joined.dtype, condition, then->elements, otherwise->elements, then->element_count);
+    } else if (then->elements && otherwise->elements && then->dtype == otherwise->dtype &&
+               dx_trackable_count(&joined) >= 0) {
+        joined.elements = join_lists(r, joined.dtype, condition, then->elements,
+                                     otherwise->elements, then->element_count);
         joined.element_count = joined.elements ? then->element_count : 0;
     }
     return joined;

@@ -15,7 +15,8 @@ enum {
 
 static dx_expr make(dx_rule *r, dx_real real)
 {
-    bool is_known = real.kind == DX_REAL_CONSTANT || (real.numerator && real.denominator && real.valid_if);
+    bool is_known =
+        real.kind == DX_REAL_CONSTANT || (real.numerator && real.denominator && real.valid_if);
     return is_known ? dx_new_real(r->analysis, real) : DX_NO_EXPR;
 }
 
@@ -52,7 +53,8 @@ static dx_real as_fraction(dx_rule *r, dx_expr handle)
     }
     real.kind = DX_REAL_EXACT;
     real.valid_if = DX_TRUE;
-    for (int shift = 0; shift <= MAX_SHIFT && fabs(real.constant) < 0x1p62; shift++, real.constant *= 2) {
+    for (int shift = 0; shift <= MAX_SHIFT && fabs(real.constant) < 0x1p62;
+         shift++, real.constant *= 2) {
         if (real.constant == trunc(real.constant)) {
             real.numerator = dx_int(r->env, (int64_t)real.constant);
             real.denominator = dx_int(r->env, INT64_C(1) << shift);
@@ -70,7 +72,8 @@ static bool is_power_of_two(dx_env *env, dx_expr e)
 
 static void reduce(dx_env *env, dx_real *real)
 {
-    dx_expr common = dx_integer_factor(env, real->numerator, dx_integer_factor(env, real->denominator, DX_ZERO));
+    dx_expr common =
+        dx_integer_factor(env, real->numerator, dx_integer_factor(env, real->denominator, DX_ZERO));
     real->numerator = dx_floor_div(env, real->numerator, common);
     real->denominator = dx_floor_div(env, real->denominator, common);
 }
@@ -89,8 +92,10 @@ static dx_expr rounded(dx_rule *r, dx_real real, dx_dtype dtype)
     /* An exact value's powers of two go into the exponent. */
     int64_t twos = real.kind == DX_REAL_EXACT && factor ? factor & -factor : 1;
     int precision = dx_dtype_info_of(dtype)->precision;
-    dx_expr limit = dx_int(env, INT64_C(1) << (precision - 1)), significand = dx_floor_div(env, real.numerator, dx_int(env, twos));
-    dx_expr fits = dx_and(env, dx_le(env, dx_neg(env, limit), significand), dx_le(env, significand, limit));
+    dx_expr limit = dx_int(env, INT64_C(1) << (precision - 1)),
+            significand = dx_floor_div(env, real.numerator, dx_int(env, twos));
+    dx_expr fits =
+        dx_and(env, dx_le(env, dx_neg(env, limit), significand), dx_le(env, significand, limit));
     bool is_half = precision < 24; /* Its bound, or its largest number, is too low to assume. */
     if (is_half && (fits != DX_TRUE || twos > 32))
         return DX_NO_EXPR;
@@ -114,7 +119,8 @@ dx_expr dx_real_convert(dx_rule *r, dx_expr real, dx_dtype from, dx_dtype to)
     double value;
     if (dx_real_value(r, real, &value))
         return dx_real_constant(r, value, to);
-    if (dx_dtype_info_of(to)->precision >= 24 && dx_dtype_info_of(to)->precision > dx_dtype_info_of(from)->precision)
+    if (dx_dtype_info_of(to)->precision >= 24 &&
+        dx_dtype_info_of(to)->precision > dx_dtype_info_of(from)->precision)
         return real;
     dx_real x = as_fraction(r, real);
     return x.kind == DX_REAL_EXACT ? rounded(r, x, to) : DX_NO_EXPR;
@@ -135,23 +141,40 @@ static dx_expr fold(dx_rule *r, dx_operator op, dx_dtype dtype, double x, double
     if (dx_is_comparison(op))
         return dx_compare_difference(r, op, DX_SMALL((x > y) - (x < y)));
     switch (op) {
-    case DX_ADD: return dx_real_constant(r, x + y, dtype);
-    case DX_SUB: return dx_real_constant(r, x - y, dtype);
-    case DX_MUL: return dx_real_constant(r, x * y, dtype);
-    case DX_DIV: return dx_real_constant(r, x / y, dtype);
-    case DX_FMOD: return dx_real_constant(r, fmod(x, y), dtype);
-    case DX_POW: return fold_power(r, x, y, dtype);
-    case DX_MIN: return dx_real_constant(r, fmin(x, y), dtype);
-    case DX_MAX: return dx_real_constant(r, fmax(x, y), dtype);
-    case DX_NEG: return dx_real_constant(r, -x, dtype);
-    case DX_ABS: return dx_real_constant(r, fabs(x), dtype);
-    case DX_RELU: return dx_real_constant(r, fmax(x, 0), dtype);
-    case DX_FLOOR: return dx_real_constant(r, floor(x), dtype);
-    case DX_CEIL: return dx_real_constant(r, ceil(x), dtype);
-    case DX_ROUND: return dx_real_constant(r, nearbyint(x), dtype);
-    case DX_SQRT: return dx_real_constant(r, sqrt(x), dtype);
-    case DX_RECIPROCAL: return dx_real_constant(r, 1 / x, dtype);
-    default: return DX_NO_EXPR;
+    case DX_ADD:
+        return dx_real_constant(r, x + y, dtype);
+    case DX_SUB:
+        return dx_real_constant(r, x - y, dtype);
+    case DX_MUL:
+        return dx_real_constant(r, x * y, dtype);
+    case DX_DIV:
+        return dx_real_constant(r, x / y, dtype);
+    case DX_FMOD:
+        return dx_real_constant(r, fmod(x, y), dtype);
+    case DX_POW:
+        return fold_power(r, x, y, dtype);
+    case DX_MIN:
+        return dx_real_constant(r, fmin(x, y), dtype);
+    case DX_MAX:
+        return dx_real_constant(r, fmax(x, y), dtype);
+    case DX_NEG:
+        return dx_real_constant(r, -x, dtype);
+    case DX_ABS:
+        return dx_real_constant(r, fabs(x), dtype);
+    case DX_RELU:
+        return dx_real_constant(r, fmax(x, 0), dtype);
+    case DX_FLOOR:
+        return dx_real_constant(r, floor(x), dtype);
+    case DX_CEIL:
+        return dx_real_constant(r, ceil(x), dtype);
+    case DX_ROUND:
+        return dx_real_constant(r, nearbyint(x), dtype);
+    case DX_SQRT:
+        return dx_real_constant(r, sqrt(x), dtype);
+    case DX_RECIPROCAL:
+        return dx_real_constant(r, 1 / x, dtype);
+    default:
+        return DX_NO_EXPR;
     }
 }
 
@@ -162,7 +185,9 @@ static bool is_integer(dx_real real)
 
 static bool rely_on(dx_rule *r, dx_real real)
 {
-    return real.kind != DX_REAL_NEAR && real.numerator && dx_rely_on(r, real.valid_if, DX_BECAUSE("computes a size in floating point", .a = DX_NO_EXPR));
+    return real.kind != DX_REAL_NEAR && real.numerator &&
+           dx_rely_on(r, real.valid_if,
+                      DX_BECAUSE("computes a size in floating point", .a = DX_NO_EXPR));
 }
 
 static dx_expr apply_unary(dx_rule *r, dx_operator op, dx_real x)
@@ -175,11 +200,13 @@ static dx_expr apply_unary(dx_rule *r, dx_operator op, dx_real x)
         x.kind = x.kind == DX_REAL_NEAR ? DX_REAL_NEAR : DX_REAL_EXACT;
     } else if (op == DX_ROUND && x.kind == DX_REAL_EXACT) {
         /* Ties go to even: add just under a half, and the rest of it to an odd number. */
-        dx_expr bias = dx_add(env, dx_sub(env, dx_floor_div(env, d, DX_SMALL(2)), DX_ONE), dx_mod(env, dx_floor_div(env, n, d), DX_SMALL(2)));
+        dx_expr bias = dx_add(env, dx_sub(env, dx_floor_div(env, d, DX_SMALL(2)), DX_ONE),
+                              dx_mod(env, dx_floor_div(env, n, d), DX_SMALL(2)));
         x.numerator = d == DX_ONE ? n : dx_floor_div(env, dx_add(env, n, bias), d);
         x.denominator = DX_ONE;
     } else if (x.kind != DX_REAL_NEAR && (op == DX_NEG || op == DX_ABS || op == DX_RELU)) {
-        x.numerator = op == DX_NEG ? dx_neg(env, n) : dx_max(env, n, op == DX_ABS ? dx_neg(env, n) : DX_ZERO);
+        x.numerator =
+            op == DX_NEG ? dx_neg(env, n) : dx_max(env, n, op == DX_ABS ? dx_neg(env, n) : DX_ZERO);
     } else {
         return DX_NO_EXPR;
     }
@@ -190,10 +217,12 @@ static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real 
 {
     dx_env *env = r->env;
     bool exact = x.kind == DX_REAL_EXACT && y.kind == DX_REAL_EXACT;
-    dx_real z = {x.kind > y.kind ? x.kind : y.kind, .valid_if = dx_and(env, x.valid_if, y.valid_if)};
+    dx_real z = {x.kind > y.kind ? x.kind : y.kind,
+                 .valid_if = dx_and(env, x.valid_if, y.valid_if)};
     if (z.kind == DX_REAL_NEAR || (!exact && !is_integer(x) && !is_integer(y)))
         return DX_NO_EXPR;
-    dx_expr left = dx_mul(env, x.numerator, y.denominator), right = dx_mul(env, y.numerator, x.denominator);
+    dx_expr left = dx_mul(env, x.numerator, y.denominator),
+            right = dx_mul(env, y.numerator, x.denominator);
     z.denominator = dx_mul(env, x.denominator, y.denominator);
 
     if (op == DX_MIN || op == DX_MAX) {

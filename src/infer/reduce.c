@@ -29,14 +29,17 @@ void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dim
 {
     dx_set_result(r, 0, dx_reduce_dims(dx_dims_of(x), axes, keep_dims));
     /* A float sum depends on the order in which a runtime adds. */
-    bool is_certain = op == DX_MIN || op == DX_MAX || (op != DX_OPAQUE && !dx_dtype_is_float(x->dtype));
-    dx_expr *elements = x->elements && x->element_count && is_certain ? dx_new_elements(r, 0) : NULL;
+    bool is_certain =
+        op == DX_MIN || op == DX_MAX || (op != DX_OPAQUE && !dx_dtype_is_float(x->dtype));
+    dx_expr *elements =
+        x->elements && x->element_count && is_certain ? dx_new_elements(r, 0) : NULL;
     if (!elements)
         return;
     bool started[DX_MAX_ELEMENTS] = {0};
     for (int i = 0; i < x->element_count; i++) {
         int at = reduced_index(x, axes, i);
-        elements[at] = started[at] ? dx_apply(r, op, x->dtype, elements[at], x->elements[i]) : x->elements[i];
+        elements[at] =
+            started[at] ? dx_apply(r, op, x->dtype, elements[at], x->elements[i]) : x->elements[i];
         started[at] = true;
     }
 }

@@ -29,7 +29,9 @@ static dx_expr take_blocks_of(dx_env *env, dx_dims *target, dx_expr size)
 {
     for (int i = 0; i < target->rank; i++) {
         dx_expr block = target->at[i];
-        dx_expr count = dx_is_small(block) && dx_small_value(block) > 1 ? dx_floor_div(env, size, block) : DX_NO_EXPR;
+        dx_expr count = dx_is_small(block) && dx_small_value(block) > 1
+                            ? dx_floor_div(env, size, block)
+                            : DX_NO_EXPR;
         for (int j = 0; count && j < target->rank; j++) {
             if (j != i && target->at[j] == count) {
                 remove_at(target, i > j ? i : j);
@@ -59,29 +61,38 @@ static void require_whole_blocks(dx_rule *r, dx_dims source, dx_dims target)
     if (!sizes.rank || !rest || rest != dx_product(r, target, 0, target.rank))
         return;
     for (int i = 0; i < sizes.rank; i++)
-        dx_require(r, dx_eq(r->env, sizes.at[i], covered.at[i]), DX_BECAUSE("reshapes an axis of $1 into $2 elements", sizes.at[i], covered.at[i]));
+        dx_require(
+            r, dx_eq(r->env, sizes.at[i], covered.at[i]),
+            DX_BECAUSE("reshapes an axis of $1 into $2 elements", sizes.at[i], covered.at[i]));
 }
 
 static void require_same_count(dx_rule *r, dx_dims source, dx_dims target)
 {
     dx_dims shared = cancel(&source, &target);
-    dx_expr before = dx_product(r, source, 0, source.rank), after = dx_product(r, target, 0, target.rank);
+    dx_expr before = dx_product(r, source, 0, source.rank),
+            after = dx_product(r, target, 0, target.rank);
     if (before == after)
         return;
     dx_expr empty = dx_is_empty(r, shared), common = dx_product(r, shared, 0, shared.rank);
     if (empty == DX_FALSE)
         require_whole_blocks(r, source, target);
     dx_require(r, dx_or(r->env, empty, dx_eq(r->env, before, after)),
-               DX_BECAUSE("reshapes $1 elements into $2", dx_mul(r->env, common, before), dx_mul(r->env, common, after)));
+               DX_BECAUSE("reshapes $1 elements into $2", dx_mul(r->env, common, before),
+                          dx_mul(r->env, common, after)));
 }
 
 /* The dim that makes `others` hold as many elements as `source`. */
-static dx_expr remaining_dim(dx_rule *r, dx_dims source, dx_dims others)
+static dx_expr remaining_dim(dx_rule *r, dx_dims source, dx_dims others, bool zero_copies)
 {
+    /* Beside a literal 0, onnxruntime matches up the other dims in ways of its own. */
+    if (!zero_copies && dx_is_empty(r, others) != DX_FALSE)
+        return DX_NO_EXPR;
     for (int i = 0; i < others.rank; i++)
-        dx_require(r, dx_le(r->env, DX_ONE, others.at[i]), DX_BECAUSE("infers a dim beside one of $1", .a = others.at[i]));
+        dx_require(r, dx_le(r->env, DX_ONE, others.at[i]),
+                   DX_BECAUSE("infers a dim beside one of $1", .a = others.at[i]));
     cancel(&source, &others);
-    return dx_split_evenly(r, dx_product(r, source, 0, source.rank), dx_product(r, others, 0, others.rank));
+    return dx_split_evenly(r, dx_product(r, source, 0, source.rank),
+                           dx_product(r, others, 0, others.rank));
 }
 
 /* What one entry of a target comes to; DX_NO_EXPR also if it is, or may be, -1. */
@@ -90,14 +101,17 @@ static dx_expr resolve(dx_rule *r, const dx_shape *x, dx_expr entry, int axis, b
     dx_env *env = r->env;
     if (dx_at_least(env, entry, 1))
         return entry;
-    dx_require(r, dx_le(env, DX_MINUS_ONE, entry), DX_BECAUSE("reshapes to a size of $1", .a = entry));
+    dx_require(r, dx_le(env, DX_MINUS_ONE, entry),
+               DX_BECAUSE("reshapes to a size of $1", .a = entry));
     if (!dx_at_least(env, entry, 0))
         return DX_NO_EXPR;
     if (!zero_copies)
         return entry;
     if (x->rank < 0 || axis < x->rank)
-        return dx_select(env, dx_is_zero(env, entry), x->rank < 0 ? DX_NO_EXPR : x->dims[axis], entry);
-    dx_require(r, dx_le(env, DX_ONE, entry), DX_BECAUSE("would copy a missing axis for a size of $1", .a = entry));
+        return dx_select(env, dx_is_zero(env, entry), x->rank < 0 ? DX_NO_EXPR : x->dims[axis],
+                         entry);
+    dx_require(r, dx_le(env, DX_ONE, entry),
+               DX_BECAUSE("would copy a missing axis for a size of $1", .a = entry));
     return entry;
 }
 
@@ -117,8 +131,9 @@ void dx_infer_reshape(dx_rule *r, const dx_shape *x, dx_dims target, bool zero_c
         dx_reject(r, "its target has more than one -1");
     if (x->rank >= 0 && open < 0)
         require_same_count(r, dx_dims_of(x), dims);
-    else if (x->rank >= 0 && known.rank == dims.rank - 1 && (minus_ones || dx_is_empty(r, known) == DX_FALSE))
-        dims.at[open] = remaining_dim(r, dx_dims_of(x), known);
+    else if (x->rank >= 0 && known.rank == dims.rank - 1 &&
+             (minus_ones || dx_is_empty(r, known) == DX_FALSE))
+        dims.at[open] = remaining_dim(r, dx_dims_of(x), known, zero_copies);
     dx_set_result(r, 0, dims);
     dx_keep_elements(r, 0, x);
 }
@@ -130,7 +145,8 @@ void dx_infer_squeeze(dx_rule *r, const dx_shape *x, dx_dims axes)
     uint32_t mask = dx_axis_mask(r, axes, x->rank);
     dx_dims dims = {0};
     for (int i = 0; i < x->rank; i++) {
-        dx_expr is_one = axes.rank && !(mask >> i & 1) ? DX_FALSE : dx_eq(r->env, x->dims[i], DX_ONE);
+        dx_expr is_one =
+            axes.rank && !(mask >> i & 1) ? DX_FALSE : dx_eq(r->env, x->dims[i], DX_ONE);
         if (axes.rank && mask >> i & 1)
             dx_require(r, is_one, DX_BECAUSE("squeezes an axis of $1", .a = x->dims[i]));
         else if (is_one == DX_FALSE)
@@ -164,13 +180,15 @@ void dx_infer_transpose(dx_rule *r, const dx_shape *x, dx_dims permutation)
     int rank = permutation.rank ? permutation.rank : x->rank;
     if (rank < 0 || rank > DX_MAX_RANK)
         dx_give_up(r);
-    else if (permutation.rank && ((x->rank >= 0 && x->rank != rank) || __builtin_popcount(dx_axis_mask(r, permutation, rank)) != rank))
+    else if (permutation.rank && ((x->rank >= 0 && x->rank != rank) ||
+                                  __builtin_popcount(dx_axis_mask(r, permutation, rank)) != rank))
         dx_reject(r, "its permutation does not fit rank %d", x->rank);
 
     dx_dims source = dx_dims_of(x), dims = {0};
     dx_view dense = x->elements ? dx_dense_view(x) : (dx_view){0}, view = {0};
     for (int i = 0; i < rank && !r->stopped; i++) {
-        int from = permutation.rank ? dx_axis(r, dx_constant(r, permutation.at[i]), rank) : rank - 1 - i;
+        int from =
+            permutation.rank ? dx_axis(r, dx_constant(r, permutation.at[i]), rank) : rank - 1 - i;
         dx_push(&dims, source.at[from]);
         view.strides[i] = dense.strides[from];
     }

@@ -9,7 +9,8 @@ static dx_expr wrap(dx_env *env, dx_expr constant, dx_dtype dtype)
 {
     dx_expr least = dx_int(env, dx_dtype_min(dtype));
     dx_expr half = dx_int(env, INT64_C(1) << 4 * dx_dtype_info_of(dtype)->bytes);
-    dx_expr wrapped = dx_add(env, least, dx_mod(env, dx_sub(env, constant, least), dx_mul(env, half, half)));
+    dx_expr wrapped =
+        dx_add(env, least, dx_mod(env, dx_sub(env, constant, least), dx_mul(env, half, half)));
     int64_t value;
     return dx_int_value(env, wrapped, &value) ? wrapped : DX_NO_EXPR;
 }
@@ -29,8 +30,10 @@ static dx_expr fit(dx_rule *r, dx_expr e, dx_dtype dtype)
         return e;
     if (dtype == DX_UINT64)
         return dx_at_least(env, e, 0) ? e : DX_NO_EXPR;
-    dx_expr fits = dx_and(env, dx_le(env, dx_int(env, least), e), dx_le(env, e, dx_int(env, greatest)));
-    if (fits == DX_TRUE || (dtype == DX_INT32 && dx_rely_on(r, fits, DX_BECAUSE("holds $1 in int32", .a = e))))
+    dx_expr fits =
+        dx_and(env, dx_le(env, dx_int(env, least), e), dx_le(env, e, dx_int(env, greatest)));
+    if (fits == DX_TRUE ||
+        (dtype == DX_INT32 && dx_rely_on(r, fits, DX_BECAUSE("holds $1 in int32", .a = e))))
         return e;
     return DX_NO_EXPR;
 }
@@ -45,7 +48,8 @@ static dx_expr fit_arithmetic(dx_rule *r, dx_expr result, dx_dtype dtype, dx_exp
 {
     dx_env *env = r->env;
     int64_t x, y;
-    if (!(dx_int_value(env, a, &x) && dx_int_value(env, b, &y)) && (is_large(env, a) || is_large(env, b))) {
+    if (!(dx_int_value(env, a, &x) && dx_int_value(env, b, &y)) &&
+        (is_large(env, a) || is_large(env, b))) {
         dx_interval interval = dx_interval_of(env, result);
         if (interval.lo == -DX_INFINITY || interval.hi == DX_INFINITY)
             return DX_NO_EXPR;
@@ -72,7 +76,9 @@ static dx_expr power(dx_env *env, dx_expr base, dx_expr exponent)
     dx_expr result = DX_ONE;
     for (int64_t i = 0; i < count; i++)
         result = dx_mul(env, result, base);
-    return dx_is_small(result) || (count <= 3 && !is_large(env, result) && !dx_is_small(base)) ? result : DX_NO_EXPR;
+    return dx_is_small(result) || (count <= 3 && !is_large(env, result) && !dx_is_small(base))
+               ? result
+               : DX_NO_EXPR;
 }
 
 static dx_expr extremum(dx_env *env, dx_operator op, dx_expr a, dx_expr b)
@@ -162,7 +168,8 @@ dx_expr dx_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr 
         return apply_to_conditions(r, op, a, b);
     if (!a || !b)
         return DX_NO_EXPR;
-    return dx_dtype_is_float(dtype) ? dx_real_apply(r, op, dtype, a, b) : apply_to_integers(r, op, dtype, a, b);
+    return dx_dtype_is_float(dtype) ? dx_real_apply(r, op, dtype, a, b)
+                                    : apply_to_integers(r, op, dtype, a, b);
 }
 
 dx_expr dx_convert(dx_rule *r, dx_expr element, dx_dtype from, dx_dtype to)
@@ -192,6 +199,7 @@ dx_expr dx_choose(dx_rule *r, dx_dtype dtype, dx_expr condition, dx_expr then, d
     if (condition == DX_TRUE || condition == DX_FALSE || then == otherwise)
         return condition == DX_FALSE ? otherwise : then;
     if (dtype == DX_BOOL)
-        return dx_or(env, dx_and(env, condition, then), dx_and(env, dx_not(env, condition), otherwise));
+        return dx_or(env, dx_and(env, condition, then),
+                     dx_and(env, dx_not(env, condition), otherwise));
     return dx_dtype_is_float(dtype) ? DX_NO_EXPR : dx_select(env, condition, then, otherwise);
 }

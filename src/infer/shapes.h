@@ -46,6 +46,9 @@ dx_extent dx_merge_extents(dx_rule *r, dx_extent a, dx_extent b);
 /* Over the whole tensor. */
 dx_extent dx_extent_of(dx_rule *r, const dx_shape *shape);
 
+/* Over the elements at one position of the last axis. */
+dx_extent dx_column_extent(dx_rule *r, const dx_shape *shape, int column);
+
 /* For a result that has all of the source's values and no others. */
 void dx_keep_extent(dx_rule *r, int index, const dx_shape *source);
 
@@ -67,6 +70,7 @@ void dx_infer_elementwise(dx_rule *r, dx_operator op);
 void dx_infer_where(dx_rule *r);
 void dx_infer_cast(dx_rule *r, dx_dtype to);
 void dx_infer_expand(dx_rule *r, const dx_shape *x, dx_dims target);
+void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats);
 
 /* reshape.c */
 
@@ -82,7 +86,8 @@ void dx_infer_transpose(dx_rule *r, const dx_shape *x, dx_dims permutation);
 /* slice.c */
 
 typedef struct dx_slice {
-    dx_expr start, end, step; /* As in Python. An end of INT64_MAX is the last in step's direction. */
+    dx_expr start, end,
+        step; /* As in Python. An end of INT64_MAX is the last in step's direction. */
 } dx_slice;
 
 /* slices[i] is for axis i; a step of DX_ZERO leaves that axis whole. */

@@ -17,8 +17,10 @@ static dx_expr position(dx_env *env, dx_expr index, dx_expr size, dx_expr least,
     if (interval.lo >= BEYOND_ANY_AXIS || interval.hi <= -BEYOND_ANY_AXIS)
         return clamp(env, interval.lo > 0 ? size : DX_MINUS_ONE, least, greatest);
     dx_expr from_front = dx_is_nonnegative(env, index);
-    return dx_select(env, from_front, from_front == DX_FALSE ? DX_NO_EXPR : clamp(env, index, DX_NO_EXPR, greatest),
-                     from_front == DX_TRUE ? DX_NO_EXPR : clamp(env, dx_add(env, index, size), least, greatest));
+    return dx_select(env, from_front,
+                     from_front == DX_FALSE ? DX_NO_EXPR : clamp(env, index, DX_NO_EXPR, greatest),
+                     from_front == DX_TRUE ? DX_NO_EXPR
+                                           : clamp(env, dx_add(env, index, size), least, greatest));
 }
 
 /* Returns the length of the slice, and sets where it starts if it is not empty. */
@@ -32,7 +34,9 @@ static dx_expr slice_length(dx_rule *r, dx_expr size, dx_slice slice, dx_expr *f
     } else if (dx_at_most(env, slice.step, -1)) {
         bool to_the_end = slice.end == dx_int(env, INT64_MAX);
         *first = position(env, slice.start, size, DX_ZERO, dx_sub(env, size, DX_ONE));
-        distance = dx_sub(env, *first, to_the_end ? DX_MINUS_ONE : position(env, slice.end, size, DX_MINUS_ONE, DX_NO_EXPR));
+        distance = dx_sub(env, *first,
+                          to_the_end ? DX_MINUS_ONE
+                                     : position(env, slice.end, size, DX_MINUS_ONE, DX_NO_EXPR));
         slice.step = dx_neg(env, slice.step);
     } else {
         return DX_NO_EXPR;
@@ -75,7 +79,8 @@ static void concatenate_elements(dx_rule *r, const dx_shape *const *parts, int c
 {
     const dx_shape *result = dx_result(r, 0);
     for (int i = 0; i < count; i++)
-        if (parts[i]->rank != result->rank || parts[i]->dtype != result->dtype || dx_trackable_count(parts[i]) < 0)
+        if (parts[i]->rank != result->rank || parts[i]->dtype != result->dtype ||
+            dx_trackable_count(parts[i]) < 0)
             return;
     dx_expr *elements = dx_new_elements(r, 0);
     if (!elements || !result->element_count)
@@ -85,7 +90,8 @@ static void concatenate_elements(dx_rule *r, const dx_shape *const *parts, int c
         for (int i = 0; i < count; i++) {
             int width = dx_trackable_count(parts[i]) / rows;
             for (int j = 0; j < width && filled < result->element_count; j++)
-                elements[filled++] = parts[i]->elements ? parts[i]->elements[row * width + j] : DX_NO_EXPR;
+                elements[filled++] =
+                    parts[i]->elements ? parts[i]->elements[row * width + j] : DX_NO_EXPR;
         }
     }
 }
@@ -106,7 +112,8 @@ static void concatenate_extents(dx_rule *r, const dx_shape *const *parts, int co
     dx_set_extents(r, 0, by_column ? columns : &whole, by_column ? count : 1);
 }
 
-static dx_dims concatenated_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank, int axis)
+static dx_dims concatenated_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank,
+                                 int axis)
 {
     dx_dims dims = dx_filled(rank, DX_NO_EXPR);
     dx_expr total = DX_ZERO;
@@ -147,23 +154,27 @@ void dx_infer_split(dx_rule *r, const dx_shape *x, int axis, const dx_expr *size
         dx_require_size(r, sizes[i]);
         dims.at[axis] = sizes[i];
         dx_set_result(r, i, dims);
-        if (x->elements && dx_is_small(start) && dx_small_value(start) <= DX_MAX_ELEMENTS && !r->stopped) {
+        if (x->elements && dx_is_small(start) && dx_small_value(start) <= DX_MAX_ELEMENTS &&
+            !r->stopped) {
             dx_view view = dx_dense_view(x);
             view.offset = view.strides[axis] * dx_small_value(start);
             dx_copy_view(r, i, x, view);
         }
         start = dx_add(r->env, start, sizes[i]);
     }
-    dx_require(r, dx_eq(r->env, start, whole), DX_BECAUSE("splits $1 into parts that total $2", whole, start));
+    dx_require(r, dx_eq(r->env, start, whole),
+               DX_BECAUSE("splits $1 into parts that total $2", whole, start));
 }
 
 void dx_require_indices(dx_rule *r, dx_extent indices, dx_expr size, dx_expr unless)
 {
     dx_env *env = r->env;
     const char *why = "takes index $1 of $2";
-    dx_require(r, dx_or(env, unless, dx_lt(env, indices.greatest, size)), DX_BECAUSE(why, indices.greatest, size));
+    dx_require(r, dx_or(env, unless, dx_lt(env, indices.greatest, size)),
+               DX_BECAUSE(why, indices.greatest, size));
     if (!dx_at_least(env, indices.least, 0))
-        dx_require(r, dx_or(env, unless, dx_le(env, dx_neg(env, size), indices.least)), DX_BECAUSE(why, indices.least, size));
+        dx_require(r, dx_or(env, unless, dx_le(env, dx_neg(env, size), indices.least)),
+                   DX_BECAUSE(why, indices.least, size));
 }
 
 static void gather_elements(dx_rule *r, const dx_shape *x, const dx_shape *indices, int axis)
@@ -177,7 +188,8 @@ static void gather_elements(dx_rule *r, const dx_shape *x, const dx_shape *indic
         dx_expr index = indices->elements[i / inner % indices->element_count];
         int at = dx_small_value(index) + (dx_small_value(index) < 0 ? size : 0);
         if (dx_is_small(index) && at >= 0 && at < size)
-            elements[i] = x->elements[(i / inner / indices->element_count * size + at) * inner + i % inner];
+            elements[i] =
+                x->elements[(i / inner / indices->element_count * size + at) * inner + i % inner];
     }
 }
 

@@ -5,7 +5,8 @@
 static dx_expr reach_of(dx_rule *r, dx_window window)
 {
     dx_env *env = r->env;
-    dx_require(r, dx_le(env, DX_ONE, window.stride), DX_BECAUSE("has a stride of $1", .a = window.stride));
+    dx_require(r, dx_le(env, DX_ONE, window.stride),
+               DX_BECAUSE("has a stride of $1", .a = window.stride));
     return dx_add(env, dx_mul(env, window.dilation, dx_sub(env, window.kernel, DX_ONE)), DX_ONE);
 }
 
@@ -21,7 +22,8 @@ dx_expr dx_window_positions(dx_rule *r, dx_expr size, dx_window window)
     if (window.ceil)
         last = dx_min(env, dx_add(env, last, dx_sub(env, window.stride, DX_ONE)), DX_MINUS_ONE);
     dx_expr travel = dx_add(env, size, dx_add(env, window.pad_before, last));
-    dx_require(r, dx_is_nonnegative(env, travel), DX_BECAUSE("slides a window of $1 over $2", reach, size));
+    dx_require(r, dx_is_nonnegative(env, travel),
+               DX_BECAUSE("slides a window of $1 over $2", reach, size));
     return dx_floor_div(env, dx_add(env, travel, window.stride), window.stride);
 }
 

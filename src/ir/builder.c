@@ -57,19 +57,23 @@ static const dx_type *new_type(dx_graph *graph, dx_dtype dtype, int rank, const 
     return copy ? dx_arena_copy(&graph->arena, &type, sizeof type) : NULL;
 }
 
-static dx_tensor *new_tensor(dx_graph *graph, dx_dtype dtype, int rank, const int64_t *dims, const void *data)
+static dx_tensor *new_tensor(dx_graph *graph, dx_dtype dtype, int rank, const int64_t *dims,
+                             const void *data)
 {
     if (rank < 0 || (rank > 0 && !dims) || dx_dtype_from_number(dtype) != dtype)
         return refuse(graph, "a constant needs a known dtype, a rank and its dims");
     for (int i = 0; i < rank; i++)
         if (dims[i] < 0)
             return refuse(graph, "a dim cannot be negative");
-    dx_tensor tensor = {.dims = dx_arena_copy(&graph->arena, dims, (size_t)rank * sizeof *dims), .rank = rank, .dtype = dtype};
+    dx_tensor tensor = {.dims = dx_arena_copy(&graph->arena, dims, (size_t)rank * sizeof *dims),
+                        .rank = rank,
+                        .dtype = dtype};
     if (!tensor.dims)
         return NULL;
     int count = dx_tensor_small_count(&tensor);
     if (data && count >= 0)
-        tensor.data = dx_arena_copy(&graph->arena, data, (size_t)count * dx_dtype_info_of(dtype)->bytes);
+        tensor.data =
+            dx_arena_copy(&graph->arena, data, (size_t)count * dx_dtype_info_of(dtype)->bytes);
     return dx_arena_copy(&graph->arena, &tensor, sizeof tensor);
 }
 
@@ -80,7 +84,8 @@ static dx_value *named_value(dx_block *block, const char *name)
     return name ? dx_new_value(block, name) : NULL;
 }
 
-dx_value *dx_block_add_input(dx_block *block, const char *name, dx_dtype dtype, int rank, const dx_expr *dims)
+dx_value *dx_block_add_input(dx_block *block, const char *name, dx_dtype dtype, int rank,
+                             const dx_expr *dims)
 {
     const dx_type *type = block ? new_type(block->graph, dtype, rank, dims) : NULL;
     dx_value *value = type ? named_value(block, name) : NULL;
@@ -90,7 +95,8 @@ dx_value *dx_block_add_input(dx_block *block, const char *name, dx_dtype dtype, 
     return value;
 }
 
-dx_value *dx_block_add_constant(dx_block *block, const char *name, dx_dtype dtype, int rank, const int64_t *dims, const void *data)
+dx_value *dx_block_add_constant(dx_block *block, const char *name, dx_dtype dtype, int rank,
+                                const int64_t *dims, const void *data)
 {
     dx_tensor *tensor = block ? new_tensor(block->graph, dtype, rank, dims, data) : NULL;
     dx_value *value = tensor ? named_value(block, name) : NULL;
@@ -100,19 +106,23 @@ dx_value *dx_block_add_constant(dx_block *block, const char *name, dx_dtype dtyp
     return value;
 }
 
-dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name, dx_value *const *operands, size_t operand_count, size_t result_count)
+dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name,
+                       dx_value *const *operands, size_t operand_count, size_t result_count)
 {
     if (!block)
         return NULL;
     dx_graph *graph = block->graph;
-    if (!type || !*type || (operand_count && !operands) || operand_count > INT32_MAX || result_count > INT32_MAX)
+    if (!type || !*type || (operand_count && !operands) || operand_count > INT32_MAX ||
+        result_count > INT32_MAX)
         return refuse(graph, "an op needs a type and its operands");
     for (size_t i = 0; i < operand_count; i++)
         if (operands[i] && !dx_block_encloses(operands[i]->block, block))
             return refuse(graph, "an operand must belong to the op's block or to one around it");
 
     name = copy_string(graph, name);
-    dx_op *op = name ? dx_new_op(block, dx_op_def_of(graph, type, strlen(type)), (uint32_t)operand_count, (uint32_t)result_count) : NULL;
+    dx_op *op = name ? dx_new_op(block, dx_op_def_of(graph, type, strlen(type)),
+                                 (uint32_t)operand_count, (uint32_t)result_count)
+                     : NULL;
     if (!op)
         return NULL;
     op->name = name;
@@ -128,13 +138,15 @@ dx_status dx_block_add_output(dx_block *block, dx_value *value)
     if (!block)
         return DX_ERROR_ARGUMENT;
     if (!value || !dx_block_encloses(value->block, block))
-        return dx_fail(block->graph->ctx, DX_ERROR_ARGUMENT, "an output must belong to its block or to one around it");
+        return dx_fail(block->graph->ctx, DX_ERROR_ARGUMENT,
+                       "an output must belong to its block or to one around it");
     dx_op_changed(block->parent);
     return dx_vec_push(block->graph->ctx, block->outputs, value) ? DX_OK : DX_ERROR_MEMORY;
 }
 
 /* `payload` lives in the graph already; NULL means that making it failed. */
-static dx_attribute *attach(dx_op *op, const char *name, dx_attribute_kind kind, const void *payload)
+static dx_attribute *attach(dx_op *op, const char *name, dx_attribute_kind kind,
+                            const void *payload)
 {
     dx_graph *graph = op->block->graph;
     if (!name)
@@ -146,14 +158,16 @@ static dx_attribute *attach(dx_op *op, const char *name, dx_attribute_kind kind,
     return attribute;
 }
 
-static dx_status set_list(dx_op *op, const char *name, dx_attribute_kind kind, const void *items, size_t count, size_t size)
+static dx_status set_list(dx_op *op, const char *name, dx_attribute_kind kind, const void *items,
+                          size_t count, size_t size)
 {
     if (!op)
         return DX_ERROR_ARGUMENT;
     dx_graph *graph = op->block->graph;
     if ((count && !items) || count > INT32_MAX)
         return dx_fail(graph->ctx, DX_ERROR_ARGUMENT, "an attribute needs its values");
-    dx_attribute *attribute = attach(op, name, kind, dx_arena_copy(&graph->arena, items, count * size));
+    dx_attribute *attribute =
+        attach(op, name, kind, dx_arena_copy(&graph->arena, items, count * size));
     if (attribute)
         attribute->count = (uint32_t)count;
     return status_of(graph, attribute);
@@ -185,17 +199,20 @@ dx_status dx_op_set_string(dx_op *op, const char *name, const char *value)
     return set_list(op, name, DX_ATTRIBUTE_STRINGS, copy ? &copy : NULL, 1, sizeof copy);
 }
 
-dx_status dx_op_set_tensor(dx_op *op, const char *name, dx_dtype dtype, int rank, const int64_t *dims, const void *data)
+dx_status dx_op_set_tensor(dx_op *op, const char *name, dx_dtype dtype, int rank,
+                           const int64_t *dims, const void *data)
 {
     if (!op)
         return DX_ERROR_ARGUMENT;
     dx_graph *graph = op->block->graph;
-    return status_of(graph, attach(op, name, DX_ATTRIBUTE_TENSOR, new_tensor(graph, dtype, rank, dims, data)));
+    return status_of(
+        graph, attach(op, name, DX_ATTRIBUTE_TENSOR, new_tensor(graph, dtype, rank, dims, data)));
 }
 
 dx_block *dx_op_add_block(dx_op *op, const char *name)
 {
-    const dx_attribute *attribute = op ? attach(op, name, DX_ATTRIBUTE_BLOCK, dx_new_block(op)) : NULL;
+    const dx_attribute *attribute =
+        op ? attach(op, name, DX_ATTRIBUTE_BLOCK, dx_new_block(op)) : NULL;
     return attribute ? attribute->block : NULL;
 }
 

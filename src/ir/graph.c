@@ -58,10 +58,12 @@ dx_value *dx_new_value(dx_block *block, const char *name)
     return value;
 }
 
-dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count, uint32_t result_count)
+dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count,
+                 uint32_t result_count)
 {
     dx_graph *graph = block->graph;
-    dx_op *op = dx_arena_alloc(&graph->arena, sizeof *op + result_count * sizeof(dx_value) + operand_count * sizeof(dx_value *));
+    dx_op *op = dx_arena_alloc(&graph->arena, sizeof *op + result_count * sizeof(dx_value) +
+                                                  operand_count * sizeof(dx_value *));
     if (!def || !op || !dx_vec_push(graph->ctx, block->ops, op))
         return NULL;
     dx_value *results = (dx_value *)(op + 1);
@@ -85,10 +87,14 @@ dx_block *dx_new_block(dx_op *parent)
 {
     dx_graph *graph = parent->block->graph;
     if (parent->block->depth == DX_MAX_NESTING) {
-        dx_fail(graph->ctx, DX_ERROR_LIMIT, "subgraphs and functions nest more than %d deep", DX_MAX_NESTING);
+        dx_fail(graph->ctx, DX_ERROR_LIMIT, "subgraphs and functions nest more than %d deep",
+                DX_MAX_NESTING);
         return NULL;
     }
-    dx_block block = {.graph = graph, .parent = parent, .next = graph->top->next, .depth = parent->block->depth + 1};
+    dx_block block = {.graph = graph,
+                      .parent = parent,
+                      .next = graph->top->next,
+                      .depth = parent->block->depth + 1};
     dx_block *added = dx_arena_copy(&graph->arena, &block, sizeof block);
     if (added) {
         graph->top->next = added;

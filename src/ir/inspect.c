@@ -102,7 +102,8 @@ const dx_attribute *dx_find_attribute(const dx_op *op, const char *name)
     return attribute;
 }
 
-static const dx_attribute *find_of_kind(const dx_op *op, const char *name, dx_attribute_kind kind, size_t *count)
+static const dx_attribute *find_of_kind(const dx_op *op, const char *name, dx_attribute_kind kind,
+                                        size_t *count)
 {
     const dx_attribute *attribute = op && name ? dx_find_attribute(op, name) : NULL;
     if (attribute && attribute->kind != kind)

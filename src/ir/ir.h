@@ -60,7 +60,7 @@ struct dx_value {
     dx_op *op;
     const dx_type *type;
     dx_tensor *constant;
-    uint32_t id; /* Dense, in order of creation, like an op's. */
+    uint32_t id;   /* Dense, in order of creation, like an op's. */
     bool observed; /* The analysis has relied on it: a change must advance the graph's revision. */
 };
 
@@ -113,7 +113,8 @@ const dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length);
 dx_value *dx_new_value(dx_block *block, const char *name);
 
 /* The operands are left NULL. */
-dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count, uint32_t result_count);
+dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count,
+                 uint32_t result_count);
 
 dx_block *dx_new_block(dx_op *parent);
 

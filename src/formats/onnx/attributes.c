@@ -17,9 +17,12 @@ enum {
     FIELD_SPARSE_TENSOR = 22
 };
 
-/* The field that holds each AttributeType's value. Lists of tensors, graphs or types are not read. */
-static const uint8_t field_of_type[] = {0, FIELD_FLOAT, FIELD_INT, FIELD_STRING, FIELD_TENSOR, FIELD_GRAPH, FIELD_FLOATS,
-                                        FIELD_INTS, FIELD_STRINGS, 0, 0, FIELD_SPARSE_TENSOR, 0, FIELD_TYPE_PROTO};
+/* The field that holds each AttributeType's value. Lists of tensors, graphs or types are not read.
+ */
+static const uint8_t field_of_type[] = {
+    0,           FIELD_FLOAT,         FIELD_INT,  FIELD_STRING,    FIELD_TENSOR,
+    FIELD_GRAPH, FIELD_FLOATS,        FIELD_INTS, FIELD_STRINGS,   0,
+    0,           FIELD_SPARSE_TENSOR, 0,          FIELD_TYPE_PROTO};
 
 typedef struct raw_attribute {
     dx_span name, reference, message;
@@ -29,7 +32,8 @@ typedef struct raw_attribute {
 
 static raw_attribute scan(dx_reader *reader, dx_span message)
 {
-    raw_attribute raw = {.name = {"", 0}, .first_number = reader->numbers.count, .first_span = reader->spans.count};
+    raw_attribute raw = {
+        .name = {"", 0}, .first_number = reader->numbers.count, .first_span = reader->spans.count};
     DX_EACH (field, &reader->wire, message) {
         uint32_t number = field.key >> 3;
         if (field.key == DX_BYTES(FIELD_NAME)) {
@@ -39,20 +43,25 @@ static raw_attribute scan(dx_reader *reader, dx_span message)
         } else if (field.key == DX_VARINT(FIELD_TYPE)) {
             if (!raw.field && field.number < DX_COUNT(field_of_type))
                 raw.field = field_of_type[field.number];
-        } else if (number == FIELD_INT || number == FIELD_INTS || number == FIELD_FLOAT || number == FIELD_FLOATS) {
+        } else if (number == FIELD_INT || number == FIELD_INTS || number == FIELD_FLOAT ||
+                   number == FIELD_FLOATS) {
             raw.field = number;
-            dx_read_numbers(reader, field, number == FIELD_INT || number == FIELD_INTS ? PB_WT_VARINT : PB_WT_32BIT);
+            dx_read_numbers(reader, field,
+                            number == FIELD_INT || number == FIELD_INTS ? PB_WT_VARINT
+                                                                        : PB_WT_32BIT);
         } else if (field.key == DX_BYTES(FIELD_STRING) || field.key == DX_BYTES(FIELD_STRINGS)) {
             raw.field = number;
             (void)dx_vec_push(reader->wire.ctx, reader->spans, field.bytes);
         } else if (field.key == DX_BYTES(FIELD_TENSOR) || field.key == DX_BYTES(FIELD_GRAPH) ||
-                   field.key == DX_BYTES(FIELD_TYPE_PROTO) || field.key == DX_BYTES(FIELD_SPARSE_TENSOR)) {
+                   field.key == DX_BYTES(FIELD_TYPE_PROTO) ||
+                   field.key == DX_BYTES(FIELD_SPARSE_TENSOR)) {
             raw.field = number;
             raw.message = field.bytes;
         }
     }
     /* Some writers leave out a single value that is 0 or empty. */
-    if ((raw.field == FIELD_INT || raw.field == FIELD_FLOAT) && reader->numbers.count == raw.first_number)
+    if ((raw.field == FIELD_INT || raw.field == FIELD_FLOAT) &&
+        reader->numbers.count == raw.first_number)
         (void)dx_vec_push(reader->wire.ctx, reader->numbers, 0);
     if (raw.field == FIELD_STRING && reader->spans.count == raw.first_span)
         (void)dx_vec_push(reader->wire.ctx, reader->spans, (dx_span){0});
@@ -81,7 +90,8 @@ static void take_strings(dx_reader *reader, dx_attribute *attribute, uint32_t fi
     attribute->strings = strings;
 }
 
-static void take_value(dx_reader *reader, dx_op *op, dx_attribute *attribute, const raw_attribute *raw)
+static void take_value(dx_reader *reader, dx_op *op, dx_attribute *attribute,
+                       const raw_attribute *raw)
 {
     dx_span name = raw->name;
     switch (raw->field) {
@@ -103,7 +113,8 @@ static void take_value(dx_reader *reader, dx_op *op, dx_attribute *attribute, co
     case FIELD_TENSOR:
     case FIELD_SPARSE_TENSOR:
         attribute->kind = DX_ATTRIBUTE_TENSOR;
-        attribute->tensor = (raw->field == FIELD_TENSOR ? dx_read_tensor : dx_read_sparse_tensor)(reader, raw->message, &name);
+        attribute->tensor = (raw->field == FIELD_TENSOR ? dx_read_tensor : dx_read_sparse_tensor)(
+            reader, raw->message, &name);
         break;
     case FIELD_TYPE_PROTO:
         attribute->kind = DX_ATTRIBUTE_TYPE;
@@ -111,7 +122,8 @@ static void take_value(dx_reader *reader, dx_op *op, dx_attribute *attribute, co
         break;
     default:
         attribute->kind = DX_ATTRIBUTE_BLOCK;
-        (void)dx_vec_push(reader->wire.ctx, reader->pending, (dx_pending){op, attribute, raw->message});
+        (void)dx_vec_push(reader->wire.ctx, reader->pending,
+                          (dx_pending){op, attribute, raw->message});
     }
 }
 
@@ -119,9 +131,11 @@ static void take_value(dx_reader *reader, dx_op *op, dx_attribute *attribute, co
 static void take_reference(dx_reader *reader, dx_op *op, const char *name, dx_span reference)
 {
     const dx_op *call = reader->space.call;
-    const dx_attribute *actual = call ? dx_find_attribute(call, dx_read_string(reader, reference)) : NULL;
+    const dx_attribute *actual =
+        call ? dx_find_attribute(call, dx_read_string(reader, reference)) : NULL;
     if (actual && actual->kind == DX_ATTRIBUTE_BLOCK) {
-        dx_invalid(reader, "attribute ", reference, " passes a graph to a function, which dimex cannot follow");
+        dx_invalid(reader, "attribute ", reference,
+                   " passes a graph to a function, which dimex cannot follow");
         return;
     }
     dx_attribute *attribute = actual ? dx_new_attribute(op, name, actual->kind) : NULL;
@@ -134,7 +148,8 @@ static void take_reference(dx_reader *reader, dx_op *op, const char *name, dx_sp
 void dx_read_attribute(dx_reader *reader, dx_op *op, dx_span message)
 {
     raw_attribute raw = scan(reader, message);
-    const dx_name *name = dx_names_intern(&reader->attribute_names, &reader->graph->arena, raw.name.data, raw.name.size);
+    const dx_name *name = dx_names_intern(&reader->attribute_names, &reader->graph->arena,
+                                          raw.name.data, raw.name.size);
     if (name && raw.reference.size) {
         take_reference(reader, op, name->text, raw.reference);
     } else if (name && raw.field) {

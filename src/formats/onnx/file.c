@@ -40,7 +40,8 @@ static bool leaves_folder(const char *location)
 }
 
 /* Returns what went wrong, or NULL. */
-static const char *read_external(dx_graph *graph, const dx_external *external, void *data, size_t size)
+static const char *read_external(dx_graph *graph, const dx_external *external, void *data,
+                                 size_t size)
 {
     const source *s = graph->source.state;
     if (!s)
@@ -53,7 +54,9 @@ static const char *read_external(dx_graph *graph, const dx_external *external, v
     dx_text_put(&path, external->location);
     int file = open(dx_text_view(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     ssize_t got = file < 0 ? -1 : pread(file, data, size, external->offset);
-    const char *problem = got < 0 ? describe_error(graph, errno) : (size_t)got < size ? "the file is too short" : NULL;
+    const char *problem = got < 0              ? describe_error(graph, errno)
+                          : (size_t)got < size ? "the file is too short"
+                                               : NULL;
     if (file >= 0)
         close(file);
     dx_text_free(&path);
@@ -64,13 +67,15 @@ static void load_external(dx_graph *graph, dx_tensor *tensor)
 {
     size_t size = (size_t)dx_tensor_small_count(tensor) * dx_dtype_info_of(tensor->dtype)->bytes;
     void *data = dx_arena_alloc(&graph->arena, size);
-    tensor->external->problem = data ? read_external(graph, tensor->external, data, size) : "out of memory";
+    tensor->external->problem =
+        data ? read_external(graph, tensor->external, data, size) : "out of memory";
     tensor->data = tensor->external->problem ? NULL : data;
 }
 
 dx_graph *dx_onnx_read_bytes(dx_context *ctx, const void *bytes, size_t size)
 {
-    dx_graph *graph = ctx ? dx_read_model(ctx, (dx_span){bytes ? bytes : "", bytes ? size : 0}) : NULL;
+    dx_graph *graph =
+        ctx ? dx_read_model(ctx, (dx_span){bytes ? bytes : "", bytes ? size : 0}) : NULL;
     if (graph)
         graph->load_external = load_external;
     return graph;
@@ -84,7 +89,8 @@ static bool map_file(dx_context *ctx, source *s)
     bool opened = file >= 0 && fstat(file, &status) == 0;
     if (opened && !S_ISREG(status.st_mode)) {
         close(file);
-        return !dx_fail(ctx, DX_ERROR_IO, "is %s", S_ISDIR(status.st_mode) ? "a folder, not a model" : "not a regular file");
+        return !dx_fail(ctx, DX_ERROR_IO, "is %s",
+                        S_ISDIR(status.st_mode) ? "a folder, not a model" : "not a regular file");
     }
     s->size = opened ? (size_t)status.st_size : 0;
     void *mapping = s->size ? mmap(NULL, s->size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;

@@ -32,7 +32,8 @@ enum {
 
 static dx_name *intern(dx_reader *reader, dx_span text)
 {
-    return dx_names_intern(&reader->values, &reader->graph->arena, text.data ? text.data : "", text.size);
+    return dx_names_intern(&reader->values, &reader->graph->arena, text.data ? text.data : "",
+                           text.size);
 }
 
 static dx_value *visible(const dx_reader *reader, const dx_name *name)
@@ -81,8 +82,12 @@ static void read_node(dx_reader *reader, dx_block *block, dx_span message)
     }
     if (!last[NODE_OP_TYPE].size)
         dx_invalid(reader, "node ", last[NODE_NAME], " has no op type");
-    dx_span type = dx_qualified_name(reader, last[NODE_DOMAIN], last[NODE_OP_TYPE], last[NODE_OVERLOAD]);
-    dx_op *op = dx_reading(reader) ? dx_new_op(block, dx_op_def_of(reader->graph, type.data, type.size), counts[NODE_INPUT], counts[NODE_OUTPUT]) : NULL;
+    dx_span type =
+        dx_qualified_name(reader, last[NODE_DOMAIN], last[NODE_OP_TYPE], last[NODE_OVERLOAD]);
+    dx_op *op = dx_reading(reader)
+                    ? dx_new_op(block, dx_op_def_of(reader->graph, type.data, type.size),
+                                counts[NODE_INPUT], counts[NODE_OUTPUT])
+                    : NULL;
     if (!op)
         return;
     op->name = dx_read_string(reader, last[NODE_NAME]);
@@ -92,7 +97,8 @@ static void read_node(dx_reader *reader, dx_block *block, dx_span message)
     for (uint32_t i = first; i < reader->parts.count; i++) {
         dx_part part = reader->parts.items[i];
         if (part.number == NODE_INPUT)
-            op->operands[operands++] = part.bytes.size ? (dx_value *)(void *)intern(reader, part.bytes) : NULL;
+            op->operands[operands++] =
+                part.bytes.size ? (dx_value *)(void *)intern(reader, part.bytes) : NULL;
         else if (part.number == NODE_OUTPUT)
             define(reader, part.bytes, &op->results[results++]);
         else
@@ -104,7 +110,8 @@ static void read_node(dx_reader *reader, dx_block *block, dx_span message)
     if (function)
         (void)dx_vec_push(ctx, reader->pending, (dx_pending){op, NULL, *function});
     if (reader->space.call && ++reader->expanded_ops > MAX_EXPANDED_OPS) {
-        dx_fail(ctx, DX_ERROR_LIMIT, "the model's functions expand to more than %d ops", MAX_EXPANDED_OPS);
+        dx_fail(ctx, DX_ERROR_LIMIT, "the model's functions expand to more than %d ops",
+                MAX_EXPANDED_OPS);
         reader->wire.failed = true;
     }
 }
@@ -139,7 +146,9 @@ static void resolve_operands(dx_reader *reader, dx_op *op)
 static void read_initializer(dx_reader *reader, dx_block *block, dx_field field)
 {
     dx_span name = {0};
-    dx_tensor *tensor = (field.key == DX_BYTES(GRAPH_INITIALIZER) ? dx_read_tensor : dx_read_sparse_tensor)(reader, field.bytes, &name);
+    dx_tensor *tensor = (field.key == DX_BYTES(GRAPH_INITIALIZER)
+                             ? dx_read_tensor
+                             : dx_read_sparse_tensor)(reader, field.bytes, &name);
     dx_value *value = tensor ? dx_new_value(block, "") : NULL;
     if (!value || !dx_vec_push(reader->wire.ctx, block->constants, value))
         return;
@@ -193,7 +202,8 @@ static void read_value_info(dx_reader *reader, dx_block *block, dx_part info)
             add_input(reader, block, name, declared);
         return;
     }
-    dx_value *value = info.number == GRAPH_OUTPUT ? add_output(reader, block, name) : visible(reader, intern(reader, name));
+    dx_value *value = info.number == GRAPH_OUTPUT ? add_output(reader, block, name)
+                                                  : visible(reader, intern(reader, name));
     if (value && value->op && value->block == block && type.size)
         value->type = dx_read_type(reader, type, false);
 }
@@ -201,7 +211,8 @@ static void read_value_info(dx_reader *reader, dx_block *block, dx_part info)
 static void read_call(dx_reader *reader, dx_op *call, dx_span function);
 
 /* Resolves a block's operands, then reads what is nested in it and ends its names' scope. */
-static void finish_block(dx_reader *reader, dx_block *block, uint32_t first_pending, uint32_t first_shadowed)
+static void finish_block(dx_reader *reader, dx_block *block, uint32_t first_pending,
+                         uint32_t first_shadowed)
 {
     for (uint32_t i = 0; i < block->ops.count; i++)
         resolve_operands(reader, block->ops.items[i]);
@@ -225,14 +236,18 @@ static void finish_block(dx_reader *reader, dx_block *block, uint32_t first_pend
 
 void dx_read_graph(dx_reader *reader, dx_block *block, dx_span message)
 {
-    uint32_t first = reader->parts.count, first_pending = reader->pending.count, first_shadowed = reader->shadowed.count;
+    uint32_t first = reader->parts.count, first_pending = reader->pending.count,
+             first_shadowed = reader->shadowed.count;
     DX_EACH (field, &reader->wire, message) {
         if (field.key == DX_BYTES(GRAPH_NODE))
             read_node(reader, block, field.bytes);
-        else if (field.key == DX_BYTES(GRAPH_INITIALIZER) || field.key == DX_BYTES(GRAPH_SPARSE_INITIALIZER))
+        else if (field.key == DX_BYTES(GRAPH_INITIALIZER) ||
+                 field.key == DX_BYTES(GRAPH_SPARSE_INITIALIZER))
             read_initializer(reader, block, field);
-        else if (field.key == DX_BYTES(GRAPH_INPUT) || field.key == DX_BYTES(GRAPH_OUTPUT) || field.key == DX_BYTES(GRAPH_VALUE_INFO))
-            (void)dx_vec_push(reader->wire.ctx, reader->parts, (dx_part){field.bytes, field.key >> 3});
+        else if (field.key == DX_BYTES(GRAPH_INPUT) || field.key == DX_BYTES(GRAPH_OUTPUT) ||
+                 field.key == DX_BYTES(GRAPH_VALUE_INFO))
+            (void)dx_vec_push(reader->wire.ctx, reader->parts,
+                              (dx_part){field.bytes, field.key >> 3});
     }
     for (uint32_t i = first; i < reader->parts.count; i++)
         if (reader->parts.items[i].number == GRAPH_INPUT)
@@ -253,7 +268,9 @@ static void read_signature(dx_reader *reader, dx_op *call, dx_block *body, dx_sp
         else if (field.key == DX_BYTES(FUNCTION_INPUT))
             add_input(reader, body, field.bytes, NULL);
         else if (field.key == DX_BYTES(FUNCTION_DEFAULT) &&
-                 !dx_find_attribute(call, dx_read_string(reader, dx_field_bytes(&reader->wire, field.bytes, ATTRIBUTE_NAME))))
+                 !dx_find_attribute(
+                     call, dx_read_string(
+                               reader, dx_field_bytes(&reader->wire, field.bytes, ATTRIBUTE_NAME))))
             dx_read_attribute(reader, call, field.bytes);
     }
 }
@@ -262,14 +279,16 @@ static void read_signature(dx_reader *reader, dx_op *call, dx_block *body, dx_sp
 static void read_call(dx_reader *reader, dx_op *call, dx_span function)
 {
     dx_block *body = dx_new_block(call);
-    dx_attribute *holder = body ? dx_new_attribute(call, DX_FUNCTION_BODY, DX_ATTRIBUTE_BLOCK) : NULL;
+    dx_attribute *holder =
+        body ? dx_new_attribute(call, DX_FUNCTION_BODY, DX_ATTRIBUTE_BLOCK) : NULL;
     reader->wire.failed |= !holder;
     if (!holder)
         return;
     holder->block = body;
 
     dx_namespace outer = reader->space;
-    uint32_t opsets = reader->opsets.count, first_pending = reader->pending.count, first_shadowed = reader->shadowed.count;
+    uint32_t opsets = reader->opsets.count, first_pending = reader->pending.count,
+             first_shadowed = reader->shadowed.count;
     reader->space = (dx_namespace){outer.default_version, body->depth, call};
     read_signature(reader, call, body, function);
     DX_EACH (field, &reader->wire, function)

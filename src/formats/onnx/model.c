@@ -18,14 +18,16 @@ void dx_invalid(dx_reader *reader, const char *before, dx_span name, const char 
         return;
     dx_text quoted = {.ctx = reader->wire.ctx};
     dx_text_put_escaped(&quoted, dx_read_string(reader, name));
-    dx_fail(quoted.ctx, DX_ERROR_FORMAT, "not a valid ONNX model: %s'%.400s'%s", before, dx_text_view(&quoted), after);
+    dx_fail(quoted.ctx, DX_ERROR_FORMAT, "not a valid ONNX model: %s'%.400s'%s", before,
+            dx_text_view(&quoted), after);
     dx_text_free(&quoted);
     reader->wire.failed = true;
 }
 
 const char *dx_read_string(dx_reader *reader, dx_span bytes)
 {
-    const char *copy = bytes.size ? dx_arena_string(&reader->graph->arena, bytes.data, bytes.size) : NULL;
+    const char *copy =
+        bytes.size ? dx_arena_string(&reader->graph->arena, bytes.data, bytes.size) : NULL;
     return copy ? copy : "";
 }
 
@@ -39,7 +41,8 @@ int64_t *dx_take_numbers(dx_reader *reader, uint32_t first)
 {
     size_t count = reader->numbers.count - first;
     reader->numbers.count = first;
-    return dx_arena_copy(&reader->graph->arena, count ? reader->numbers.items + first : NULL, count * sizeof(int64_t));
+    return dx_arena_copy(&reader->graph->arena, count ? reader->numbers.items + first : NULL,
+                         count * sizeof(int64_t));
 }
 
 dx_span dx_qualified_name(dx_reader *reader, dx_span domain, dx_span type, dx_span overload)
@@ -78,9 +81,12 @@ void dx_read_opset(dx_reader *reader, dx_span message)
 static void index_function(dx_reader *reader, dx_span message)
 {
     dx_wire *wire = &reader->wire;
-    dx_span type = dx_qualified_name(reader, dx_field_bytes(wire, message, FUNCTION_DOMAIN), dx_field_bytes(wire, message, FUNCTION_NAME),
+    dx_span type = dx_qualified_name(reader, dx_field_bytes(wire, message, FUNCTION_DOMAIN),
+                                     dx_field_bytes(wire, message, FUNCTION_NAME),
                                      dx_field_bytes(wire, message, FUNCTION_OVERLOAD));
-    dx_name *name = type.size ? dx_names_intern(&reader->functions, &reader->graph->arena, type.data, type.size) : NULL;
+    dx_name *name =
+        type.size ? dx_names_intern(&reader->functions, &reader->graph->arena, type.data, type.size)
+                  : NULL;
     if (name)
         name->meaning = dx_arena_copy(&reader->graph->arena, &message, sizeof message);
 }
@@ -97,7 +103,8 @@ static void read_model(dx_reader *reader, dx_span bytes)
             index_function(reader, field.bytes);
     }
     if (!graph.data && dx_reading(reader)) {
-        dx_fail(reader->wire.ctx, DX_ERROR_FORMAT, "not a valid ONNX model: it %s", bytes.size ? "has no graph" : "is empty");
+        dx_fail(reader->wire.ctx, DX_ERROR_FORMAT, "not a valid ONNX model: it %s",
+                bytes.size ? "has no graph" : "is empty");
         reader->wire.failed = true;
     }
     dx_read_graph(reader, reader->graph->top, graph);
@@ -115,7 +122,8 @@ static void recognise(dx_context *ctx, dx_span bytes)
         {"<!", "a web page; download the raw file"},
     };
     for (size_t i = 0; i < DX_COUNT(impostors); i++)
-        if (bytes.size >= strlen(impostors[i][0]) && memcmp(bytes.data, impostors[i][0], strlen(impostors[i][0])) == 0)
+        if (bytes.size >= strlen(impostors[i][0]) &&
+            memcmp(bytes.data, impostors[i][0], strlen(impostors[i][0])) == 0)
             dx_fail(ctx, DX_ERROR_FORMAT, "not an ONNX model: it is %s", impostors[i][1]);
 }
 

@@ -39,7 +39,8 @@ static dx_span repack(dx_reader *reader, dx_span message, dx_dtype dtype)
     size_t width = dx_dtype_info_of(dtype)->bytes, size = (reader->numbers.count - first) * width;
     unsigned char *bytes = dx_arena_alloc(&reader->graph->arena, size);
     for (size_t i = 0; bytes && i < size; i++)
-        bytes[i] = (unsigned char)((uint64_t)reader->numbers.items[first + i / width] >> 8 * (i % width));
+        bytes[i] =
+            (unsigned char)((uint64_t)reader->numbers.items[first + i / width] >> 8 * (i % width));
     reader->numbers.count = first;
     return (dx_span){(const char *)bytes, size};
 }
@@ -51,7 +52,8 @@ static dx_external *read_external(dx_reader *reader, dx_span message)
         if (field.key != DX_BYTES(TENSOR_EXTERNAL_DATA))
             continue;
         dx_span key = dx_field_bytes(&reader->wire, field.bytes, ENTRY_KEY);
-        const char *value = dx_read_string(reader, dx_field_bytes(&reader->wire, field.bytes, ENTRY_VALUE));
+        const char *value =
+            dx_read_string(reader, dx_field_bytes(&reader->wire, field.bytes, ENTRY_VALUE));
         char *end = NULL;
         if (dx_span_is(key, "location"))
             external.location = value;
@@ -111,7 +113,8 @@ dx_tensor *dx_read_tensor(dx_reader *reader, dx_span message, dx_span *name)
 
 dx_tensor *dx_read_sparse_tensor(dx_reader *reader, dx_span message, dx_span *name)
 {
-    const dx_tensor *values = dx_read_tensor(reader, dx_field_bytes(&reader->wire, message, SPARSE_VALUES), name);
+    const dx_tensor *values =
+        dx_read_tensor(reader, dx_field_bytes(&reader->wire, message, SPARSE_VALUES), name);
     uint32_t first = reader->numbers.count;
     DX_EACH (field, &reader->wire, message)
         if (field.key >> 3 == SPARSE_DIMS)

@@ -29,7 +29,8 @@ static void give_symbol(dx_reader *reader, dx_name *name, dx_expr symbol)
 static void read_named_dim(dx_reader *reader, dx_span text, bool declare, dx_expr *dim)
 {
     dx_context *ctx = reader->wire.ctx;
-    dx_name *name = dx_names_intern(&reader->dim_names, &reader->graph->arena, text.data, text.size);
+    dx_name *name =
+        dx_names_intern(&reader->dim_names, &reader->graph->arena, text.data, text.size);
     if (!name || !text.size || dx_span_is(text, "?") || is_negative_number(name->text))
         return;
     if (!name->meaning && declare && strlen(name->text) == text.size)
@@ -45,7 +46,9 @@ void dx_name_odd_dims(dx_reader *reader)
     for (uint32_t i = 0; i < reader->odd_dims.count; i++) {
         dx_odd_dim odd = reader->odd_dims.items[i];
         if (!odd.name->meaning)
-            give_symbol(reader, odd.name, dx_new_symbol(dx_root_env(reader->wire.ctx), odd.name->text, INT64_MIN, INT64_MAX));
+            give_symbol(
+                reader, odd.name,
+                dx_new_symbol(dx_root_env(reader->wire.ctx), odd.name->text, INT64_MIN, INT64_MAX));
         if (odd.name->meaning)
             *odd.dim = *(const dx_expr *)odd.name->meaning;
     }
@@ -81,8 +84,10 @@ static void read_layer(dx_reader *reader, dx_span message, bool declare, dx_type
         if (!type->is_sequence && (is_optional || layer.key == DX_BYTES(TYPE_SEQUENCE))) {
             *(is_optional ? &type->is_optional : &type->is_sequence) = true;
             /* A run cannot read a symbol from inside a container. */
-            read_layer(reader, dx_field_bytes(&reader->wire, layer.bytes, CONTAINER_ELEMENT), false, type);
-        } else if (layer.key == DX_BYTES(TYPE_TENSOR) || layer.key == DX_BYTES(TYPE_SPARSE_TENSOR)) {
+            read_layer(reader, dx_field_bytes(&reader->wire, layer.bytes, CONTAINER_ELEMENT), false,
+                       type);
+        } else if (layer.key == DX_BYTES(TYPE_TENSOR) ||
+                   layer.key == DX_BYTES(TYPE_SPARSE_TENSOR)) {
             DX_EACH (field, &reader->wire, layer.bytes) {
                 if (field.key == DX_VARINT(TENSOR_ELEMENT_TYPE))
                     type->dtype = dx_dtype_from_number((int64_t)field.number);

@@ -5,7 +5,8 @@
 static bool malformed(dx_wire *wire, const void *at, const char *problem)
 {
     if (!wire->failed)
-        dx_fail(wire->ctx, DX_ERROR_FORMAT, "not a valid ONNX model: at byte %td, %s", (const char *)at - wire->start, problem);
+        dx_fail(wire->ctx, DX_ERROR_FORMAT, "not a valid ONNX model: at byte %td, %s",
+                (const char *)at - wire->start, problem);
     wire->failed = true;
     return false;
 }
@@ -33,7 +34,8 @@ bool dx_next_field(dx_wire *wire, dx_field *field)
     pb_wire_type_t type = (pb_wire_type_t)(field->key & 7);
     if (field->key < DX_VARINT(1) || (type > PB_WT_STRING && type != PB_WT_32BIT))
         return malformed(wire, start, "a field has no valid tag");
-    if (!read_number(stream, type, &field->number) || (type == PB_WT_STRING && field->number > stream->bytes_left))
+    if (!read_number(stream, type, &field->number) ||
+        (type == PB_WT_STRING && field->number > stream->bytes_left))
         return malformed(wire, start, "a field runs past the end (is the file cut short?)");
     if (type == PB_WT_STRING) {
         field->bytes = (dx_span){stream->state, (size_t)field->number};

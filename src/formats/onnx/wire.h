@@ -1,4 +1,5 @@
-/* Protobuf fields, through nanopb's tag-level calls. Nothing is copied: skipping a weight is free. */
+/* Protobuf fields, through nanopb's tag-level calls. Nothing is copied: skipping a weight is free.
+ */
 #ifndef DX_FORMATS_ONNX_WIRE_H
 #define DX_FORMATS_ONNX_WIRE_H
 
@@ -32,13 +33,15 @@ typedef struct dx_field {
 
 static inline dx_field dx_fields_of(dx_span message)
 {
-    return (dx_field){.stream = pb_istream_from_buffer((const pb_byte_t *)message.data, message.size)};
+    return (dx_field){.stream =
+                          pb_istream_from_buffer((const pb_byte_t *)message.data, message.size)};
 }
 
 bool dx_next_field(dx_wire *wire, dx_field *field);
 
-#define DX_EACH(field, wire, message) \
-    for (dx_field field = dx_fields_of(message); dx_next_field(wire, &(field));) /* NOLINT(bugprone-macro-parentheses) */
+#define DX_EACH(field, wire, message)                                                              \
+    for (dx_field field = dx_fields_of(message);                                                   \
+         dx_next_field(wire, &(field));) /* NOLINT(bugprone-macro-parentheses) */
 
 /* The last field with this number, if it holds bytes. */
 dx_span dx_field_bytes(dx_wire *wire, dx_span message, uint32_t number);

@@ -1,0 +1,32 @@
+project(
+  'dimex',
+  'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_POSIX_C_SOURCE=200809L',
+  '-DDX_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
+  language: 'c',
+)
+
+cc.has_header('uthash.h', required: true)
+dependencies = [
+  dependency('gmp'),
+  dependency('jansson'),
+  cc.find_library('protobuf-nanopb', has_headers: 'pb_decode.h'),
+  cc.find_library('m', required: false),
+]
+
+public_headers = include_directories('include')
+subdir('src')
+subdir('tests')
+subdir('bench')
+
+# Here, so that the command lands at the top of the build folder.
+dimex = executable('dimex', cli_sources, include_directories: all_headers, dependencies: libdimex_dep, install: true)

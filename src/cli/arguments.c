@@ -1,0 +1,47 @@
+/* Options, messages and output. */
+#include "cli/cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const char *next_flag(const invocation *call, int id, int *at)
+{
+    while (*at < call->flag_count)
+        if (call->flags[(*at)++].id == id)
+            return call->flags[*at - 1].text;
+    return NULL;
+}
+
+const char *last_flag(const invocation *call, int id)
+{
+    for (int i = call->flag_count; i-- > 0;)
+        if (call->flags[i].id == id)
+            return call->flags[i].text;
+    return NULL;
+}
+
+exit_code refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fputs("dimex: ", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    va_end(arguments);
+    return EXIT_BAD_INPUT;
+}
+
+exit_code fail(const dx_context *ctx)
+{
+    refuse("%s", dx_context_message(ctx));
+    return dx_context_status(ctx) == DX_ERROR_CONTRADICTION ? EXIT_CANNOT_RUN : EXIT_BAD_INPUT;
+}
+
+exit_code print_result(const dx_context *ctx, char *text)
+{
+    if (!text)
+        return fail(ctx);
+    (void)fputs(text, stdout);
+    dx_string_free(text);
+    return EXIT_OK;
+}

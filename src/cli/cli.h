@@ -1,0 +1,98 @@
+/* What the subcommands share. They use the public API alone. */
+#ifndef DX_CLI_CLI_H
+#define DX_CLI_CLI_H
+
+#include <dimex/dimex.h>
+
+#include <getopt.h>
+
+typedef enum exit_code {
+    EXIT_OK = 0,
+    EXIT_CANNOT_RUN = 1, /* The model fails, for every input or for the ones given. */
+    EXIT_BAD_INPUT = 2
+} exit_code;
+
+/* One option as it was given. Its id is its `val` in the table of options. */
+typedef struct flag {
+    int id;
+    const char *text;
+} flag;
+
+typedef struct invocation {
+    dx_context *ctx;
+    const flag *flags;
+    int flag_count;
+    char *const *operands;
+    int operand_count;
+} invocation;
+
+typedef struct command {
+    const char *name, *synopsis, *summary, *help;
+    const char *short_options;
+    const struct option *options;
+    int min_operands, max_operands;
+    exit_code (*run)(const invocation *call);
+} command;
+
+extern const command infer_command, simplify_command, ops_command;
+
+/* arguments.c */
+
+/* The text of the last such option, "" if it takes none, or NULL if it was not given. */
+const char *last_flag(const invocation *call, int id);
+
+/* Steps through the texts of a repeated option. Start with *at as 0; NULL ends it. */
+const char *next_flag(const invocation *call, int id, int *at);
+
+/* These two print a message, and return the exit code that goes with it. */
+exit_code refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+exit_code fail(const dx_context *ctx);
+
+/* Prints and frees a result of the library's, or says why there is none. */
+exit_code print_result(const dx_context *ctx, char *text);
+
+/* model.c */
+
+enum {
+    OPTION_HELP = 'h',
+    OPTION_ASSUME = 256,
+    OPTION_INPUT,
+    FIRST_OWN_OPTION = 300
+};
+
+/* The options of every command that reads a model. */
+#define MODEL_OPTIONS                                                                              \
+    {"help", no_argument, NULL, OPTION_HELP}, {"assume", required_argument, NULL, OPTION_ASSUME},  \
+    {                                                                                              \
+        "input", required_argument, NULL, OPTION_INPUT                                             \
+    }
+
+#define MODEL_OPTIONS_HELP                                                                         \
+    "  --assume FACT      take a fact as given: 'seq <= 128', 'batch == 1', 'past >= 0'\n"         \
+    "  --input NAME=DIMS  override an input's shape: 'x=[n,3,h,w]'\n"
+
+/* Reads the model that operand 0 names, applies those options, and hands it to `use`. */
+exit_code with_model(const invocation *call,
+                     exit_code (*use)(const invocation *call, dx_graph *graph));
+
+/* A name in the graph, or NULL after a message. */
+dx_value *find_value(dx_graph *graph, const char *name);
+
+/* shape_text.c */
+
+enum {
+    MAX_RANK = 16
+};
+
+typedef struct shape_text {
+    int rank;
+    dx_expr dims[MAX_RANK]; /* DX_NO_EXPR for "?" or -1. */
+} shape_text;
+
+/* Reads "[n, 3, 2*h]" and returns where it ends, or NULL after a message. */
+const char *parse_dims(dx_context *ctx, const char *text, shape_text *shape);
+
+/* Reads "NAME=[...]" and returns that input, or NULL after a message. */
+dx_value *parse_input(dx_context *ctx, dx_graph *graph, const char *text, shape_text *shape);
+
+#endif

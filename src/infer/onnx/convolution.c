@@ -1,0 +1,123 @@
+/* Convolutions and pools. */
+#include "infer/onnx/rules.h"
+
+typedef struct windows {
+    int count;
+    dx_window at[DX_MAX_RANK];
+} windows;
+
+static dx_dims list_or(dx_rule *r, const char *name, int count, dx_expr fallback)
+{
+    dx_dims list = dx_attr_list(r, name);
+    if (list.rank && list.rank != count)
+        dx_reject(r, "attribute '%s' has %d values, not %d", name, list.rank, count);
+    return list.rank == count ? list : dx_filled(count, fallback);
+}
+
+/* One for each axis after the first two. Without kernel_shape, the weights tell the kernel. */
+static windows read_windows(dx_rule *r, int rank, dx_dims weights)
+{
+    windows w = {.count = rank - 2};
+    const char *auto_pad = dx_attr_string(r, "auto_pad", "NOTSET");
+    dx_dims kernel = list_or(r, "kernel_shape", w.count, DX_NO_EXPR),
+            strides = list_or(r, "strides", w.count, DX_ONE);
+    dx_dims dilations = list_or(r, "dilations", w.count, DX_ONE),
+            pads = list_or(r, "pads", 2 * w.count, DX_ZERO);
+    if (strcmp(auto_pad, "VALID") == 0)
+        pads = dx_filled(2 * w.count, DX_ZERO);
+    bool same = strncmp(auto_pad, "SAME", 4) == 0, ceil = dx_attr_flag(r, "ceil_mode");
+    for (int i = 0; i < w.count; i++)
+        w.at[i] = (dx_window){dx_require_equal(r, kernel.at[i], dx_dim(weights, i + 2)),
+                              strides.at[i],
+                              dilations.at[i],
+                              pads.at[i],
+                              pads.at[w.count + i],
+                              same,
+                              ceil};
+    return w;
+}
+
+static dx_dims slide(dx_rule *r, dx_dims x, dx_dims weights)
+{
+    windows w = read_windows(r, x.rank, weights);
+    for (int i = 0; i < w.count; i++)
+        x.at[i + 2] = dx_window_positions(r, x.at[i + 2], w.at[i]);
+    return x;
+}
+
+dx_dims dx_onnx_conv_dims(dx_rule *r, dx_dims x, dx_dims weights)
+{
+    dx_require_equal(r, x.at[1],
+                     dx_mul(r->env, weights.at[1], dx_int(r->env, dx_attr_int(r, "group", 1))));
+    x.at[1] = weights.at[0];
+    return slide(r, x, weights);
+}
+
+dx_dims dx_onnx_pool_dims(dx_rule *r, dx_dims x)
+{
+    return slide(r, x, DX_SCALAR);
+}
+
+/* The operands of a convolution have one rank, which either of them or the kernel may tell. */
+static int common_rank(dx_rule *r)
+{
+    int rank = dx_tensor_operand(r, 0)->rank, kernel = dx_attr_list(r, "kernel_shape").rank;
+    if (rank < 0)
+        rank = kernel ? kernel + 2 : dx_operand(r, 1)->rank;
+    if (rank >= 3 && rank <= DX_MAX_RANK)
+        return rank;
+    if (rank >= 0 && rank < 3)
+        dx_reject(r, "operand 0 needs rank 3 or more");
+    dx_give_up(r);
+    return 3;
+}
+
+static void infer_conv(dx_rule *r)
+{
+    if (r->variant)
+        dx_set_dtype(r, 0, (dx_dtype)r->variant);
+    int rank = common_rank(r);
+    dx_set_result(
+        r, 0, dx_onnx_conv_dims(r, dx_operand_of_rank(r, 0, rank), dx_operand_of_rank(r, 1, rank)));
+}
+
+static void infer_conv_transpose(dx_rule *r)
+{
+    int rank = common_rank(r);
+    dx_dims x = dx_operand_of_rank(r, 0, rank), weights = dx_operand_of_rank(r, 1, rank);
+    windows w = read_windows(r, rank, weights);
+    dx_dims extra = list_or(r, "output_padding", w.count, DX_ZERO),
+            given = dx_attr_list(r, "output_shape");
+    dx_require_equal(r, x.at[1], weights.at[0]);
+    x.at[1] = dx_mul(r->env, weights.at[1], dx_int(r->env, dx_attr_int(r, "group", 1)));
+    for (int i = 0; i < w.count; i++)
+        x.at[i + 2] = given.rank ? dx_dim(given, i - w.count)
+                                 : dx_window_span(r, x.at[i + 2], w.at[i], extra.at[i]);
+    dx_set_result(r, 0, x);
+}
+
+static void infer_pool(dx_rule *r)
+{
+    dx_set_dtype(r, 1, DX_INT64);
+    dx_dims dims = dx_onnx_pool_dims(r, dx_operand_of_rank(r, 0, common_rank(r)));
+    dx_set_result(r, 0, dims);
+    dx_set_result(r, 1, dims);
+}
+
+static void infer_global_pool(dx_rule *r)
+{
+    dx_set_result(r, 0, dx_reduce_dims(dx_operand_of_min_rank(r, 0, 2), ~3U, true));
+}
+
+const dx_builtin dx_onnx_convolution[] = {
+    {"Conv", infer_conv, 0},
+    {"ConvInteger", infer_conv, DX_INT32},
+    {"ConvTranspose", infer_conv_transpose, 0},
+    {"AveragePool", infer_pool, 0},
+    {"LpPool", infer_pool, 0},
+    {"MaxPool", infer_pool, 0},
+    {"GlobalAveragePool", infer_global_pool, 0},
+    {"GlobalLpPool", infer_global_pool, 0},
+    {"GlobalMaxPool", infer_global_pool, 0},
+    {0},
+};
