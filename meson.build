@@ -25,8 +25,9 @@ dependencies = [
 
 public_headers = include_directories('include')
 subdir('src')
-subdir('tests')
-subdir('bench')
 
 # Here, so that the command lands at the top of the build folder.
 dimex = executable('dimex', cli_sources, include_directories: all_headers, dependencies: libdimex_dep, install: true)
+
+subdir('tests')
+subdir('bench')

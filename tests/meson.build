@@ -1,0 +1,37 @@
+check = dependency('check', required: get_option('tests'))
+if not check.found()
+  subdir_done()
+endif
+
+test_headers = all_headers + include_directories('.')
+test_dependencies = [libdimex_dep, check, dependency('threads')]
+test_support = static_library(
+  'test_support',
+  'support/program_checks.c',
+  'support/program_parser.c',
+  'support/testing.c',
+  include_directories: test_headers,
+  dependencies: test_dependencies,
+  build_by_default: false,
+)
+
+suites = [
+  'infer/onnx/linear',
+]
+
+foreach suite : suites
+  test(
+    suite,
+    executable(
+      suite.underscorify(),
+      suite + '.c',
+      include_directories: test_headers,
+      dependencies: test_dependencies,
+      link_with: test_support,
+      build_by_default: false,
+    ),
+    env: {'DIMEX': dimex.full_path()},
+    depends: dimex,
+    timeout: 600,
+  )
+endforeach

@@ -33,12 +33,19 @@ static void put(printer *p, const char *text)
     dx_text_put(p->out, text);
 }
 
+static dx_expr magnitude_of(dx_env *env, dx_expr integer)
+{
+    return dx_int_mul(env, integer, DX_SMALL(dx_int_sign(env, integer)));
+}
+
 static int compare_for_reading(dx_env *env, dx_expr a, dx_expr b)
 {
     if (a == b)
         return 0;
-    if (dx_is_integer(env, a) && dx_is_integer(env, b))
-        return dx_int_compare(env, a, b);
+    if (dx_is_integer(env, a) && dx_is_integer(env, b)) {
+        int order = dx_int_compare(env, magnitude_of(env, a), magnitude_of(env, b));
+        return order ? order : dx_int_sign(env, b);
+    }
     if (dx_is_integer(env, a) || dx_is_integer(env, b))
         return dx_is_integer(env, a) ? 1 : -1;
     const dx_node *x = dx_node_of(env, a), *y = dx_node_of(env, b);
@@ -134,8 +141,7 @@ static void print_division(printer *p, dx_expr atom, const char *operator)
 /* The term without its sign. `after_minus` if a unary minus binds to what comes first. */
 static void print_piece(printer *p, const layout *sum, dx_term piece, bool after_minus)
 {
-    dx_expr magnitude =
-        dx_int_mul(p->env, piece.coefficient, DX_SMALL(dx_int_sign(p->env, piece.coefficient)));
+    dx_expr magnitude = magnitude_of(p->env, piece.coefficient);
     if (magnitude != DX_ONE) {
         dx_int_print(p->env, p->out, magnitude);
         put(p, "*");

@@ -1,0 +1,100 @@
+#include "support/testing.h"
+
+#include <stdlib.h>
+
+typedef struct kept {
+    struct kept *next;
+    char *text;
+    dx_graph *graph;
+} kept;
+
+dx_context *ctx;
+static kept *all_kept;
+static uint64_t random_state;
+
+static void keep(kept item)
+{
+    item.next = all_kept;
+    all_kept = malloc(sizeof item);
+    if (!all_kept)
+        abort();
+    *all_kept = item;
+}
+
+const char *keep_text(char *text)
+{
+    if (!text)
+        ck_abort_msg("%s", dx_context_message(ctx));
+    keep((kept){.text = text});
+    return text;
+}
+
+dx_graph *keep_graph(dx_graph *graph)
+{
+    ck_assert_msg(graph, "%s", dx_context_message(ctx));
+    keep((kept){.graph = graph});
+    return graph;
+}
+
+dx_expr parse(const char *text)
+{
+    dx_expr e = dx_expr_parse(ctx, text);
+    if (!e)
+        ck_abort_msg("%s", dx_context_message(ctx));
+    return e;
+}
+
+const char *show(dx_expr e)
+{
+    return keep_text(dx_expr_print(ctx, e));
+}
+
+void seed_random(uint64_t seed)
+{
+    random_state = seed * UINT64_C(0x9e3779b97f4a7c15) + 1;
+}
+
+int64_t random_between(int64_t least, int64_t greatest)
+{
+    random_state = random_state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return least + (int64_t)((random_state >> 24) % (uint64_t)(greatest - least + 1));
+}
+
+int rounds(int usual)
+{
+    const char *scale = getenv("DIMEX_TEST_SCALE");
+    return scale ? usual * (int)strtol(scale, NULL, 10) : usual;
+}
+
+static void set_up(void)
+{
+    ctx = dx_context_new();
+    ck_assert_ptr_nonnull(ctx);
+}
+
+static void tear_down(void)
+{
+    while (all_kept) {
+        kept *next = all_kept->next;
+        free(all_kept->text);
+        dx_graph_free(all_kept->graph);
+        free(all_kept);
+        all_kept = next;
+    }
+    dx_context_free(ctx);
+}
+
+int main(int argc, char **argv)
+{
+    Suite *suite = suite_create(argc ? argv[0] : "tests");
+    TCase *tests = tcase_create("all");
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_set_timeout(tests, rounds(120));
+    add_tests(tests);
+    suite_add_tcase(suite, tests);
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

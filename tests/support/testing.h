@@ -1,0 +1,32 @@
+/* What every test file shares. Each is a program of its own, and defines add_tests. */
+#ifndef TESTS_SUPPORT_TESTING_H
+#define TESTS_SUPPORT_TESTING_H
+
+#include <dimex/dimex.h>
+
+#include <check.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+void add_tests(TCase *tests);
+
+/* A new one for each test. */
+extern dx_context *ctx;
+
+/* These fail the test on an error. The text lives until the test ends. */
+dx_expr parse(const char *text);
+const char *show(dx_expr e);
+const char *keep_text(char *text);
+
+/* A graph that is freed when the test ends. */
+dx_graph *keep_graph(dx_graph *graph);
+
+#define assert_contains(text, part)                                                                \
+    ck_assert_msg(strstr(text, part), "'%s' is not in: %s", part, text)
+
+/* Seeded randomness. DIMEX_TEST_SCALE multiplies the rounds of every property test. */
+void seed_random(uint64_t seed);
+int64_t random_between(int64_t least, int64_t greatest);
+int rounds(int usual);
+
+#endif
