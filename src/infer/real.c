@@ -129,8 +129,9 @@ dx_expr dx_real_convert(dx_rule *r, dx_expr real, dx_dtype from, dx_dtype to)
 static dx_expr fold_power(dx_rule *r, double x, double y, dx_dtype dtype)
 {
     /* Libraries round differently, except where the result is exact. */
-    double result = pow(x, y);
-    bool exact = x == trunc(x) && y == trunc(y) && y >= 0 && fabs(result) <= 0x1p24;
+    double result = y == 0.5 ? sqrt(x) : pow(x, y);
+    bool is_whole = y == 0.5 ? result == trunc(result) : y == trunc(y) && y >= 0;
+    bool exact = x == trunc(x) && is_whole && fabs(result) <= 0x1p24;
     return exact ? dx_real_constant(r, result, dtype) : DX_NO_EXPR;
 }
 
