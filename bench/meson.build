@@ -1,0 +1,1 @@
+executable('time_infer', 'time_infer.c', dependencies: libdimex_dep)

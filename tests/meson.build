@@ -7,15 +7,23 @@ test_headers = all_headers + include_directories('.')
 test_dependencies = [libdimex_dep, check, dependency('threads')]
 test_support = static_library(
   'test_support',
+  'support/laws.c',
   'support/program_checks.c',
   'support/program_parser.c',
   'support/testing.c',
+  'support/trees.c',
   include_directories: test_headers,
   dependencies: test_dependencies,
   build_by_default: false,
 )
 
 suites = [
+  'analysis/laziness',
+  'analysis/queries',
+  'dimexpr/api',
+  'dimexpr/properties',
+  'dimexpr/prove',
+  'dimexpr/simplify',
   'infer/onnx/linear',
 ]
 

@@ -44,7 +44,9 @@ dx_expr dx_expr_substitute(dx_context *ctx, dx_expr e, const dx_expr *symbols,
                            const dx_expr *values, size_t count)
 {
     binding b = {.symbols = symbols, .expressions = values, .count = count};
-    return check_binding(ctx, e, &b) ? substitute(dx_root_env(ctx), e, &b) : DX_NO_EXPR;
+    return check_binding(ctx, e, &b)
+               ? dx_simplify(dx_root_env(ctx), substitute(dx_root_env(ctx), e, &b))
+               : DX_NO_EXPR;
 }
 
 /* Below, a condition's value is 0 or 1, and DX_NO_EXPR is the value of what is undefined. */

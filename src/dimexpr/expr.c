@@ -1,4 +1,5 @@
-/* The public constructors and accessors: they check handles and convert between the two sorts. */
+/* The public constructors and accessors: they check handles and convert between the two sorts.
+ * One rewrite can open the way for another, so a result is simplified until it stays the same. */
 #include "dimexpr/polynomial.h"
 
 typedef dx_expr binary_fn(dx_env *env, dx_expr a, dx_expr b);
@@ -9,7 +10,7 @@ static dx_expr apply(dx_context *ctx, binary_fn *op, dx_expr (*convert)(dx_env *
     if (!ctx || !dx_check_expr(ctx, a) || !dx_check_expr(ctx, b))
         return DX_NO_EXPR;
     dx_env *env = dx_root_env(ctx);
-    return op(env, convert(env, a), convert(env, b));
+    return dx_simplify(env, op(env, convert(env, a), convert(env, b)));
 }
 
 dx_expr dx_expr_integer(dx_context *ctx, int64_t value)
@@ -81,7 +82,8 @@ dx_expr dx_expr_not(dx_context *ctx, dx_expr condition)
 {
     if (!ctx || !dx_check_expr(ctx, condition))
         return DX_NO_EXPR;
-    return dx_not(dx_root_env(ctx), dx_as_condition(dx_root_env(ctx), condition));
+    dx_env *env = dx_root_env(ctx);
+    return dx_simplify(env, dx_not(env, dx_as_condition(env, condition)));
 }
 
 dx_expr dx_expr_select(dx_context *ctx, dx_expr condition, dx_expr then, dx_expr otherwise)
@@ -92,9 +94,10 @@ dx_expr dx_expr_select(dx_context *ctx, dx_expr condition, dx_expr then, dx_expr
     dx_env *env = dx_root_env(ctx);
     condition = dx_as_condition(env, condition);
     if (dx_is_condition(env, then) && dx_is_condition(env, otherwise))
-        return dx_or(env, dx_and(env, condition, then),
-                     dx_and(env, dx_not(env, condition), otherwise));
-    return dx_select(env, condition, dx_as_integer(env, then), dx_as_integer(env, otherwise));
+        return dx_expr_or(ctx, dx_and(env, condition, then),
+                          dx_and(env, dx_not(env, condition), otherwise));
+    return dx_simplify(
+        env, dx_select(env, condition, dx_as_integer(env, then), dx_as_integer(env, otherwise)));
 }
 
 dx_expr_kind dx_expr_get_kind(dx_context *ctx, dx_expr e)

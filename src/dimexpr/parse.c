@@ -271,5 +271,5 @@ dx_expr dx_expr_parse(dx_context *ctx, const char *text)
     dx_expr e = checked(&p, conditional(&p));
     if (*p.at)
         fail(&p, "expected an operator");
-    return p.failed ? DX_NO_EXPR : e;
+    return p.failed ? DX_NO_EXPR : dx_simplify(p.env, e);
 }

@@ -6,6 +6,7 @@ typedef struct kept {
     struct kept *next;
     char *text;
     dx_graph *graph;
+    dx_context *ctx;
 } kept;
 
 dx_context *ctx;
@@ -66,10 +67,11 @@ int rounds(int usual)
     return scale ? usual * (int)strtol(scale, NULL, 10) : usual;
 }
 
-static void set_up(void)
+void switch_context(void)
 {
     ctx = dx_context_new();
     ck_assert_ptr_nonnull(ctx);
+    keep((kept){.ctx = ctx});
 }
 
 static void tear_down(void)
@@ -78,17 +80,17 @@ static void tear_down(void)
         kept *next = all_kept->next;
         free(all_kept->text);
         dx_graph_free(all_kept->graph);
+        dx_context_free(all_kept->ctx);
         free(all_kept);
         all_kept = next;
     }
-    dx_context_free(ctx);
 }
 
 int main(int argc, char **argv)
 {
     Suite *suite = suite_create(argc ? argv[0] : "tests");
     TCase *tests = tcase_create("all");
-    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_checked_fixture(tests, switch_context, tear_down);
     tcase_set_timeout(tests, rounds(120));
     add_tests(tests);
     suite_add_tcase(suite, tests);

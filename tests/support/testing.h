@@ -2,16 +2,19 @@
 #ifndef TESTS_SUPPORT_TESTING_H
 #define TESTS_SUPPORT_TESTING_H
 
+#include "support/random.h"
+
 #include <dimex/dimex.h>
 
 #include <check.h>
-
-#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 void add_tests(TCase *tests);
 
 /* A new one for each test. */
 extern dx_context *ctx;
+
+/* Moves `ctx` on to another new one. What was made in the old one stays valid. */
+void switch_context(void);
 
 /* These fail the test on an error. The text lives until the test ends. */
 dx_expr parse(const char *text);
@@ -26,7 +29,6 @@ dx_graph *keep_graph(dx_graph *graph);
 
 /* Seeded randomness. DIMEX_TEST_SCALE multiplies the rounds of every property test. */
 void seed_random(uint64_t seed);
-int64_t random_between(int64_t least, int64_t greatest);
 int rounds(int usual);
 
 #endif
