@@ -26,6 +26,13 @@ dx_status dx_fail(dx_context *ctx, dx_status status, const char *format, ...)
     return status;
 }
 
+dx_errno_text dx_describe_errno(int error)
+{
+    dx_errno_text described = {"unknown error"};
+    (void)strerror_r(error, described.text, sizeof described.text);
+    return described;
+}
+
 void dx_fail_memory(dx_context *ctx)
 {
     dx_fail(ctx, DX_ERROR_MEMORY, "out of memory");

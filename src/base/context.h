@@ -21,6 +21,17 @@ struct dx_context {
 /* Records an error and returns its status. The arguments may quote the current message. */
 dx_status dx_fail(dx_context *ctx, dx_status status, const char *format, ...) DX_PRINTF(3);
 
+enum {
+    DX_MAX_ERRNO_TEXT = 128
+};
+
+/* What strerror would say, without its shared buffer. */
+typedef struct dx_errno_text {
+    char text[DX_MAX_ERRNO_TEXT];
+} dx_errno_text;
+
+dx_errno_text dx_describe_errno(int error);
+
 /* DX_OK unless memory has run out. */
 static inline dx_status dx_memory_status(const dx_context *ctx)
 {

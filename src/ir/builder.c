@@ -152,8 +152,10 @@ static dx_attribute *attach(dx_op *op, const char *name, dx_attribute_kind kind,
     if (!name)
         return refuse(graph, "an attribute needs a name");
     dx_attribute *attribute = payload ? dx_new_attribute(op, copy_string(graph, name), kind) : NULL;
-    if (attribute)
+    if (attribute) {
         attribute->ints = payload;
+        attribute->is_new = true;
+    }
     dx_op_changed(op);
     return attribute;
 }
@@ -173,6 +175,15 @@ static dx_status set_list(dx_op *op, const char *name, dx_attribute_kind kind, c
     return status_of(graph, attribute);
 }
 
+static dx_status set_single(dx_op *op, const char *name, dx_attribute_kind kind, const void *item,
+                            size_t size)
+{
+    dx_status status = set_list(op, name, kind, item, 1, size);
+    if (status == DX_OK)
+        op->attributes->is_single = true;
+    return status;
+}
+
 dx_status dx_op_set_ints(dx_op *op, const char *name, const int64_t *values, size_t count)
 {
     return set_list(op, name, DX_ATTRIBUTE_INTS, values, count, sizeof *values);
@@ -180,7 +191,7 @@ dx_status dx_op_set_ints(dx_op *op, const char *name, const int64_t *values, siz
 
 dx_status dx_op_set_int(dx_op *op, const char *name, int64_t value)
 {
-    return dx_op_set_ints(op, name, &value, 1);
+    return set_single(op, name, DX_ATTRIBUTE_INTS, &value, sizeof value);
 }
 
 dx_status dx_op_set_floats(dx_op *op, const char *name, const double *values, size_t count)
@@ -190,13 +201,13 @@ dx_status dx_op_set_floats(dx_op *op, const char *name, const double *values, si
 
 dx_status dx_op_set_float(dx_op *op, const char *name, double value)
 {
-    return dx_op_set_floats(op, name, &value, 1);
+    return set_single(op, name, DX_ATTRIBUTE_FLOATS, &value, sizeof value);
 }
 
 dx_status dx_op_set_string(dx_op *op, const char *name, const char *value)
 {
     const char *copy = op ? copy_string(op->block->graph, value) : NULL;
-    return set_list(op, name, DX_ATTRIBUTE_STRINGS, copy ? &copy : NULL, 1, sizeof copy);
+    return set_single(op, name, DX_ATTRIBUTE_STRINGS, copy ? &copy : NULL, sizeof copy);
 }
 
 dx_status dx_op_set_tensor(dx_op *op, const char *name, dx_dtype dtype, int rank,

@@ -35,6 +35,7 @@ void dx_graph_free(dx_graph *graph)
         free(block->ops.items);
     }
     free(graph->opsets.items);
+    free(graph->labels.items);
     dx_names_free(&graph->op_defs);
     dx_arena_free(&graph->arena);
     free(graph);
@@ -108,7 +109,8 @@ dx_attribute *dx_new_attribute(dx_op *op, const char *name, dx_attribute_kind ki
     dx_attribute *attribute = dx_arena_alloc(&op->block->graph->arena, sizeof *attribute);
     if (!name || !attribute)
         return NULL;
-    *attribute = (dx_attribute){.next = op->attributes, .name = name, .count = 1, .kind = kind};
+    *attribute =
+        (dx_attribute){.next = op->attributes, .name = name, .count = 1, .kind = (uint8_t)kind};
     op->attributes = attribute;
     return attribute;
 }

@@ -1,4 +1,7 @@
-/* The graph's representation. */
+/* The graph's representation.
+ *
+ * An op, a block or a tensor that was read from a file has its bytes there as its `source`, so that
+ * a writer can keep what the IR does not model. What the builder made has none. */
 #ifndef DX_IR_IR_H
 #define DX_IR_IR_H
 
@@ -45,7 +48,9 @@ typedef struct dx_attribute {
         const dx_type *type;
     };
     uint32_t count;
-    dx_attribute_kind kind;
+    uint8_t kind;
+    bool is_new;    /* Set by the builder, in place of any that the op's source has. */
+    bool is_single; /* Set as one number or string, which a file tells from a list. */
 } dx_attribute;
 
 /* What all ops of one type share. */
@@ -71,6 +76,7 @@ struct dx_op {
     dx_attribute *attributes;
     dx_value **operands;
     dx_value *results;
+    dx_span source;
     uint32_t operand_count, result_count, id;
     int16_t version; /* Of its domain's opset. */
     bool has_blocks, observed;
@@ -82,6 +88,7 @@ struct dx_block {
     dx_block *next; /* In the graph's list of all blocks. */
     DX_VEC(dx_value *) inputs, constants, outputs;
     DX_VEC(dx_op *) ops; /* Not necessarily in dependency order. */
+    dx_span source;
     int depth;
 };
 
@@ -89,6 +96,12 @@ typedef struct dx_opset {
     const char *domain;
     int16_t version;
 } dx_opset;
+
+/* What a file calls a symbol, where that is no identifier. */
+typedef struct dx_label {
+    dx_expr symbol;
+    const char *text;
+} dx_label;
 
 /* Something of a higher layer that lives as long as the graph. */
 typedef struct dx_attachment {
@@ -102,6 +115,7 @@ struct dx_graph {
     dx_block *top;
     dx_names op_defs;
     DX_VEC(dx_opset) opsets;
+    DX_VEC(dx_label) labels;
     uint32_t value_count, op_count, revision;
     dx_attachment analysis, source;
     void (*load_external)(dx_graph *graph, dx_tensor *tensor); /* Sets its data or its problem. */

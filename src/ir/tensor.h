@@ -3,6 +3,7 @@
 #define DX_IR_TENSOR_H
 
 #include "base/context.h"
+#include "base/span.h"
 
 #include <dimex/ir.h>
 
@@ -49,7 +50,7 @@ int64_t dx_dtype_max(dx_dtype dtype);
 /* Contents in another file. */
 typedef struct dx_external {
     const char *location;
-    int64_t offset;
+    int64_t offset, length;
     const char *problem; /* Why they could not be read, once that was tried. */
 } dx_external;
 
@@ -57,8 +58,10 @@ typedef struct dx_tensor {
     const int64_t *dims;
     const void *data; /* Little-endian, perhaps unaligned. NULL if not read. */
     dx_external *external;
+    dx_span source; /* See ir.h. */
     int rank;
     dx_dtype dtype;
+    bool is_sparse;
 } dx_tensor;
 
 /* The number of elements, or -1 if there are more than DX_MAX_ELEMENTS. */

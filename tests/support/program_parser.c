@@ -146,10 +146,14 @@ static void read_attribute(parser *p, dx_op *op, const char *name)
         expect(p, ")");
     } else {
         literal l = read_literal(p);
-        if (l.dtype == DX_FLOAT32)
+        if (l.dtype == DX_FLOAT32 && l.rank)
             dx_op_set_floats(op, name, l.floats, (size_t)l.count);
-        else
+        else if (l.dtype == DX_FLOAT32)
+            dx_op_set_float(op, name, l.floats[0]);
+        else if (l.rank)
             dx_op_set_ints(op, name, l.ints, (size_t)l.count);
+        else
+            dx_op_set_int(op, name, l.ints[0]);
     }
 }
 

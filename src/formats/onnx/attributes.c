@@ -1,28 +1,22 @@
 /* AttributeProto. */
 #include "formats/onnx/reader.h"
 
-enum {
-    FIELD_NAME = 1,
-    FIELD_FLOAT = 2,
-    FIELD_INT = 3,
-    FIELD_STRING = 4,
-    FIELD_TENSOR = 5,
-    FIELD_GRAPH = 6,
-    FIELD_FLOATS = 7,
-    FIELD_INTS = 8,
-    FIELD_STRINGS = 9,
-    FIELD_TYPE_PROTO = 14,
-    FIELD_TYPE = 20,
-    FIELD_REFERENCE = 21,
-    FIELD_SPARSE_TENSOR = 22
-};
-
 /* The field that holds each AttributeType's value. Lists of tensors, graphs or types are not read.
  */
-static const uint8_t field_of_type[] = {
-    0,           FIELD_FLOAT,         FIELD_INT,  FIELD_STRING,    FIELD_TENSOR,
-    FIELD_GRAPH, FIELD_FLOATS,        FIELD_INTS, FIELD_STRINGS,   0,
-    0,           FIELD_SPARSE_TENSOR, 0,          FIELD_TYPE_PROTO};
+static const uint8_t field_of_type[] = {0,
+                                        ATTRIBUTE_FLOAT,
+                                        ATTRIBUTE_INT,
+                                        ATTRIBUTE_STRING,
+                                        ATTRIBUTE_TENSOR,
+                                        ATTRIBUTE_GRAPH,
+                                        ATTRIBUTE_FLOATS,
+                                        ATTRIBUTE_INTS,
+                                        ATTRIBUTE_STRINGS,
+                                        0,
+                                        0,
+                                        ATTRIBUTE_SPARSE_TENSOR,
+                                        0,
+                                        ATTRIBUTE_TYPE_PROTO};
 
 typedef struct raw_attribute {
     dx_span name, reference, message;
@@ -36,34 +30,36 @@ static raw_attribute scan(dx_reader *reader, dx_span message)
         .name = {"", 0}, .first_number = reader->numbers.count, .first_span = reader->spans.count};
     DX_EACH (field, &reader->wire, message) {
         uint32_t number = field.key >> 3;
-        if (field.key == DX_BYTES(FIELD_NAME)) {
+        if (field.key == DX_BYTES(ATTRIBUTE_NAME)) {
             raw.name = field.bytes;
-        } else if (field.key == DX_BYTES(FIELD_REFERENCE)) {
+        } else if (field.key == DX_BYTES(ATTRIBUTE_REFERENCE)) {
             raw.reference = field.bytes;
-        } else if (field.key == DX_VARINT(FIELD_TYPE)) {
+        } else if (field.key == DX_VARINT(ATTRIBUTE_TYPE)) {
             if (!raw.field && field.number < DX_COUNT(field_of_type))
                 raw.field = field_of_type[field.number];
-        } else if (number == FIELD_INT || number == FIELD_INTS || number == FIELD_FLOAT ||
-                   number == FIELD_FLOATS) {
+        } else if (number == ATTRIBUTE_INT || number == ATTRIBUTE_INTS ||
+                   number == ATTRIBUTE_FLOAT || number == ATTRIBUTE_FLOATS) {
             raw.field = number;
             dx_read_numbers(reader, field,
-                            number == FIELD_INT || number == FIELD_INTS ? PB_WT_VARINT
-                                                                        : PB_WT_32BIT);
-        } else if (field.key == DX_BYTES(FIELD_STRING) || field.key == DX_BYTES(FIELD_STRINGS)) {
+                            number == ATTRIBUTE_INT || number == ATTRIBUTE_INTS ? PB_WT_VARINT
+                                                                                : PB_WT_32BIT);
+        } else if (field.key == DX_BYTES(ATTRIBUTE_STRING) ||
+                   field.key == DX_BYTES(ATTRIBUTE_STRINGS)) {
             raw.field = number;
             (void)dx_vec_push(reader->wire.ctx, reader->spans, field.bytes);
-        } else if (field.key == DX_BYTES(FIELD_TENSOR) || field.key == DX_BYTES(FIELD_GRAPH) ||
-                   field.key == DX_BYTES(FIELD_TYPE_PROTO) ||
-                   field.key == DX_BYTES(FIELD_SPARSE_TENSOR)) {
+        } else if (field.key == DX_BYTES(ATTRIBUTE_TENSOR) ||
+                   field.key == DX_BYTES(ATTRIBUTE_GRAPH) ||
+                   field.key == DX_BYTES(ATTRIBUTE_TYPE_PROTO) ||
+                   field.key == DX_BYTES(ATTRIBUTE_SPARSE_TENSOR)) {
             raw.field = number;
             raw.message = field.bytes;
         }
     }
     /* Some writers leave out a single value that is 0 or empty. */
-    if ((raw.field == FIELD_INT || raw.field == FIELD_FLOAT) &&
+    if ((raw.field == ATTRIBUTE_INT || raw.field == ATTRIBUTE_FLOAT) &&
         reader->numbers.count == raw.first_number)
         (void)dx_vec_push(reader->wire.ctx, reader->numbers, 0);
-    if (raw.field == FIELD_STRING && reader->spans.count == raw.first_span)
+    if (raw.field == ATTRIBUTE_STRING && reader->spans.count == raw.first_span)
         (void)dx_vec_push(reader->wire.ctx, reader->spans, (dx_span){0});
     return raw;
 }
@@ -95,28 +91,29 @@ static void take_value(dx_reader *reader, dx_op *op, dx_attribute *attribute,
 {
     dx_span name = raw->name;
     switch (raw->field) {
-    case FIELD_INT:
-    case FIELD_INTS:
+    case ATTRIBUTE_INT:
+    case ATTRIBUTE_INTS:
         attribute->count = reader->numbers.count - raw->first_number;
         attribute->ints = dx_take_numbers(reader, raw->first_number);
         break;
-    case FIELD_FLOAT:
-    case FIELD_FLOATS:
+    case ATTRIBUTE_FLOAT:
+    case ATTRIBUTE_FLOATS:
         attribute->kind = DX_ATTRIBUTE_FLOATS;
         take_floats(reader, attribute, raw->first_number);
         break;
-    case FIELD_STRING:
-    case FIELD_STRINGS:
+    case ATTRIBUTE_STRING:
+    case ATTRIBUTE_STRINGS:
         attribute->kind = DX_ATTRIBUTE_STRINGS;
         take_strings(reader, attribute, raw->first_span);
         break;
-    case FIELD_TENSOR:
-    case FIELD_SPARSE_TENSOR:
+    case ATTRIBUTE_TENSOR:
+    case ATTRIBUTE_SPARSE_TENSOR:
         attribute->kind = DX_ATTRIBUTE_TENSOR;
-        attribute->tensor = (raw->field == FIELD_TENSOR ? dx_read_tensor : dx_read_sparse_tensor)(
-            reader, raw->message, &name);
+        attribute->tensor =
+            (raw->field == ATTRIBUTE_TENSOR ? dx_read_tensor
+                                            : dx_read_sparse_tensor)(reader, raw->message, &name);
         break;
-    case FIELD_TYPE_PROTO:
+    case ATTRIBUTE_TYPE_PROTO:
         attribute->kind = DX_ATTRIBUTE_TYPE;
         attribute->type = dx_read_type(reader, raw->message, false);
         break;

@@ -1,4 +1,7 @@
-/* The model's file, and the files of its external tensors. */
+/* The model's file. */
+#define _DEFAULT_SOURCE /* NOLINT: for madvise, as posix_madvise frees nothing. */
+
+#include "formats/onnx/file.h"
 #include "formats/onnx/reader.h"
 
 #include <dimex/onnx.h>
@@ -9,113 +12,104 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct source {
-    void *mapping;
-    size_t size;
-    char path[]; /* Empty for a model in memory. */
-} source;
-
-static void release_source(void *state)
+static dx_model_file *new_file(dx_context *ctx, const char *path)
 {
-    source *s = state;
-    if (s->mapping)
-        munmap(s->mapping, s->size);
-    free(s);
+    dx_model_file *file = ctx ? dx_alloc_zeroed(ctx, 1, sizeof *file + strlen(path) + 1) : NULL;
+    if (file) {
+        file->bytes = dx_span_of("");
+        memcpy(file->path, path, strlen(path) + 1);
+    }
+    return file;
 }
 
-static const char *describe_error(dx_graph *graph, int error)
+static void free_file(void *state)
 {
-    char text[128] = "unknown error";
-    (void)strerror_r(error, text, sizeof text);
-    const char *kept = dx_arena_string(&graph->arena, text, strlen(text));
-    return kept ? kept : "";
+    dx_model_file *file = state;
+    if (file->is_mapped)
+        munmap((void *)file->bytes.data, file->bytes.size);
+    free(file);
 }
 
-static bool leaves_folder(const char *location)
+dx_model_file *dx_model_file_of(const dx_graph *graph)
 {
-    for (const char *at = strstr(location, ".."); at; at = strstr(at + 1, ".."))
-        if ((at == location || at[-1] == '/') && (!at[2] || at[2] == '/'))
-            return true;
-    return location[0] == '/';
+    return graph->source.release == free_file ? graph->source.state : NULL;
 }
 
-/* Returns what went wrong, or NULL. */
-static const char *read_external(dx_graph *graph, const dx_external *external, void *data,
-                                 size_t size)
+void dx_release_pages(const dx_model_file *file, dx_span bytes)
 {
-    const source *s = graph->source.state;
-    if (!s)
-        return "the model was not read from a file";
-    if (leaves_folder(external->location))
-        return "the path leaves the model's folder";
-    const char *slash = strrchr(s->path, '/');
-    dx_text path = {.ctx = graph->ctx};
-    dx_text_append(&path, s->path, slash ? (size_t)(slash + 1 - s->path) : 0);
-    dx_text_put(&path, external->location);
-    int file = open(dx_text_view(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    ssize_t got = file < 0 ? -1 : pread(file, data, size, external->offset);
-    const char *problem = got < 0              ? describe_error(graph, errno)
-                          : (size_t)got < size ? "the file is too short"
-                                               : NULL;
-    if (file >= 0)
-        close(file);
-    dx_text_free(&path);
-    return problem;
+    if (!file->is_mapped)
+        return;
+    size_t slack = (size_t)(bytes.data - file->bytes.data) % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((void *)(bytes.data - slack), bytes.size + slack, MADV_DONTNEED);
 }
 
-static void load_external(dx_graph *graph, dx_tensor *tensor)
+/* Takes over the file. */
+static dx_graph *read_from(dx_context *ctx, dx_model_file *file)
 {
-    size_t size = (size_t)dx_tensor_small_count(tensor) * dx_dtype_info_of(tensor->dtype)->bytes;
-    void *data = dx_arena_alloc(&graph->arena, size);
-    tensor->external->problem =
-        data ? read_external(graph, tensor->external, data, size) : "out of memory";
-    tensor->data = tensor->external->problem ? NULL : data;
+    dx_graph *graph = dx_read_model(ctx, file->bytes);
+    if (!graph) {
+        free_file(file);
+        return NULL;
+    }
+    graph->source = (dx_attachment){file, free_file};
+    graph->load_external = dx_load_external;
+    return graph;
 }
 
 dx_graph *dx_onnx_read_bytes(dx_context *ctx, const void *bytes, size_t size)
 {
-    dx_graph *graph =
-        ctx ? dx_read_model(ctx, (dx_span){bytes ? bytes : "", bytes ? size : 0}) : NULL;
-    if (graph)
-        graph->load_external = load_external;
-    return graph;
+    dx_model_file *file = new_file(ctx, "");
+    if (file && bytes)
+        file->bytes = (dx_span){bytes, size};
+    return file ? read_from(ctx, file) : NULL;
 }
 
-static bool map_file(dx_context *ctx, source *s)
+static dx_status fail_with_errno(dx_context *ctx)
 {
-    char problem[128] = "";
+    dx_errno_text problem = dx_describe_errno(errno);
+    return dx_fail(ctx, DX_ERROR_IO, "%s", problem.text);
+}
+
+static dx_status map_descriptor(dx_context *ctx, dx_model_file *file, int descriptor)
+{
     struct stat status;
-    int file = open(s->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool opened = file >= 0 && fstat(file, &status) == 0;
-    if (opened && !S_ISREG(status.st_mode)) {
-        close(file);
-        return !dx_fail(ctx, DX_ERROR_IO, "is %s",
-                        S_ISDIR(status.st_mode) ? "a folder, not a model" : "not a regular file");
-    }
-    s->size = opened ? (size_t)status.st_size : 0;
-    void *mapping = s->size ? mmap(NULL, s->size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
-    if (opened && mapping != MAP_FAILED)
-        s->mapping = mapping;
-    else
-        (void)strerror_r(errno, problem, sizeof problem);
-    if (file >= 0)
-        close(file);
-    return !*problem || !dx_fail(ctx, DX_ERROR_IO, "%s", problem);
+    if (fstat(descriptor, &status) != 0)
+        return fail_with_errno(ctx);
+    if (!S_ISREG(status.st_mode))
+        return dx_fail(ctx, DX_ERROR_IO, "is %s",
+                       S_ISDIR(status.st_mode) ? "a folder, not a model" : "not a regular file");
+    if (!status.st_size)
+        return DX_OK;
+    void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (mapping == MAP_FAILED)
+        return fail_with_errno(ctx);
+    file->bytes = (dx_span){mapping, (size_t)status.st_size};
+    file->is_mapped = true;
+    return DX_OK;
+}
+
+static dx_status map_file(dx_context *ctx, dx_model_file *file)
+{
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return fail_with_errno(ctx);
+    dx_status status = map_descriptor(ctx, file, descriptor);
+    close(descriptor);
+    return status;
 }
 
 dx_graph *dx_onnx_read_file(dx_context *ctx, const char *path)
 {
     path = path ? path : "";
-    source *s = ctx ? dx_alloc_zeroed(ctx, 1, sizeof *s + strlen(path) + 1) : NULL;
-    if (!s)
+    dx_model_file *file = new_file(ctx, path);
+    if (!file)
         return NULL;
-    memcpy(s->path, path, strlen(path) + 1);
-    dx_graph *graph = map_file(ctx, s) ? dx_onnx_read_bytes(ctx, s->mapping, s->size) : NULL;
-    if (graph) {
-        graph->source = (dx_attachment){s, release_source};
-        return graph;
-    }
-    release_source(s);
-    dx_fail(ctx, ctx->status, "%s: %s", path, ctx->message);
-    return NULL;
+    dx_graph *graph = NULL;
+    if (map_file(ctx, file) == DX_OK)
+        graph = read_from(ctx, file);
+    else
+        free_file(file);
+    if (!graph)
+        dx_fail(ctx, ctx->status, "%s: %s", path, ctx->message);
+    return graph;
 }

@@ -5,28 +5,6 @@
 #include "formats/onnx/reader.h"
 
 enum {
-    GRAPH_NODE = 1,
-    GRAPH_INITIALIZER = 5,
-    GRAPH_INPUT = 11,
-    GRAPH_OUTPUT = 12,
-    GRAPH_VALUE_INFO = 13,
-    GRAPH_SPARSE_INITIALIZER = 15,
-    NODE_INPUT = 1,
-    NODE_OUTPUT = 2,
-    NODE_NAME = 3,
-    NODE_OP_TYPE = 4,
-    NODE_ATTRIBUTE = 5,
-    NODE_DOMAIN = 7,
-    NODE_OVERLOAD = 8,
-    INFO_NAME = 1,
-    INFO_TYPE = 2,
-    FUNCTION_INPUT = 4,
-    FUNCTION_OUTPUT = 5,
-    FUNCTION_NODE = 7,
-    FUNCTION_OPSET = 9,
-    FUNCTION_DEFAULT = 11,
-    ATTRIBUTE_NAME = 1,
-
     MAX_EXPANDED_OPS = 1 << 20 /* Functions that call functions can double at every level. */
 };
 
@@ -90,6 +68,7 @@ static void read_node(dx_reader *reader, dx_block *block, dx_span message)
                     : NULL;
     if (!op)
         return;
+    op->source = message;
     op->name = dx_read_string(reader, last[NODE_NAME]);
     op->version = version_of(reader, last[NODE_DOMAIN]);
 
@@ -238,6 +217,7 @@ void dx_read_graph(dx_reader *reader, dx_block *block, dx_span message)
 {
     uint32_t first = reader->parts.count, first_pending = reader->pending.count,
              first_shadowed = reader->shadowed.count;
+    block->source = message;
     DX_EACH (field, &reader->wire, message) {
         if (field.key == DX_BYTES(GRAPH_NODE))
             read_node(reader, block, field.bytes);

@@ -2,14 +2,7 @@
 #include "formats/onnx/reader.h"
 
 enum {
-    MODEL_GRAPH = 7,
-    MODEL_OPSET = 8,
-    MODEL_FUNCTION = 25,
-    OPSET_DOMAIN = 1,
-    OPSET_VERSION = 2,
-    FUNCTION_NAME = 1,
-    FUNCTION_DOMAIN = 10,
-    FUNCTION_OVERLOAD = 13
+    FIRST_IR_WITH_OPSETS = 3 /* Models before it follow opset 1. */
 };
 
 void dx_invalid(dx_reader *reader, const char *before, dx_span name, const char *after)
@@ -91,40 +84,40 @@ static void index_function(dx_reader *reader, dx_span message)
         name->meaning = dx_arena_copy(&reader->graph->arena, &message, sizeof message);
 }
 
+static void refuse_model(dx_reader *reader, const char *problem)
+{
+    if (dx_reading(reader))
+        dx_fail(reader->wire.ctx, DX_ERROR_FORMAT, "not a valid ONNX model: it %s", problem);
+    reader->wire.failed = true;
+}
+
 static void read_model(dx_reader *reader, dx_span bytes)
 {
     dx_span graph = {0};
+    uint64_t ir_version = FIRST_IR_WITH_OPSETS;
     DX_EACH (field, &reader->wire, bytes) {
-        if (field.key == DX_BYTES(MODEL_GRAPH))
+        if (field.key == DX_BYTES(MODEL_GRAPH) && graph.data)
+            refuse_model(reader, "has two graphs (are two files joined?)");
+        else if (field.key == DX_BYTES(MODEL_GRAPH))
             graph = field.bytes;
+        else if (field.key == DX_VARINT(MODEL_IR_VERSION))
+            ir_version = field.number;
         else if (field.key == DX_BYTES(MODEL_OPSET))
             dx_read_opset(reader, field.bytes);
         else if (field.key == DX_BYTES(MODEL_FUNCTION))
             index_function(reader, field.bytes);
     }
-    if (!graph.data && dx_reading(reader)) {
-        dx_fail(reader->wire.ctx, DX_ERROR_FORMAT, "not a valid ONNX model: it %s",
-                bytes.size ? "has no graph" : "is empty");
-        reader->wire.failed = true;
+    if (!graph.data)
+        refuse_model(reader, bytes.size ? "has no graph" : "is empty");
+    if (!reader->opsets.count && ir_version >= FIRST_IR_WITH_OPSETS)
+        refuse_model(reader, "imports no opset (is the file cut short?)");
+    if (!reader->opsets.count) {
+        reader->space.default_version = 1;
+        (void)dx_vec_push(reader->wire.ctx, reader->opsets, (dx_opset){"", 1});
     }
     dx_read_graph(reader, reader->graph->top, graph);
     for (uint32_t i = 0; i < reader->opsets.count; i++)
         (void)dx_vec_push(reader->wire.ctx, reader->graph->opsets, reader->opsets.items[i]);
-}
-
-/* Says what a file is that people mistake for a model. */
-static void recognise(dx_context *ctx, dx_span bytes)
-{
-    static const char *const impostors[][2] = {
-        {"version https://git-lfs", "a Git LFS pointer; fetch the model with 'git lfs pull'"},
-        {"PK\x03\x04", "a zip archive, such as a PyTorch checkpoint; export the model to ONNX"},
-        {"\x1f\x8b", "compressed with gzip; unpack it"},
-        {"<!", "a web page; download the raw file"},
-    };
-    for (size_t i = 0; i < DX_COUNT(impostors); i++)
-        if (bytes.size >= strlen(impostors[i][0]) &&
-            memcmp(bytes.data, impostors[i][0], strlen(impostors[i][0])) == 0)
-            dx_fail(ctx, DX_ERROR_FORMAT, "not an ONNX model: it is %s", impostors[i][1]);
 }
 
 dx_graph *dx_read_model(dx_context *ctx, dx_span bytes)
@@ -151,7 +144,7 @@ dx_graph *dx_read_model(dx_context *ctx, dx_span bytes)
     free(reader.odd_dims.items);
     if (dx_reading(&reader))
         return reader.graph;
-    recognise(ctx, bytes);
+    dx_name_impostor(ctx, bytes);
     dx_graph_free(reader.graph);
     return NULL;
 }

@@ -1,7 +1,8 @@
-/* What the parts of the ONNX reader share. Field numbers are those of onnx.proto. */
+/* What the parts of the ONNX reader share. */
 #ifndef DX_FORMATS_ONNX_READER_H
 #define DX_FORMATS_ONNX_READER_H
 
+#include "formats/onnx/proto.h"
 #include "formats/onnx/wire.h"
 #include "ir/ir.h"
 
@@ -64,11 +65,6 @@ static inline bool dx_reading(dx_reader *reader)
 /* Fails with "<before>'<name>'<after>". */
 void dx_invalid(dx_reader *reader, const char *before, dx_span name, const char *after);
 
-static inline dx_span dx_span_of(const char *text)
-{
-    return (dx_span){text, strlen(text)};
-}
-
 const char *dx_read_string(dx_reader *reader, dx_span bytes);
 
 /* Pushes the numbers of one field onto reader->numbers. */
@@ -90,6 +86,9 @@ void dx_read_opset(dx_reader *reader, dx_span message);
 
 /* "domain.type", or "type" in ONNX's own domain. Valid until the next call. */
 dx_span dx_qualified_name(dx_reader *reader, dx_span domain, dx_span type, dx_span overload);
+
+/* If the bytes are of a kind that people mistake for a model, records a failure that says so. */
+void dx_name_impostor(dx_context *ctx, dx_span bytes);
 
 /* Reads a whole model into a new graph. */
 dx_graph *dx_read_model(dx_context *ctx, dx_span bytes);

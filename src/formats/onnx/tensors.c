@@ -1,24 +1,6 @@
 /* TensorProto and SparseTensorProto. */
 #include "formats/onnx/reader.h"
 
-enum {
-    TENSOR_DIMS = 1,
-    TENSOR_DATA_TYPE = 2,
-    TENSOR_FLOAT_DATA = 4,
-    TENSOR_INT32_DATA = 5,
-    TENSOR_INT64_DATA = 7,
-    TENSOR_NAME = 8,
-    TENSOR_RAW_DATA = 9,
-    TENSOR_DOUBLE_DATA = 10,
-    TENSOR_UINT64_DATA = 11,
-    TENSOR_EXTERNAL_DATA = 13,
-    TENSOR_DATA_LOCATION = 14,
-    ENTRY_KEY = 1,
-    ENTRY_VALUE = 2,
-    SPARSE_VALUES = 1,
-    SPARSE_DIMS = 3
-};
-
 /* Elements that are stored as numbers, not raw bytes. */
 static dx_span repack(dx_reader *reader, dx_span message, dx_dtype dtype)
 {
@@ -47,7 +29,7 @@ static dx_span repack(dx_reader *reader, dx_span message, dx_dtype dtype)
 
 static dx_external *read_external(dx_reader *reader, dx_span message)
 {
-    dx_external external = {.location = ""};
+    dx_external external = {.location = "", .length = INT64_MAX};
     DX_EACH (field, &reader->wire, message) {
         if (field.key != DX_BYTES(TENSOR_EXTERNAL_DATA))
             continue;
@@ -59,8 +41,10 @@ static dx_external *read_external(dx_reader *reader, dx_span message)
             external.location = value;
         else if (dx_span_is(key, "offset"))
             external.offset = strtoll(value, &end, 10);
-        if (end && (*end || external.offset < 0))
-            external.problem = "the tensor's offset is not a number";
+        else if (dx_span_is(key, "length"))
+            external.length = strtoll(value, &end, 10);
+        if (end && (*end || external.offset < 0 || external.length < 0))
+            external.problem = "the tensor's offset or length is not a number";
     }
     return dx_arena_copy(&reader->graph->arena, &external, sizeof external);
 }
@@ -91,10 +75,13 @@ dx_tensor *dx_read_tensor(dx_reader *reader, dx_span message, dx_span *name)
         else if (field.key == DX_BYTES(TENSOR_RAW_DATA))
             data = field.bytes;
         else if (field.key == DX_VARINT(TENSOR_DATA_LOCATION))
-            is_external = field.number == 1;
+            is_external = field.number == LOCATION_EXTERNAL;
     }
     dx_tensor *tensor = new_tensor(reader, dtype, first, *name);
-    int count = tensor ? dx_tensor_small_count(tensor) : -1;
+    if (!tensor)
+        return NULL;
+    tensor->source = message;
+    int count = dx_tensor_small_count(tensor);
     size_t width = dx_dtype_info_of(dtype)->bytes;
     if (count <= 0 || !width)
         return tensor;
@@ -119,5 +106,10 @@ dx_tensor *dx_read_sparse_tensor(dx_reader *reader, dx_span message, dx_span *na
     DX_EACH (field, &reader->wire, message)
         if (field.key >> 3 == SPARSE_DIMS)
             dx_read_numbers(reader, field, PB_WT_VARINT);
-    return new_tensor(reader, values ? values->dtype : DX_DTYPE_UNKNOWN, first, *name);
+    dx_tensor *tensor = new_tensor(reader, values ? values->dtype : DX_DTYPE_UNKNOWN, first, *name);
+    if (tensor) {
+        tensor->source = message;
+        tensor->is_sparse = true;
+    }
+    return tensor;
 }

@@ -2,19 +2,6 @@
 #include "dimexpr/algebra.h"
 #include "formats/onnx/reader.h"
 
-enum {
-    TYPE_TENSOR = 1,
-    TYPE_SEQUENCE = 4,
-    TYPE_SPARSE_TENSOR = 8,
-    TYPE_OPTIONAL = 9,
-    CONTAINER_ELEMENT = 1,
-    TENSOR_ELEMENT_TYPE = 1,
-    TENSOR_SHAPE = 2,
-    SHAPE_DIM = 1,
-    DIM_VALUE = 1,
-    DIM_PARAM = 2
-};
-
 static bool is_negative_number(const char *text)
 {
     return text[0] == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789")];
@@ -41,14 +28,21 @@ static void read_named_dim(dx_reader *reader, dx_span text, bool declare, dx_exp
         (void)dx_vec_push(ctx, reader->odd_dims, (dx_odd_dim){dim, name});
 }
 
+static void name_odd_dim(dx_reader *reader, dx_name *name)
+{
+    dx_context *ctx = reader->wire.ctx;
+    dx_expr symbol = dx_new_symbol(dx_root_env(ctx), name->text, INT64_MIN, INT64_MAX);
+    give_symbol(reader, name, symbol);
+    if (strlen(name->text) == name->length)
+        (void)dx_vec_push(ctx, reader->graph->labels, (dx_label){symbol, name->text});
+}
+
 void dx_name_odd_dims(dx_reader *reader)
 {
     for (uint32_t i = 0; i < reader->odd_dims.count; i++) {
         dx_odd_dim odd = reader->odd_dims.items[i];
         if (!odd.name->meaning)
-            give_symbol(
-                reader, odd.name,
-                dx_new_symbol(dx_root_env(reader->wire.ctx), odd.name->text, INT64_MIN, INT64_MAX));
+            name_odd_dim(reader, odd.name);
         if (odd.name->meaning)
             *odd.dim = *(const dx_expr *)odd.name->meaning;
     }

@@ -4,13 +4,9 @@
 #define DX_FORMATS_ONNX_WIRE_H
 
 #include "base/context.h"
+#include "base/span.h"
 
 #include <pb_decode.h>
-
-typedef struct dx_span {
-    const char *data; /* NULL for a field that is not there. */
-    size_t size;
-} dx_span;
 
 /* One input: the first malformed byte in it ends every loop over its fields. */
 typedef struct dx_wire {

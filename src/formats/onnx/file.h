@@ -1,0 +1,40 @@
+/* The file that a graph was read from, and the files of its external tensors. */
+#ifndef DX_FORMATS_ONNX_FILE_H
+#define DX_FORMATS_ONNX_FILE_H
+
+#include "ir/ir.h"
+
+typedef struct dx_model_file {
+    dx_span bytes;
+    bool is_mapped;
+    const char *folders[2]; /* Of the path as given and as resolved. Found on first use. */
+    char path[];            /* Empty for a model in memory. */
+} dx_model_file;
+
+/* NULL if the graph was not read from ONNX. */
+dx_model_file *dx_model_file_of(const dx_graph *graph);
+
+/* Lets the system take back the memory that reading these bytes of the model has used. */
+void dx_release_pages(const dx_model_file *file, dx_span bytes);
+
+/* external.c */
+
+/* Whether the path is relative, with no step up. */
+bool dx_stays_below(const char *location);
+
+/* The folder that holds `path`, without links and ending in a slash. NULL with errno set. */
+const char *dx_real_folder(dx_arena *arena, const char *path);
+
+/* Whether `path` exists and, after all links, lies in a folder from dx_real_folder. */
+bool dx_resolves_within(const char *path, const char *folder);
+
+typedef struct dx_data_file {
+    int descriptor; /* For the caller to close, unless there is a problem. */
+    const char *problem;
+    bool is_absent;
+} dx_data_file;
+
+dx_data_file dx_open_data_file(dx_graph *graph, const char *location);
+void dx_load_external(dx_graph *graph, dx_tensor *tensor);
+
+#endif
