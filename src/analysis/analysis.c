@@ -147,7 +147,7 @@ static void restart(dx_analysis *analysis)
     if (!analysis->env)
         return;
     for (uint32_t i = 0; i < analysis->values.count; i++)
-        analysis->values.items[i].memo = NULL;
+        analysis->values.items[i] = (dx_value_state){.stated = analysis->values.items[i].stated};
     for (uint32_t i = 0; i < analysis->op_states.count; i++)
         analysis->op_states.items[i] = DX_OP_NEW;
     for (uint32_t i = 0; i < analysis->rules.count; i++)

@@ -33,6 +33,8 @@ typedef struct dx_stated_fact {
 
 typedef struct dx_value_state {
     const dx_shape *memo, *stated;
+    dx_expr measured; /* The latest dx_measured_size of the value's contents, */
+    int measure;      /* and what it counted. */
 } dx_value_state;
 
 typedef enum dx_op_state {

@@ -86,6 +86,21 @@ dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)
     return size;
 }
 
+dx_expr dx_measured_size(dx_rule *r, int operand, int measure, int axis, dx_expr limit)
+{
+    if (!dx_has_operand(r, operand))
+        return DX_NO_EXPR;
+    dx_value_state *state = &r->analysis->values.items[r->op->operands[operand]->id];
+    if (state->measured && state->measure == measure)
+        return dx_simplify(r->env, state->measured);
+    dx_expr size = dx_fresh_size(r, 0, axis, limit);
+    if (!r->analysis->scope_depth) { /* A nested block's symbols end with it. */
+        state->measured = size;
+        state->measure = measure;
+    }
+    return size;
+}
+
 dx_expr dx_fresh_element(dx_rule *r, int index, int element)
 {
     const dx_shape *result = dx_result(r, index);

@@ -54,7 +54,8 @@ typedef struct dx_real {
         DX_REAL_CONSTANT,
         DX_REAL_EXACT,    /* numerator / denominator, a power of two. */
         DX_REAL_QUOTIENT, /* Rounded, but on the same side of every integer as the fraction. */
-        DX_REAL_SHIFTED,  /* The same, plus an integer: one more rounding would spoil that. */
+        DX_REAL_SHIFTED,  /* The same, but rounded twice: once more would spoil that. */
+        DX_REAL_FLOORED,  /* Not negative, and has the fraction's floor; perhaps not its ceiling. */
         DX_REAL_NEAR      /* Rounds to an integer within about 1 of what the fraction does. */
     } kind;
     dx_expr numerator, denominator; /* The denominator is positive. */

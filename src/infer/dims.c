@@ -25,10 +25,21 @@ uint32_t dx_axis_mask(dx_rule *r, dx_dims axes, int rank)
     return mask;
 }
 
+int dx_listed_axis(dx_rule *r, dx_dims axes, int index, int rank)
+{
+    return dx_axis(r, axes.rank ? dx_constant(r, axes.at[index]) : index, rank);
+}
+
 void dx_require_size(dx_rule *r, dx_expr size)
 {
     dx_require(r, dx_is_nonnegative(r->env, size),
                DX_BECAUSE("makes an axis of size $1", .a = size));
+}
+
+void dx_require_positive(dx_rule *r, dx_expr e, const char *why)
+{
+    if (!dx_is_small(e) || dx_small_value(e) < 1)
+        dx_require(r, dx_le(r->env, DX_ONE, e), DX_BECAUSE(why, .a = e));
 }
 
 dx_dims dx_require_same_dims(dx_rule *r, dx_dims a, dx_dims b)
@@ -43,9 +54,49 @@ dx_dims dx_require_same_dims(dx_rule *r, dx_dims a, dx_dims b)
 dx_expr dx_split_evenly(dx_rule *r, dx_expr size, dx_expr divisor)
 {
     dx_env *env = r->env;
+    if (divisor == DX_ONE)
+        return size;
     dx_reason reason = DX_BECAUSE("divides $1 into parts of $2", size, divisor);
     dx_require(r, dx_le(env, DX_ONE, divisor), reason);
     dx_expr quotient = dx_floor_div(env, size, divisor);
     dx_require(r, dx_eq(env, dx_mul(env, quotient, divisor), size), reason);
     return quotient;
+}
+
+dx_dims dx_require_operand(dx_rule *r, int index, dx_dims dims)
+{
+    if (!dx_has_operand(r, index))
+        return dims;
+    return dx_require_same_dims(r, dims, dx_operand_of_rank(r, index, dims.rank));
+}
+
+bool dx_has_open_length(dx_rule *r, int index)
+{
+    const dx_shape *list = dx_operand(r, index);
+    return list->kind == DX_SHAPE_TENSOR &&
+           (list->rank < 0 || (list->rank == 1 && !dx_is_small(list->dims[0])));
+}
+
+dx_dims dx_list_of_length(dx_rule *r, const char *name, int index, int length)
+{
+    if (dx_has_open_length(r, index))
+        return dx_filled(length, DX_NO_EXPR);
+    dx_dims list = dx_list_argument(r, name, index);
+    if (list.rank == length)
+        return list;
+    dx_reject(r, "it has %d %s, not %d", list.rank, name, length);
+    return dx_filled(length, DX_NO_EXPR);
+}
+
+dx_expr dx_operand_integer(dx_rule *r, int index)
+{
+    return dx_convert(r, dx_operand_scalar(r, index), dx_operand(r, index)->dtype, DX_INT64);
+}
+
+bool dx_are_constants(dx_dims list)
+{
+    for (int i = 0; i < list.rank; i++)
+        if (!dx_is_small(list.at[i]))
+            return false;
+    return true;
 }

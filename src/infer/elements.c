@@ -43,6 +43,40 @@ void dx_copy_view(dx_rule *r, int index, const dx_shape *source, dx_view view)
         dx_read_view(source, view, dx_result(r, index), elements);
 }
 
+void dx_map_elements(dx_rule *r, const dx_shape *source, dx_index_map_fn *map, const void *user,
+                     dx_expr fill)
+{
+    dx_expr *elements = source->element_count ? dx_new_elements(r, 0) : NULL;
+    if (!elements)
+        return;
+    const dx_shape *result = dx_result(r, 0);
+    dx_view dense = dx_dense_view(source);
+    for (int i = 0; i < result->element_count; i++) {
+        int at = 0;
+        for (int axis = result->rank - 1, rest = i; axis >= 0 && at >= 0; axis--) {
+            int length = dx_small_value(result->dims[axis]);
+            int from = map(user, axis, rest % length, dx_small_value(source->dims[axis]));
+            at = from < 0 ? -1 : at + from * dense.strides[axis];
+            rest /= length;
+        }
+        elements[i] = at < 0 ? fill : source->elements[at];
+    }
+}
+
+int dx_static_product(const dx_shape *shape, int from, int to)
+{
+    int product = 1;
+    for (int axis = from; axis < to; axis++)
+        product *= dx_small_value(shape->dims[axis]);
+    return product;
+}
+
+int dx_static_index(dx_expr index, dx_expr size)
+{
+    int at = dx_small_value(index) + (dx_small_value(index) < 0 ? dx_small_value(size) : 0);
+    return dx_is_small(index) && at >= 0 && at < dx_small_value(size) ? at : -1;
+}
+
 dx_extent dx_merge_extents(dx_rule *r, dx_extent a, dx_extent b)
 {
     return (dx_extent){dx_min(r->env, a.least, b.least), dx_max(r->env, a.greatest, b.greatest)};

@@ -200,6 +200,13 @@ void dx_infer_expand(dx_rule *r, const dx_shape *x, dx_dims target)
     dx_keep_extent(r, 0, x);
 }
 
+static int tiled_index(const void *user, int axis, int index, int size)
+{
+    (void)user;
+    (void)axis;
+    return index % size;
+}
+
 void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats)
 {
     if (x->rank >= 0 && x->rank != repeats.rank)
@@ -211,8 +218,6 @@ void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats)
         dx_require_size(r, dims.at[i]);
     }
     dx_set_result(r, 0, dims);
-    dx_expr *elements = x->element_count && x->rank == 1 ? dx_new_elements(r, 0) : NULL;
-    for (int i = 0; elements && i < dx_result(r, 0)->element_count; i++)
-        elements[i] = x->elements[i % x->element_count];
+    dx_map_elements(r, x, tiled_index, NULL, DX_NO_EXPR);
     dx_keep_extent(r, 0, x);
 }

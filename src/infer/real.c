@@ -10,6 +10,7 @@
 enum {
     /* A factor above this, like the 11744051 / 2^24 that is 0.7f, would leave the bound no room. */
     MAX_FACTOR = 1 << 10,
+    MAX_DIVISOR = 100, /* Of the fraction that a constant such as 0.35f is taken to stand for. */
     MAX_SHIFT = 60
 };
 
@@ -198,14 +199,15 @@ static dx_expr apply_unary(dx_rule *r, dx_operator op, dx_real x)
     if (op == DX_FLOOR || op == DX_CEIL) {
         x.numerator = op == DX_FLOOR ? dx_floor_div(env, n, d) : dx_ceil_div(env, n, d);
         x.denominator = DX_ONE;
-        x.kind = x.kind == DX_REAL_NEAR ? DX_REAL_NEAR : DX_REAL_EXACT;
+        bool is_exact = x.kind <= (op == DX_FLOOR ? DX_REAL_FLOORED : DX_REAL_SHIFTED);
+        x.kind = is_exact ? DX_REAL_EXACT : DX_REAL_NEAR;
     } else if (op == DX_ROUND && x.kind == DX_REAL_EXACT) {
         /* Ties go to even: add just under a half, and the rest of it to an odd number. */
         dx_expr bias = dx_add(env, dx_sub(env, dx_floor_div(env, d, DX_SMALL(2)), DX_ONE),
                               dx_mod(env, dx_floor_div(env, n, d), DX_SMALL(2)));
         x.numerator = d == DX_ONE ? n : dx_floor_div(env, dx_add(env, n, bias), d);
         x.denominator = DX_ONE;
-    } else if (x.kind != DX_REAL_NEAR && (op == DX_NEG || op == DX_ABS || op == DX_RELU)) {
+    } else if (x.kind < DX_REAL_FLOORED && (op == DX_NEG || op == DX_ABS || op == DX_RELU)) {
         x.numerator =
             op == DX_NEG ? dx_neg(env, n) : dx_max(env, n, op == DX_ABS ? dx_neg(env, n) : DX_ZERO);
     } else {
@@ -220,7 +222,7 @@ static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real 
     bool exact = x.kind == DX_REAL_EXACT && y.kind == DX_REAL_EXACT;
     dx_real z = {x.kind > y.kind ? x.kind : y.kind,
                  .valid_if = dx_and(env, x.valid_if, y.valid_if)};
-    if (z.kind == DX_REAL_NEAR || (!exact && !is_integer(x) && !is_integer(y)))
+    if (z.kind >= DX_REAL_FLOORED || (!exact && !is_integer(x) && !is_integer(y)))
         return DX_NO_EXPR;
     dx_expr left = dx_mul(env, x.numerator, y.denominator),
             right = dx_mul(env, y.numerator, x.denominator);
@@ -245,6 +247,31 @@ static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real 
     return z.numerator ? rounded(r, z, dtype) : DX_NO_EXPR;
 }
 
+/* Multiplies by a constant that is p/q rounded, as 0.7f is 7/10. That is two roundings of x*p/q, so
+ * only whole products are in doubt. They come out whole if the constant is off by no more than
+ * 2^-(precision + 1) of itself, and no smaller if it is too large. Unknown for other constants. */
+static dx_expr scale_by_ratio(dx_rule *r, dx_real x, double scale, dx_dtype dtype)
+{
+    dx_env *env = r->env;
+    int precision = dx_dtype_info_of(dtype)->precision;
+    if (x.kind != DX_REAL_EXACT || precision < 24 || !(scale > 0 && scale < MAX_FACTOR))
+        return DX_NO_EXPR;
+    for (int q = 1; q <= MAX_DIVISOR; q++) {
+        double p = nearbyint(scale * q), excess = fma(scale, q, -p);
+        if ((dtype == DX_FLOAT32 ? (float)(p / q) : p / q) != scale)
+            continue;
+        double harmless = ldexp(p, -precision - 1);
+        if (excess == 0 || excess < -harmless ||
+            (excess > harmless && !dx_at_least(env, x.numerator, 0)))
+            break;
+        x.kind = excess > harmless ? DX_REAL_FLOORED : DX_REAL_SHIFTED;
+        x.numerator = dx_mul(env, x.numerator, dx_int(env, (int64_t)p));
+        x.denominator = dx_mul(env, x.denominator, DX_SMALL(q));
+        return rounded(r, x, dtype);
+    }
+    return DX_NO_EXPR;
+}
+
 dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b)
 {
     double x = 0, y = 0;
@@ -258,7 +285,11 @@ dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_
     /* The largest float, or infinity, stands for "no limit". */
     if (constant_b && ((op == DX_MIN && y > 0x1p64) || (op == DX_MAX && y < -0x1p64)))
         return a;
-    return apply_binary(r, op, dtype, as_fraction(r, a), as_fraction(r, b));
+    dx_expr scaled =
+        op == DX_MUL && (constant_a || constant_b)
+            ? scale_by_ratio(r, as_fraction(r, constant_a ? b : a), constant_a ? x : y, dtype)
+            : DX_NO_EXPR;
+    return scaled ? scaled : apply_binary(r, op, dtype, as_fraction(r, a), as_fraction(r, b));
 }
 
 dx_expr dx_real_truncate(dx_rule *r, dx_expr real)

@@ -25,9 +25,31 @@ static int reduced_index(const dx_shape *x, uint32_t axes, int index)
     return result;
 }
 
+/* All of an integer tensor whose elements are too many to track, or none, folded into one. */
+static dx_expr fold_whole(dx_rule *r, const dx_shape *x, dx_operator op)
+{
+    dx_dims dims = dx_dims_of(x);
+    dx_expr empty = dx_is_empty(r, dims);
+    if (empty == DX_TRUE)
+        return op == DX_ADD ? DX_ZERO : op == DX_MUL ? DX_ONE : DX_NO_EXPR;
+    dx_extent extent = dx_extent_of(r, x);
+    if (op == DX_ADD && extent.least == extent.greatest)
+        return dx_apply(r, DX_MUL, x->dtype, extent.least, dx_product(r, dims, 0, dims.rank));
+    if (empty != DX_FALSE)
+        return DX_NO_EXPR;
+    return op == DX_MIN ? extent.least : op == DX_MAX ? extent.greatest : DX_NO_EXPR;
+}
+
 void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dims, dx_operator op)
 {
     dx_set_result(r, 0, dx_reduce_dims(dx_dims_of(x), axes, keep_dims));
+    if (!x->element_count && (x->elements || x->extents) && dx_dtype_is_integer(x->dtype) &&
+        dx_trackable_count(dx_result(r, 0)) == 1) {
+        dx_expr *only = dx_new_elements(r, 0);
+        if (only)
+            *only = fold_whole(r, x, op);
+        return;
+    }
     /* A float sum depends on the order in which a runtime adds. */
     bool is_certain =
         op == DX_MIN || op == DX_MAX || (op != DX_OPAQUE && !dx_dtype_is_float(x->dtype));

@@ -142,6 +142,10 @@ void dx_infer_squeeze(dx_rule *r, const dx_shape *x, dx_dims axes)
 {
     if (x->rank < 0)
         dx_give_up(r);
+    if (!dx_are_constants(axes)) {
+        dx_set_result(r, 0, dx_filled(x->rank - axes.rank, DX_NO_EXPR));
+        return;
+    }
     uint32_t mask = dx_axis_mask(r, axes, x->rank);
     dx_dims dims = {0};
     for (int i = 0; i < x->rank; i++) {
@@ -163,6 +167,10 @@ void dx_infer_unsqueeze(dx_rule *r, const dx_shape *x, dx_dims axes)
     int rank = x->rank + axes.rank;
     if (x->rank < 0 || rank > DX_MAX_RANK) {
         dx_give_up(r);
+        return;
+    }
+    if (!dx_are_constants(axes)) {
+        dx_set_result(r, 0, dx_filled(rank, x->rank ? DX_NO_EXPR : DX_ONE));
         return;
     }
     uint32_t mask = dx_axis_mask(r, axes, rank);

@@ -16,10 +16,30 @@ dx_expr dx_is_empty(dx_rule *r, dx_dims dims);
 /* Bit i for each axis i in the list. Gives up unless all are constants. */
 uint32_t dx_axis_mask(dx_rule *r, dx_dims axes, int rank);
 
+/* The index-th axis of the list, which when empty stands for all axes in order. */
+int dx_listed_axis(dx_rule *r, dx_dims axes, int index, int rank);
+
 void dx_require_size(dx_rule *r, dx_expr size);
+
+/* `why` is a reason's text, in which $1 is `e`. */
+void dx_require_positive(dx_rule *r, dx_expr e, const char *why);
 
 /* Returns the dims, each from whichever side knows it. */
 dx_dims dx_require_same_dims(dx_rule *r, dx_dims a, dx_dims b);
+
+/* The same for an operand that may be omitted, or of unknown rank. */
+dx_dims dx_require_operand(dx_rule *r, int index, dx_dims dims);
+
+/* Whether the operand is a list whose length is not a constant. */
+bool dx_has_open_length(dx_rule *r, int index);
+
+/* A dx_list_argument that must have this length. */
+dx_dims dx_list_of_length(dx_rule *r, const char *name, int index, int length);
+
+/* The element of a tensor that has just one, as an integer. */
+dx_expr dx_operand_integer(dx_rule *r, int index);
+
+bool dx_are_constants(dx_dims list);
 
 /* Requires that `divisor` divides `size`, and returns the quotient. */
 dx_expr dx_split_evenly(dx_rule *r, dx_expr size, dx_expr divisor);
@@ -40,6 +60,19 @@ dx_view dx_broadcast_view(const dx_shape *shape, int rank);
 void dx_read_view(const dx_shape *source, dx_view view, const dx_shape *result, dx_expr *out);
 
 void dx_copy_view(dx_rule *r, int index, const dx_shape *source, dx_view view);
+
+/* Where a result's element comes from, along one axis: an index of the source, or -1 for `fill`. */
+typedef int dx_index_map_fn(const void *user, int axis, int index, int size);
+
+/* Sets the elements of result 0, which has the source's rank, for moves that no view describes. */
+void dx_map_elements(dx_rule *r, const dx_shape *source, dx_index_map_fn *map, const void *user,
+                     dx_expr fill);
+
+/* Of shape->dims[from:to], for a shape that has tracked elements and is not empty. */
+int dx_static_product(const dx_shape *shape, int from, int to);
+
+/* Where an index, perhaps negative, is on an axis; -1 if that is unknown or outside. */
+int dx_static_index(dx_expr index, dx_expr size);
 
 dx_extent dx_merge_extents(dx_rule *r, dx_extent a, dx_extent b);
 

@@ -67,14 +67,6 @@ void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
         dx_copy_view(r, 0, x, view);
 }
 
-static int static_product(const dx_shape *shape, int from, int to)
-{
-    int product = 1;
-    for (int axis = from; axis < to; axis++)
-        product *= dx_small_value(shape->dims[axis]);
-    return product;
-}
-
 static void concatenate_elements(dx_rule *r, const dx_shape *const *parts, int count, int axis)
 {
     const dx_shape *result = dx_result(r, 0);
@@ -85,7 +77,7 @@ static void concatenate_elements(dx_rule *r, const dx_shape *const *parts, int c
     dx_expr *elements = dx_new_elements(r, 0);
     if (!elements || !result->element_count)
         return;
-    int rows = static_product(result, 0, axis), filled = 0;
+    int rows = dx_static_product(result, 0, axis), filled = 0;
     for (int row = 0; row < rows; row++) {
         for (int i = 0; i < count; i++) {
             int width = dx_trackable_count(parts[i]) / rows;
@@ -112,12 +104,26 @@ static void concatenate_extents(dx_rule *r, const dx_shape *const *parts, int co
     dx_set_extents(r, 0, by_column ? columns : &whole, by_column ? count : 1);
 }
 
+/* onnxruntime passes over an empty part whatever its other dims, and placeholders rely on that. */
+static bool is_placeholder(dx_rule *r, const dx_shape *part, const dx_shape *const *parts,
+                           int count, int axis)
+{
+    if (part->rank <= axis || part->dims[axis] != DX_ZERO)
+        return false;
+    for (int i = 0; i < count; i++)
+        if (parts[i]->rank == part->rank && dx_is_empty(r, dx_dims_of(parts[i])) == DX_FALSE)
+            return true;
+    return false;
+}
+
 static dx_dims concatenated_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank,
                                  int axis)
 {
     dx_dims dims = dx_filled(rank, DX_NO_EXPR);
     dx_expr total = DX_ZERO;
     for (int i = 0; i < count; i++) {
+        if (is_placeholder(r, parts[i], parts, count, axis))
+            continue;
         dx_dims part = parts[i]->rank < 0 ? dx_filled(rank, DX_NO_EXPR) : dx_dims_of(parts[i]);
         total = dx_add(r->env, total, part.at[axis]);
         dims.at[axis] = DX_NO_EXPR;
@@ -183,11 +189,11 @@ static void gather_elements(dx_rule *r, const dx_shape *x, const dx_shape *indic
     int count = dx_result(r, 0)->element_count;
     if (!elements || !count || !x->element_count)
         return;
-    int size = dx_small_value(x->dims[axis]), inner = static_product(x, axis + 1, x->rank);
+    int size = dx_small_value(x->dims[axis]), inner = dx_static_product(x, axis + 1, x->rank);
     for (int i = 0; i < count; i++) {
         dx_expr index = indices->elements[i / inner % indices->element_count];
-        int at = dx_small_value(index) + (dx_small_value(index) < 0 ? size : 0);
-        if (dx_is_small(index) && at >= 0 && at < size)
+        int at = dx_static_index(index, x->dims[axis]);
+        if (at >= 0)
             elements[i] =
                 x->elements[(i / inner / indices->element_count * size + at) * inner + i % inner];
     }

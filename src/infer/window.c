@@ -5,8 +5,9 @@
 static dx_expr reach_of(dx_rule *r, dx_window window)
 {
     dx_env *env = r->env;
-    dx_require(r, dx_le(env, DX_ONE, window.stride),
-               DX_BECAUSE("has a stride of $1", .a = window.stride));
+    dx_require_positive(r, window.stride, "has a stride of $1");
+    dx_require_positive(r, window.dilation, "has a dilation of $1");
+    dx_require_positive(r, window.kernel, "has a kernel of $1");
     return dx_add(env, dx_mul(env, window.dilation, dx_sub(env, window.kernel, DX_ONE)), DX_ONE);
 }
 
@@ -36,6 +37,6 @@ dx_expr dx_window_span(dx_rule *r, dx_expr positions, dx_window window, dx_expr 
     else
         reach = dx_sub(env, reach, dx_add(env, window.pad_before, window.pad_after));
     dx_expr size = dx_add(env, dx_mul(env, dx_sub(env, positions, DX_ONE), window.stride), reach);
-    dx_require(r, dx_le(env, DX_ONE, size), DX_BECAUSE("makes an axis of size $1", .a = size));
+    dx_require_positive(r, size, "makes an axis of size $1");
     return size;
 }

@@ -41,6 +41,18 @@ static void infer_cast(dx_rule *r)
     dx_infer_cast(r, dx_dtype_from_number(dx_attr_required(r, "to")));
 }
 
+static void infer_bit_cast(dx_rule *r)
+{
+    dx_set_dtype(r, 0, dx_dtype_from_number(dx_attr_required(r, "to")));
+    dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
+}
+
+/* A gate and a value, which do not broadcast. */
+static void infer_gated(dx_rule *r)
+{
+    dx_set_result(r, 0, dx_require_operand(r, 1, dx_operand_dims(r, 0)));
+}
+
 static void infer_cast_like(dx_rule *r)
 {
     dx_infer_cast(r, dx_tensor_operand(r, 1)->dtype);
@@ -106,6 +118,9 @@ const dx_builtin dx_onnx_elementwise[] = {
     {"Identity", infer_identity, 0},
     {"Cast", infer_cast, 0},
     {"CastLike", infer_cast_like, 0},
+    {"BitCast", infer_bit_cast, 0},
+    {"GeGLU", infer_gated, 0},
+    {"SwiGLU", infer_gated, 0},
     {"Clip", infer_clip, 0},
     {"Dropout", infer_dropout, 0},
     {"Abs", infer_unary, DX_ABS},
@@ -133,11 +148,13 @@ const dx_builtin dx_onnx_elementwise[] = {
     {"Elu", dx_onnx_like_input, 0},
     {"Erf", dx_onnx_like_input, 0},
     {"Exp", dx_onnx_like_input, 0},
+    {"Expm1", dx_onnx_like_input, 0},
     {"Gelu", dx_onnx_like_input, 0},
     {"HardSigmoid", dx_onnx_like_input, 0},
     {"HardSwish", dx_onnx_like_input, 0},
     {"LeakyRelu", dx_onnx_like_input, 0},
     {"Log", dx_onnx_like_input, 0},
+    {"Log1p", dx_onnx_like_input, 0},
     {"Mish", dx_onnx_like_input, 0},
     {"Selu", dx_onnx_like_input, 0},
     {"Shrink", dx_onnx_like_input, 0},

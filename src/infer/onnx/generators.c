@@ -134,6 +134,12 @@ static void infer_like(dx_rule *r)
     dx_copy_dims(r, 0, x);
 }
 
+static void infer_eye_like(dx_rule *r)
+{
+    dx_set_dtype(r, 0, dx_attr_dtype(r, "dtype", dx_operand(r, 0)->dtype));
+    dx_set_result(r, 0, dx_operand_of_rank(r, 0, 2));
+}
+
 static void infer_multinomial(dx_rule *r)
 {
     dx_set_dtype(r, 0, dx_attr_dtype(r, "dtype", DX_INT32));
@@ -149,7 +155,7 @@ const dx_builtin dx_onnx_generators[] = {
     {"Shape", infer_shape, 0},
     {"Size", infer_size, 0},
     {"Bernoulli", infer_like, 0},
-    {"EyeLike", infer_like, 0},
+    {"EyeLike", infer_eye_like, 0},
     {"Multinomial", infer_multinomial, 0},
     {"RandomNormal", infer_random, 0},
     {"RandomNormalLike", infer_like, 0},

@@ -2,6 +2,7 @@
 #include "infer/onnx/rules.h"
 
 enum {
+    LENGTHS = 4,
     INITIAL_HIDDEN = 5,
     INITIAL_CELL = 6
 };
@@ -12,16 +13,16 @@ static void infer_recurrent(dx_rule *r)
     dx_dims x = dx_operand_of_rank(r, 0, 3);
     dx_expr steps = x.at[batch_first], batch = x.at[!batch_first];
     dx_expr directions = DX_SMALL(dx_attr_is(r, "direction", "bidirectional") ? 2 : 1);
-    dx_expr hidden = dx_operand_of_rank(r, 2, 3).at[2];
-    if (dx_has_attr(r, "hidden_size"))
-        hidden = dx_require_equal(r, hidden, dx_int(r->env, dx_attr_int(r, "hidden_size", 0)));
+    dx_expr hidden = dx_has_attr(r, "hidden_size")
+                         ? dx_int(r->env, dx_attr_int(r, "hidden_size", 0))
+                         : dx_operand_of_rank(r, 2, 3).at[2];
+    dx_require_operand(r, LENGTHS, DX_DIMS(batch));
     dx_require_equal(r, x.at[2], dx_operand_of_rank(r, 1, 3).at[2]);
 
     dx_dims state =
         batch_first ? DX_DIMS(batch, directions, hidden) : DX_DIMS(directions, batch, hidden);
     for (int i = INITIAL_HIDDEN; i <= INITIAL_CELL; i++)
-        if (dx_has_operand(r, i))
-            dx_require_same_dims(r, dx_operand_of_rank(r, i, 3), state);
+        dx_require_operand(r, i, state);
     dx_set_result(r, 0,
                   batch_first ? DX_DIMS(batch, steps, directions, hidden)
                               : DX_DIMS(steps, directions, batch, hidden));

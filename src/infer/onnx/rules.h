@@ -7,6 +7,7 @@
 #include "infer/shapes.h"
 
 /* Each table ends with an entry that has no op type. */
+extern const dx_builtin dx_onnx_attention[];
 extern const dx_builtin dx_onnx_control[];
 extern const dx_builtin dx_onnx_convolution[];
 extern const dx_builtin dx_onnx_elementwise[];
@@ -14,10 +15,15 @@ extern const dx_builtin dx_onnx_generators[];
 extern const dx_builtin dx_onnx_indexing[];
 extern const dx_builtin dx_onnx_layout[];
 extern const dx_builtin dx_onnx_linear[];
+extern const dx_builtin dx_onnx_ml[];
 extern const dx_builtin dx_onnx_normalization[];
 extern const dx_builtin dx_onnx_quantization[];
 extern const dx_builtin dx_onnx_recurrent[];
 extern const dx_builtin dx_onnx_reduction[];
+extern const dx_builtin dx_onnx_signal[];
+extern const dx_builtin dx_onnx_slicing[];
+extern const dx_builtin dx_onnx_strings[];
+extern const dx_builtin dx_onnx_training[];
 extern const dx_builtin dx_onnx_sampling[];
 extern const dx_builtin dx_onnx_selection[];
 extern const dx_builtin dx_microsoft_attention[];

@@ -1,14 +1,118 @@
 /* Operators that pick elements by their values, so that sizes may depend on contents. */
 #include "infer/onnx/rules.h"
 
+/* What dx_measured_size counts. Distinct slices along axis i are DISTINCT + 1 + i. */
+enum {
+    NON_ZERO,
+    DISTINCT
+};
+
+static dx_expr count_of(dx_rule *r, const dx_shape *x)
+{
+    return x->rank < 0 ? DX_NO_EXPR : dx_product(r, dx_dims_of(x), 0, x->rank);
+}
+
+/* Lists where the first `limit` elements are not zero. Returns how many are, or -1 if unknown. */
+static int find_non_zero(dx_rule *r, const dx_shape *x, int limit, int *places)
+{
+    int count = 0;
+    for (int i = 0; x->elements && i < x->element_count && i < limit; i++) {
+        double real;
+        bool is_float = dx_dtype_is_float(x->dtype);
+        dx_expr is_set = !is_float ? dx_convert(r, x->elements[i], x->dtype, DX_BOOL)
+                         : dx_real_value(r, x->elements[i], &real) ? dx_bool(real != 0)
+                                                                   : DX_NO_EXPR;
+        if (is_set != DX_TRUE && is_set != DX_FALSE)
+            return -1;
+        if (is_set == DX_TRUE)
+            places[count++] = i;
+    }
+    return x->elements ? count : -1;
+}
+
+static void set_known_non_zero(dx_rule *r, const dx_shape *x, const int *places, int count)
+{
+    dx_set_result(r, 0, DX_DIMS(DX_SMALL(x->rank), DX_SMALL(count)));
+    dx_expr *elements = dx_new_elements(r, 0);
+    for (int axis = 0; elements && axis < x->rank; axis++)
+        for (int i = 0; i < count; i++)
+            *elements++ = DX_SMALL(places[i] / dx_static_product(x, axis + 1, x->rank) %
+                                   dx_small_value(x->dims[axis]));
+}
+
 static void infer_non_zero(dx_rule *r)
 {
+    dx_env *env = r->env;
     const dx_shape *x = dx_tensor_operand(r, 0);
     dx_set_dtype(r, 0, DX_INT64);
-    dx_expr count = x->rank < 0 ? DX_NO_EXPR : dx_product(r, dx_dims_of(x), 0, x->rank);
+    int places[DX_MAX_ELEMENTS], known = find_non_zero(r, x, DX_MAX_ELEMENTS, places);
+    if (known >= 0 && x->rank > 0) {
+        set_known_non_zero(r, x, places, known);
+        return;
+    }
     /* onnxruntime gives a scalar one row. */
-    dx_expr rows = x->rank < 0 ? DX_NO_EXPR : DX_SMALL(x->rank ? x->rank : 1);
-    dx_set_result(r, 0, DX_DIMS(rows, dx_fresh_size(r, 0, 1, count)));
+    dx_expr rows = x->rank < 0 ? DX_NO_EXPR : DX_SMALL(x->rank ? x->rank : 1), all = count_of(r, x);
+    /* Before Range existed, exporters counted with the NonZero of a tensor of ones. */
+    bool is_full = all && x->extents && dx_at_least(env, dx_extent_of(r, x).least, 1);
+    dx_set_result(r, 0, DX_DIMS(rows, is_full ? all : dx_measured_size(r, 0, NON_ZERO, 1, all)));
+    if (is_full && x->rank == 1)
+        dx_set_extents(r, 0, &(dx_extent){DX_ZERO, dx_sub(env, all, DX_ONE)}, 1);
+}
+
+/* Flags past the end of the axis are ignored. */
+static dx_expr compressed_size(dx_rule *r, int axis, dx_expr size)
+{
+    dx_expr flags = dx_operand_of_rank(r, 1, 1).at[0];
+    bool all_count = dx_le(r->env, flags, size) == DX_TRUE;
+    int places[DX_MAX_ELEMENTS], known = -1;
+    if (all_count || dx_is_small(size))
+        known = find_non_zero(r, dx_operand(r, 1),
+                              all_count ? DX_MAX_ELEMENTS : dx_small_value(size), places);
+    if (known >= 0)
+        return DX_SMALL(known);
+    if (all_count)
+        return dx_measured_size(r, 1, NON_ZERO, axis, flags);
+    return dx_fresh_size(r, 0, axis,
+                         flags && size ? dx_min(r->env, flags, size)
+                         : flags       ? flags
+                                       : size);
+}
+
+/* An op without an axis works on the flattened operand, whose axis 0 it is then. */
+static dx_dims dims_along_axis(dx_rule *r, int *axis)
+{
+    dx_dims dims = dx_has_attr(r, "axis") ? dx_operand_dims(r, 0)
+                                          : DX_DIMS(count_of(r, dx_tensor_operand(r, 0)));
+    *axis = dx_axis(r, dx_attr_int(r, "axis", 0), dims.rank);
+    return dims;
+}
+
+static void infer_compress(dx_rule *r)
+{
+    int axis;
+    dx_dims dims = dims_along_axis(r, &axis);
+    dims.at[axis] = compressed_size(r, axis, dims.at[axis]);
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_unique(dx_rule *r)
+{
+    for (int i = 1; i < dx_result_count(r); i++)
+        dx_set_dtype(r, i, DX_INT64);
+    int axis;
+    dx_dims dims = dims_along_axis(r, &axis);
+    dx_expr all = dims.at[axis], distinct = all;
+    if (!dx_at_most(r->env, all, 1)) {
+        int measure = dx_has_attr(r, "axis") ? DISTINCT + 1 + axis : DISTINCT;
+        distinct = dx_measured_size(r, 0, measure, axis, all);
+        if (dx_is_empty(r, dims) == DX_FALSE)
+            dx_define(r, dx_le(r->env, DX_ONE, distinct));
+    }
+    dims.at[axis] = distinct;
+    dx_set_result(r, 0, dims);
+    dx_set_result(r, 1, DX_DIMS(distinct));
+    dx_set_result(r, 2, DX_DIMS(all));
+    dx_set_result(r, 3, DX_DIMS(distinct));
 }
 
 static void infer_top_k(dx_rule *r)
@@ -16,7 +120,7 @@ static void infer_top_k(dx_rule *r)
     dx_set_dtype(r, 1, DX_INT64);
     dx_dims dims = dx_operand_dims(r, 0);
     int axis = dx_axis(r, dx_attr_int(r, "axis", -1), dims.rank);
-    dx_expr k = dx_dim(dx_list_argument(r, "k", 1), 0);
+    dx_expr k = dx_list_of_length(r, "k", 1, 1).at[0];
     dx_require_size(r, k);
     dx_require(r, dx_le(r->env, k, dims.at[axis]),
                DX_BECAUSE("takes the top $1 of $2", k, dims.at[axis]));
@@ -32,7 +136,8 @@ static void infer_non_max_suppression(dx_rule *r)
     dx_dims boxes = dx_operand_of_rank(r, 0, 3), scores = dx_operand_of_rank(r, 1, 3);
     dx_expr batch = dx_require_equal(r, boxes.at[0], scores.at[0]),
             kept = dx_require_equal(r, boxes.at[1], scores.at[2]);
-    dx_expr most = dx_has_operand(r, 2) ? dx_dim(dx_operand_list(r, 2), 0) : DX_ZERO;
+    dx_require_equal(r, boxes.at[2], DX_SMALL(4));
+    dx_expr most = dx_has_operand(r, 2) ? dx_operand_integer(r, 2) : DX_ZERO;
     if (dx_is_small(most))
         kept = dx_min(env, kept, dx_max(env, most, DX_ZERO));
     dx_set_result(
@@ -42,8 +147,7 @@ static void infer_non_max_suppression(dx_rule *r)
 }
 
 const dx_builtin dx_onnx_selection[] = {
-    {"NonMaxSuppression", infer_non_max_suppression, 0},
-    {"NonZero", infer_non_zero, 0},
-    {"TopK", infer_top_k, 0},
-    {0},
+    {"Compress", infer_compress, 0}, {"NonMaxSuppression", infer_non_max_suppression, 0},
+    {"NonZero", infer_non_zero, 0},  {"TopK", infer_top_k, 0},
+    {"Unique", infer_unique, 0},     {0},
 };

@@ -9,6 +9,7 @@ static const struct {
     const dx_builtin *rules;
 } families[] = {
     {"layout", dx_onnx_layout},
+    {"slicing", dx_onnx_slicing},
     {"generators", dx_onnx_generators},
     {"indexing", dx_onnx_indexing},
     {"linear algebra", dx_onnx_linear},
@@ -19,6 +20,11 @@ static const struct {
     {"sampling", dx_onnx_sampling},
     {"selection", dx_onnx_selection},
     {"quantization", dx_onnx_quantization},
+    {"attention", dx_onnx_attention},
+    {"signal", dx_onnx_signal},
+    {"strings", dx_onnx_strings},
+    {"training", dx_onnx_training},
+    {"classical models", dx_onnx_ml},
     {"recurrent", dx_onnx_recurrent},
     {"control flow", dx_onnx_control},
     {"onnxruntime attention", dx_microsoft_attention},
