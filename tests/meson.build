@@ -24,7 +24,9 @@ suites = [
   'dimexpr/properties',
   'dimexpr/prove',
   'dimexpr/simplify',
+  'infer/onnx/control',
   'infer/onnx/linear',
+  'infer/onnx/sequence',
 ]
 
 foreach suite : suites

@@ -86,7 +86,8 @@ struct dx_analysis {
     DX_VEC(dx_frame) frames;
     DX_VEC(const dx_value *) captures;
     int scope_depth;
-    uint32_t scope_birth; /* Symbols younger than this belong to the block being left. */
+    uint64_t runs_before_scope;               /* rule_runs when the outermost block was entered. */
+    const struct dx_translation *translation; /* While outcome.c maps a shape. */
 };
 
 dx_analysis *dx_analysis_new(dx_graph *graph, const dx_builtin *(*find_rule)(const char *op_type));

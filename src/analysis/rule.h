@@ -196,13 +196,4 @@ dx_expr dx_fresh_element(dx_rule *r, int index, int element);
 /* Memory that lives as long as the analysis. When there is none, the rule stops. */
 void *dx_rule_alloc(dx_rule *r, size_t size);
 
-/* Nested blocks */
-
-/* Infers a block that runs when `condition` holds (DX_NO_EXPR: sometimes), with these shapes for
- * its inputs. What it requires is exported as "not condition or ..."; its other facts are
- * forgotten. Returns the shapes of its outputs, in which whatever depends on the block's own
- * symbols is unknown; or NULL if it cannot run. */
-const dx_shape *const *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr condition,
-                                      const dx_shape *const *inputs);
-
 #endif

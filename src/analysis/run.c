@@ -1,5 +1,6 @@
 /* Running one op's rule, and turning what it leaves into memos. */
 #include "analysis/analysis.h"
+#include "analysis/scope.h"
 
 static dx_rule_binding *binding_of(dx_analysis *analysis, const dx_op *op)
 {
@@ -17,9 +18,9 @@ static void infer_call(dx_rule *r, const dx_block *body)
     const dx_shape **inputs = dx_rule_alloc(r, body->inputs.count * sizeof(dx_shape *));
     for (uint32_t i = 0; inputs && i < body->inputs.count; i++)
         inputs[i] = dx_operand(r, (int)i);
-    const dx_shape *const *outputs = dx_infer_block(r, body, DX_TRUE, inputs);
-    for (uint32_t i = 0; outputs && i < body->outputs.count; i++)
-        dx_copy_result(r, (int)i, outputs[i]);
+    const dx_outcome *outputs = dx_infer_block(r, body, DX_TRUE, inputs);
+    if (outputs)
+        dx_set_outcomes(r, 0, outputs, (int)body->outputs.count);
 }
 
 static void believe_annotations(dx_rule *r, dx_rule_binding *binding)

@@ -1,5 +1,13 @@
-/* Inferring a nested block, whose facts hold only inside it. */
+/* Entering and leaving a nested block. */
+#include "analysis/scope.h"
+
 #include "analysis/analysis.h"
+
+enum {
+    /* Rule runs within one visit of an outermost block. Four passes over a loop of ten thousand ops
+     * fit, and take a fraction of a second. */
+    MAX_REPEATED_RUNS = 1 << 16
+};
 
 static void forget_value(dx_analysis *analysis, const dx_value *value)
 {
@@ -37,69 +45,84 @@ static void bind_inputs(dx_analysis *analysis, const dx_block *block, const dx_s
     }
 }
 
-static bool is_local(dx_analysis *analysis, dx_expr e)
-{
-    return dx_birth(analysis->env, e) > analysis->scope_birth;
-}
-
-static dx_expr for_outside(dx_analysis *analysis, dx_expr e)
-{
-    return is_local(analysis, e) ? DX_NO_EXPR : dx_present(analysis->env, e);
-}
-
-static bool has_local_reals(dx_analysis *analysis, const dx_shape *shape)
-{
-    for (int i = 0; shape->elements && dx_dtype_is_float(shape->dtype) && i < shape->element_count;
-         i++) {
-        dx_real real = shape->elements[i] ? dx_real_at(analysis, shape->elements[i]) : (dx_real){0};
-        if (is_local(analysis, real.numerator) || is_local(analysis, real.denominator) ||
-            is_local(analysis, real.valid_if))
-            return true;
-    }
-    return false;
-}
-
-static const dx_shape *exported(dx_analysis *analysis, const dx_shape *shape)
-{
-    shape = dx_map_shape(analysis, shape, for_outside);
-    bool spoilt = has_local_reals(analysis, shape);
-    for (int i = 0; shape->items && i < shape->element_count; i++)
-        spoilt |= has_local_reals(analysis, shape->items[i + 1]);
-    dx_shape *plain = spoilt ? dx_copy_shape(analysis, shape) : NULL;
-    if (!plain)
-        return shape;
-    plain->elements = NULL;
-    plain->element_count = 0;
-    return plain;
-}
-
-static void run_block(dx_analysis *analysis, const dx_block *block, const dx_shape *const *inputs,
-                      const dx_shape **outputs)
-{
-    uint32_t birth = dx_latest_birth(analysis->env);
-    bind_inputs(analysis, block, inputs);
-    for (uint32_t i = 0; i < block->ops.count && !dx_has_failed(analysis); i++)
-        dx_infer_op(analysis, block->ops.items[i]);
-    analysis->scope_birth = birth;
-    for (uint32_t i = 0; i < block->outputs.count && !dx_has_failed(analysis); i++) {
-        const dx_value *output = block->outputs.items[i];
-        dx_infer_leaf(analysis, output);
-        if (!dx_has_failed(analysis))
-            outputs[i] = exported(analysis, dx_current_shape(analysis, output));
-    }
-}
-
-/* Moves the guards from `first` on out of the list, except those on the block's own symbols. */
-static dx_guard *take_guards(dx_rule *r, uint32_t first, uint32_t *count)
+dx_scope dx_enter_block(dx_rule *r, const dx_block *block, dx_expr condition,
+                        const dx_shape *const *inputs)
 {
     dx_analysis *analysis = r->analysis;
-    dx_guard *taken = dx_rule_alloc(r, (analysis->guards.count - first) * sizeof *taken);
-    *count = 0;
-    for (uint32_t i = first; taken && i < analysis->guards.count; i++)
-        if (!is_local(analysis, analysis->guards.items[i].condition))
-            taken[(*count)++] = analysis->guards.items[i];
-    analysis->guards.count = first;
-    return taken;
+    dx_scope scope = {.r = r,
+                      .block = block,
+                      .condition = dx_simplify(r->env, condition),
+                      .birth = dx_latest_birth(r->env),
+                      .first_guard = analysis->guards.count};
+    forget_block(analysis, block);
+    if (r->stopped || dx_env_checkpoint(r->env) != DX_OK)
+        return scope;
+    if (analysis->scope_depth++ == 0)
+        analysis->runs_before_scope = analysis->rule_runs;
+    scope.is_open = true;
+    scope.runs = dx_assume(r->env, scope.condition);
+    if (scope.runs)
+        bind_inputs(analysis, block, inputs);
+    scope.runs &= !dx_has_failed(analysis);
+    return scope;
+}
+
+void dx_assume_inside(dx_scope *scope, dx_expr condition)
+{
+    scope->runs = scope->runs && dx_assume(scope->r->env, condition);
+}
+
+bool dx_run_block(dx_scope *scope)
+{
+    dx_analysis *analysis = scope->r->analysis;
+    const dx_block *block = scope->block;
+    for (uint32_t i = 0; scope->runs && i < block->ops.count && !dx_has_failed(analysis); i++)
+        dx_infer_op(analysis, block->ops.items[i]);
+    for (uint32_t i = 0; scope->runs && i < block->outputs.count && !dx_has_failed(analysis); i++)
+        dx_infer_leaf(analysis, block->outputs.items[i]);
+    scope->runs &= !dx_has_failed(analysis);
+    return scope->runs;
+}
+
+const dx_shape *dx_shape_inside(const dx_scope *scope, const dx_value *value)
+{
+    return dx_current_shape(scope->r->analysis, value);
+}
+
+/* Moves the block's guards out of the list, and keeps those that mean something outside. */
+static void take_guards(dx_scope *scope)
+{
+    dx_analysis *analysis = scope->r->analysis;
+    dx_guard *taken =
+        dx_rule_alloc(scope->r, (analysis->guards.count - scope->first_guard) * sizeof *taken);
+    for (uint32_t i = scope->first_guard; taken && i < analysis->guards.count; i++) {
+        dx_guard guard = analysis->guards.items[i];
+        if (dx_birth(analysis->env, guard.condition) <= scope->birth)
+            taken[scope->guard_count++] = guard;
+    }
+    scope->guards = taken;
+    analysis->guards.count = scope->first_guard;
+}
+
+bool dx_leave_block(dx_scope *scope)
+{
+    dx_rule *r = scope->r;
+    dx_analysis *analysis = r->analysis;
+    if (!scope->is_open)
+        return false;
+    take_guards(scope);
+    analysis->scope_depth--;
+    dx_env_rollback(r->env);
+
+    if (analysis->failure == DX_ERROR_CONTRADICTION && scope->condition != DX_TRUE)
+        analysis->failure = DX_OK;
+    r->stopped |= dx_has_failed(analysis);
+    if (!scope->runs) {
+        forget_block(analysis, scope->block);
+        dx_require(r, dx_not(r->env, scope->condition),
+                   DX_BECAUSE("has a subgraph that cannot run when $1", .a = scope->condition));
+    }
+    return scope->runs && !r->stopped;
 }
 
 static void export_guard(dx_rule *r, dx_guard guard, dx_expr condition)
@@ -114,37 +137,41 @@ static void export_guard(dx_rule *r, dx_guard guard, dx_expr condition)
     }
 }
 
-const dx_shape *const *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr condition,
-                                      const dx_shape *const *inputs)
+void dx_export_guards(const dx_scope *scope, dx_expr condition, dx_expr symbol, dx_expr value)
 {
-    dx_analysis *analysis = r->analysis;
-    const dx_shape **outputs = dx_rule_alloc(r, block->outputs.count * sizeof(dx_shape *));
-    condition = dx_simplify(r->env, condition);
-    forget_block(analysis, block);
-    if (r->stopped || condition == DX_FALSE || dx_env_checkpoint(r->env) != DX_OK)
-        return NULL;
-
-    uint32_t first_guard = analysis->guards.count, guard_count;
-    analysis->scope_depth++;
-    bool runs = dx_assume(r->env, condition);
-    if (runs)
-        run_block(analysis, block, inputs, outputs);
-    const dx_guard *guards = take_guards(r, first_guard, &guard_count);
-    analysis->scope_depth--;
-    dx_env_rollback(r->env);
-
-    if (analysis->failure == DX_ERROR_CONTRADICTION && condition != DX_TRUE) {
-        analysis->failure = DX_OK;
-        runs = false;
+    dx_rule *r = scope->r;
+    for (uint32_t i = 0; i < scope->guard_count; i++) {
+        dx_guard guard = scope->guards[i];
+        guard.condition = dx_expr_at(r, guard.condition, symbol, value);
+        guard.reason.a = dx_expr_at(r, guard.reason.a, symbol, value);
+        guard.reason.b = dx_expr_at(r, guard.reason.b, symbol, value);
+        if (guard.condition)
+            export_guard(r, guard, condition);
     }
-    r->stopped |= dx_has_failed(analysis);
-    if (!runs) {
-        forget_block(analysis, block);
-        if (condition)
-            dx_require(r, dx_not(r->env, condition),
-                       DX_BECAUSE("has a subgraph that cannot run when $1", .a = condition));
-    }
-    for (uint32_t i = 0; runs && i < guard_count; i++)
-        export_guard(r, guards[i], condition);
-    return runs && !r->stopped ? outputs : NULL;
+}
+
+dx_outcome *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr condition,
+                           const dx_shape *const *inputs)
+{
+    dx_scope scope = dx_enter_block(r, block, condition, inputs);
+    dx_outcome *outcomes = dx_run_block(&scope) ? dx_block_outcomes(&scope) : NULL;
+    if (dx_leave_block(&scope))
+        dx_export_guards(&scope, scope.condition, DX_NO_EXPR, DX_NO_EXPR);
+    return r->stopped ? NULL : outcomes;
+}
+
+bool dx_may_repeat_blocks(const dx_rule *r)
+{
+    const dx_analysis *analysis = r->analysis;
+    return !analysis->scope_depth ||
+           analysis->rule_runs - analysis->runs_before_scope < MAX_REPEATED_RUNS;
+}
+
+dx_expr dx_trip_symbol(dx_rule *r, const dx_value *counter)
+{
+    dx_origin origin = {.value = counter ? counter : r->op->results,
+                        .position = counter ? 0 : -1,
+                        .is_element = true,
+                        .cause = DX_CAUSE_CONTENTS};
+    return dx_fresh_symbol(r->analysis, origin, DX_INT64);
 }

@@ -65,7 +65,10 @@ const dx_shape *dx_map_shape(dx_analysis *analysis, const dx_shape *shape, dx_sh
     mapped.dims = map_array(analysis, shape->dims, shape->rank, map);
     if (shape->elements && !dx_dtype_is_float(shape->dtype))
         mapped.elements = map_array(analysis, shape->elements, shape->element_count, map);
-    if (shape->extents)
+    if (shape->kind == DX_SHAPE_SEQUENCE && shape->cut)
+        mapped.cut = (const dx_cut *)map_array(analysis, (const dx_expr *)shape->cut,
+                                               sizeof(dx_cut) / sizeof(dx_expr), map);
+    else if (shape->extents)
         mapped.extents = (const dx_extent *)map_array(analysis, &shape->extents->least,
                                                       2 * shape->extent_count, map);
     if (shape->items)

@@ -19,6 +19,12 @@ typedef struct dx_extent {
     dx_expr least, greatest;
 } dx_extent;
 
+/* How a sequence was cut from one tensor. */
+typedef struct dx_cut {
+    dx_expr axis, total;
+    dx_expr chunk; /* The size of every item but the last, if they have one. */
+} dx_cut;
+
 typedef enum dx_presence {
     DX_PRESENT,
     DX_MAYBE_PRESENT, /* An optional. The rest of the shape describes it when it is there. */
@@ -33,8 +39,11 @@ struct dx_shape {
      * (see dx_real). DX_NO_EXPR is an unknown one. */
     const dx_expr *elements;
 
-    /* One for the whole tensor, or one for each position along the last axis. */
-    const dx_extent *extents;
+    union {
+        /* One for the whole tensor, or one for each position along the last axis. */
+        const dx_extent *extents;
+        const dx_cut *cut; /* Of a sequence. May be NULL. */
+    };
 
     /* Of a sequence. items[0] is what all items have in common. If element_count is not 0 it is
      * the length, and item i is items[i + 1]. */

@@ -1,5 +1,26 @@
 /* Merging what two paths of control give. */
-#include "infer/shapes.h"
+#include "infer/flow.h"
+
+const dx_shape *dx_keep_shape(dx_rule *r, dx_shape shape)
+{
+    dx_shape *kept = dx_rule_alloc(r, sizeof *kept);
+    if (!kept)
+        return &dx_absent_shape;
+    *kept = shape;
+    kept->clock = 0;
+    return kept;
+}
+
+const dx_shape *dx_new_tensor(dx_rule *r, dx_dtype dtype, dx_dims dims)
+{
+    dx_shape shape = dx_unknown_tensor(dtype);
+    dx_expr *kept = dx_rule_alloc(r, (size_t)dims.rank * sizeof *kept);
+    if (kept && dims.rank <= DX_MAX_RANK) {
+        shape.dims = memcpy(kept, dims.at, (size_t)dims.rank * sizeof *kept);
+        shape.rank = (int8_t)dims.rank;
+    }
+    return dx_keep_shape(r, shape);
+}
 
 static const dx_expr *join_lists(dx_rule *r, dx_dtype dtype, dx_expr condition, const dx_expr *a,
                                  const dx_expr *b, int count)
@@ -11,49 +32,83 @@ static const dx_expr *join_lists(dx_rule *r, dx_dtype dtype, dx_expr condition, 
 }
 
 /* An empty sequence says nothing about items. */
-static const dx_shape *const *join_items(dx_rule *r, dx_expr condition, const dx_shape *a,
-                                         const dx_shape *b)
+static void join_items(dx_rule *r, dx_expr condition, const dx_shape *a, const dx_shape *b,
+                       dx_shape *joined)
 {
+    joined->items = a->dims[0] == DX_ZERO ? b->items : a->items;
     if (a->dims[0] == DX_ZERO || b->dims[0] == DX_ZERO)
-        return a->dims[0] == DX_ZERO ? b->items : a->items;
-    dx_shape *item = dx_rule_alloc(r, sizeof *item);
-    const dx_shape **items = dx_rule_alloc(r, sizeof(dx_shape *));
-    if (!item || !items)
-        return a->items;
-    *item = dx_join(r, condition, a->items[0], b->items[0]);
-    items[0] = item;
-    return items;
+        return;
+    uint16_t listed = a->element_count == b->element_count ? a->element_count : 0;
+    const dx_shape **items = dx_rule_alloc(r, (listed + 1U) * sizeof(dx_shape *));
+    if (!items)
+        return;
+    for (int i = 0; i <= listed; i++)
+        items[i] = dx_join(r, condition, a->items[i], b->items[i]);
+    joined->items = items;
+    joined->element_count = listed;
 }
 
-dx_shape dx_join(dx_rule *r, dx_expr condition, const dx_shape *then, const dx_shape *otherwise)
+static dx_shape join_present(dx_rule *r, dx_expr condition, const dx_shape *a, const dx_shape *b)
 {
-    if (then == otherwise)
-        return *then;
-    uint8_t presence = then->presence == otherwise->presence ? then->presence : DX_MAYBE_PRESENT;
-    if (then->presence == DX_NOT_PRESENT || otherwise->presence == DX_NOT_PRESENT) {
-        dx_shape joined = then->presence == DX_NOT_PRESENT ? *otherwise : *then;
-        joined.presence = presence;
+    dx_shape joined = dx_unknown_tensor(a->dtype ? a->dtype : b->dtype);
+    if (a->kind != b->kind || a->rank != b->rank || a->rank < 0)
         return joined;
-    }
-
-    dx_shape joined = {.kind = DX_SHAPE_TENSOR,
-                       .dtype = then->dtype ? then->dtype : otherwise->dtype,
-                       .rank = DX_UNKNOWN_RANK,
-                       .presence = presence};
-    if (then->kind != otherwise->kind || then->rank != otherwise->rank || then->rank < 0)
-        return joined;
-    joined.dims = join_lists(r, DX_INT64, condition, then->dims, otherwise->dims, then->rank);
+    joined.dims = join_lists(r, DX_INT64, condition, a->dims, b->dims, a->rank);
     if (!joined.dims)
         return joined;
-    joined.kind = then->kind;
-    joined.rank = then->rank;
+    joined.kind = a->kind;
+    joined.rank = a->rank;
     if (joined.kind == DX_SHAPE_SEQUENCE) {
-        joined.items = join_items(r, condition, then, otherwise);
-    } else if (then->elements && otherwise->elements && then->dtype == otherwise->dtype &&
-               dx_trackable_count(&joined) >= 0) {
-        joined.elements = join_lists(r, joined.dtype, condition, then->elements,
-                                     otherwise->elements, then->element_count);
-        joined.element_count = joined.elements ? then->element_count : 0;
+        join_items(r, condition, a, b, &joined);
+    } else if (a->elements && b->elements && a->dtype == b->dtype &&
+               a->element_count == b->element_count &&
+               dx_trackable_count(&joined) == a->element_count) {
+        joined.elements =
+            join_lists(r, joined.dtype, condition, a->elements, b->elements, a->element_count);
+        joined.element_count = joined.elements ? a->element_count : 0;
     }
     return joined;
+}
+
+const dx_shape *dx_join(dx_rule *r, dx_expr condition, const dx_shape *then,
+                        const dx_shape *otherwise)
+{
+    if (then == otherwise || condition == DX_TRUE || condition == DX_FALSE)
+        return condition == DX_FALSE ? otherwise : then;
+    dx_shape joined = then->presence == DX_NOT_PRESENT ? *otherwise
+                      : otherwise->presence == DX_NOT_PRESENT
+                          ? *then
+                          : join_present(r, condition, then, otherwise);
+    joined.presence = then->presence == otherwise->presence ? then->presence : DX_MAYBE_PRESENT;
+    return dx_keep_shape(r, joined);
+}
+
+dx_outcome dx_join_outcomes(dx_rule *r, dx_expr condition, const dx_outcome *then,
+                            const dx_outcome *otherwise)
+{
+    if (condition == DX_TRUE || condition == DX_FALSE)
+        return condition == DX_TRUE ? *then : *otherwise;
+    dx_outcome joined = {.shape = dx_join(r, condition, then->shape, otherwise->shape)};
+    for (int i = 0; i < joined.shape->rank; i++) {
+        dx_dim_hint a = then->hints[i], b = otherwise->hints[i];
+        if (!joined.shape->dims[i])
+            joined.hints[i] = (dx_dim_hint){
+                dx_min(r->env, a.least, b.least), dx_max(r->env, a.greatest, b.greatest),
+                a.identity && b.identity ? a.identity << 32 | b.identity : 0};
+    }
+    return joined;
+}
+
+void dx_infer_branches(dx_rule *r, dx_expr condition, const dx_block *then,
+                       const dx_block *otherwise)
+{
+    dx_outcome *a = dx_infer_block(r, then, condition, NULL);
+    dx_outcome *b = dx_infer_block(r, otherwise, dx_not(r->env, condition), NULL);
+    if (!a && !b) {
+        dx_reject(r, "neither of its branches can run");
+        return;
+    }
+    for (int i = 0; a && b && i < dx_result_count(r); i++)
+        a[i] = dx_join_outcomes(r, condition, &a[i], &b[i]);
+    dx_set_outcomes(r, 0, a ? a : b, dx_result_count(r));
 }

@@ -163,10 +163,4 @@ dx_dims dx_matmul_dims(dx_rule *r, dx_dims a, dx_dims b);
 /* Over all of the op's operands. */
 dx_dims dx_einsum_dims(dx_rule *r, const char *equation);
 
-/* join.c */
-
-/* What holds of a value that is `then` when the condition holds, and `otherwise` when not. With a
- * condition of DX_NO_EXPR, that is what the two have in common. */
-dx_shape dx_join(dx_rule *r, dx_expr condition, const dx_shape *then, const dx_shape *otherwise);
-
 #endif

@@ -26,6 +26,7 @@ extern const dx_builtin dx_onnx_strings[];
 extern const dx_builtin dx_onnx_training[];
 extern const dx_builtin dx_onnx_sampling[];
 extern const dx_builtin dx_onnx_selection[];
+extern const dx_builtin dx_onnx_sequence[];
 extern const dx_builtin dx_microsoft_attention[];
 extern const dx_builtin dx_microsoft_fused[];
 
@@ -37,5 +38,8 @@ dx_dims dx_onnx_conv_dims(dx_rule *r, dx_dims x, dx_dims weights);
 
 /* Likewise for a pool. */
 dx_dims dx_onnx_pool_dims(dx_rule *r, dx_dims x);
+
+/* A subgraph attribute with this many inputs and outputs. NULL if the rule has stopped. */
+const dx_block *dx_onnx_block(dx_rule *r, const char *name, int inputs, int outputs);
 
 #endif

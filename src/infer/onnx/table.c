@@ -27,6 +27,7 @@ static const struct {
     {"classical models", dx_onnx_ml},
     {"recurrent", dx_onnx_recurrent},
     {"control flow", dx_onnx_control},
+    {"sequences and optionals", dx_onnx_sequence},
     {"onnxruntime attention", dx_microsoft_attention},
     {"onnxruntime fusions", dx_microsoft_fused},
 };
