@@ -18,8 +18,10 @@ test_support = static_library(
 )
 
 suites = [
+  'analysis/contract',
   'analysis/laziness',
   'analysis/queries',
+  'analysis/signature',
   'dimexpr/api',
   'dimexpr/properties',
   'dimexpr/prove',
@@ -27,6 +29,9 @@ suites = [
   'infer/onnx/control',
   'infer/onnx/linear',
   'infer/onnx/sequence',
+  'report/explanation',
+  'report/report',
+  'report/sizes',
 ]
 
 foreach suite : suites

@@ -21,6 +21,32 @@ DX_API char *dx_report_graph(dx_analysis *analysis, unsigned flags);
 DX_API char *dx_report_values(dx_analysis *analysis, const dx_value *const *values, size_t count,
                               unsigned flags);
 
+enum {
+    DX_ALL_AXES = INT32_MIN
+};
+
+/* Where a dim came from, or where knowledge of it was lost; as text. If the graph can never run, it
+ * explains that instead, and `value` may be NULL. */
+DX_API char *dx_report_explanation(dx_analysis *analysis, const dx_value *value, int axis);
+
+/* The sizes that an input dim takes. For a single size, all three are equal. */
+typedef struct dx_sizes {
+    dx_expr dim;
+    int64_t min, opt, max;
+} dx_sizes;
+
+/* If the graph runs at these sizes, its shapes there; if not, the first op that fails and the
+ * nearest sizes that work. Sets *runs to false only on proof. Dims that are not listed stay
+ * symbolic. */
+DX_API char *dx_report_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
+                             unsigned flags, bool *runs);
+
+/* The same for the three points of a TensorRT profile, with every input's shapes there, the flags
+ * for trtexec, and the sizes in between that fail. Dims that are not listed take their least size.
+ */
+DX_API char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
+                               unsigned flags, bool *runs);
+
 #ifdef __cplusplus
 }
 #endif

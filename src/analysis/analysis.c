@@ -127,8 +127,11 @@ static void seed_new_inputs(dx_analysis *analysis)
                    stated ? *stated : dx_shape_of_type(analysis, inputs[i]->type), DX_CAUSE_INPUT);
     }
     seed_defaults(analysis, inputs, count);
-    for (uint32_t i = 0; i < count && !dx_has_failed(analysis); i++)
-        seed_sizes(analysis, analysis->values.items[inputs[i]->id].memo);
+    for (uint32_t i = 0; i < count && !dx_has_failed(analysis); i++) {
+        dx_value_state *state = &analysis->values.items[inputs[i]->id];
+        seed_sizes(analysis, state->memo);
+        state->first = dx_renormalise(analysis, state->memo);
+    }
 }
 
 static void seed_stated_value(dx_analysis *analysis, const dx_value *value)
@@ -157,6 +160,7 @@ static void restart(dx_analysis *analysis)
     analysis->seeded_inputs = analysis->ops_in_order = 0;
     analysis->queried_lazily = false;
     analysis->failure = DX_OK;
+    analysis->unmet = (dx_guard){0};
     analysis->revision = analysis->graph->revision;
 
     for (uint32_t i = 0; i < analysis->stated_facts.count && !analysis->failure; i++) {
@@ -212,16 +216,22 @@ static bool owns(dx_analysis *analysis, const dx_value *value)
     return value->block->graph == analysis->graph;
 }
 
+void dx_retract_facts(dx_analysis *analysis, uint32_t first)
+{
+    if (first < analysis->stated_facts.count) {
+        analysis->stated_facts.count = first;
+        schedule_restart(analysis);
+    }
+}
+
 static dx_status state_fact(dx_analysis *analysis, dx_stated_fact fact)
 {
     if (!dx_vec_push(analysis->ctx, analysis->stated_facts, fact))
         return DX_ERROR_MEMORY;
     schedule_restart(analysis);
     dx_status status = dx_prepare(analysis);
-    if (status != DX_OK) {
-        analysis->stated_facts.count--;
-        schedule_restart(analysis);
-    }
+    if (status != DX_OK)
+        dx_retract_facts(analysis, analysis->stated_facts.count - 1);
     return status;
 }
 
@@ -294,6 +304,24 @@ dx_status dx_analysis_infer(dx_analysis *analysis, const dx_value *value)
     return status_of(analysis);
 }
 
+static void warn_of_fixed_dims(dx_analysis *analysis, const dx_value *input)
+{
+    const dx_shape *declared = analysis->values.items[input->id].first;
+    for (int axis = 0; axis < dx_shape_rank(declared); axis++) {
+        dx_expr size = dx_simplify(analysis->env, declared->dims[axis]);
+        if (size == declared->dims[axis] || !dx_is_small(size))
+            continue;
+        dx_text message = {.ctx = analysis->ctx};
+        dx_text_format(&message, "axis %d of ", axis);
+        dx_put_value_label(&message, input);
+        dx_text_put(&message, " is declared as ");
+        dx_print(analysis->env, &message, declared->dims[axis]);
+        dx_text_format(&message, ", but the graph runs only if it is %d",
+                       (int)dx_small_value(size));
+        dx_warn(analysis, &message);
+    }
+}
+
 dx_status dx_analysis_infer_all(dx_analysis *analysis)
 {
     if (!is_open_to_change(analysis))
@@ -303,8 +331,11 @@ dx_status dx_analysis_infer_all(dx_analysis *analysis)
     if (dx_prepare(analysis) != DX_OK)
         return why_closed(analysis);
     const dx_block *top = analysis->graph->top;
+    bool is_first_pass = !analysis->ops_in_order && top->ops.count;
     while (analysis->ops_in_order < top->ops.count && !dx_has_failed(analysis))
         dx_infer_op(analysis, top->ops.items[analysis->ops_in_order++]);
+    for (uint32_t i = 0; is_first_pass && i < top->inputs.count && !dx_has_failed(analysis); i++)
+        warn_of_fixed_dims(analysis, top->inputs.items[i]);
     return status_of(analysis);
 }
 

@@ -33,8 +33,9 @@ typedef struct dx_stated_fact {
 
 typedef struct dx_value_state {
     const dx_shape *memo, *stated;
-    dx_expr measured; /* The latest dx_measured_size of the value's contents, */
-    int measure;      /* and what it counted. */
+    dx_expr measured;      /* The latest dx_measured_size of the value's contents, */
+    int measure;           /* and what it counted. */
+    const dx_shape *first; /* The memo before later facts sharpened it. May be NULL. */
 } dx_value_state;
 
 typedef enum dx_op_state {
@@ -82,6 +83,7 @@ struct dx_analysis {
     bool queried_lazily;
     dx_status failure;
     const char *failure_message;
+    dx_guard unmet; /* The op of the latest contradiction, and its reason if it has one. */
 
     DX_VEC(dx_frame) frames;
     DX_VEC(const dx_value *) captures;
@@ -103,6 +105,9 @@ static inline bool dx_has_failed(const dx_analysis *analysis)
     return analysis->failure || analysis->ctx->out_of_memory;
 }
 
+/* Forgets the stated facts from this index on. */
+void dx_retract_facts(dx_analysis *analysis, uint32_t first);
+
 /* Takes over the text. */
 void dx_warn(dx_analysis *analysis, dx_text *message);
 
@@ -121,6 +126,10 @@ const dx_shape *dx_renormalise(dx_analysis *analysis, const dx_shape *shape);
 
 /* run.c */
 void dx_run_rule(dx_analysis *analysis, const dx_op *op);
+bool dx_has_rule(dx_analysis *analysis, const dx_op *op);
+
+/* The rule's raw results, which become no memos. NULL when out of memory. */
+dx_shape *dx_apply_rule(dx_analysis *analysis, const dx_op *op);
 
 /* symbols.c */
 
@@ -150,8 +159,5 @@ void dx_free_symbols(dx_analysis *analysis);
 bool dx_add_guard(dx_analysis *analysis, dx_guard guard);
 
 void dx_print_reason(dx_text *out, dx_reason reason, dx_print_fn *print, void *user);
-
-/* Fails the analysis with an account of why the op can never run. */
-void dx_report_contradiction(dx_rule *r, const char *problem);
 
 #endif

@@ -27,9 +27,15 @@ typedef struct reducer {
     int solution_count;
 } reducer;
 
-static bool is_given(const dx_guard *guard)
+dx_env *dx_given_env(const dx_analysis *analysis)
 {
-    return guard->kind == DX_GUARD_DEFAULT || guard->kind == DX_GUARD_STATED;
+    dx_env *env = dx_env_new(analysis->ctx);
+    for (uint32_t i = 0; env && i < analysis->guards.count; i++) {
+        const dx_guard *guard = &analysis->guards.items[i];
+        if (guard->kind == DX_GUARD_DEFAULT || guard->kind == DX_GUARD_STATED)
+            (void)dx_assume(env, guard->condition);
+    }
+    return env;
 }
 
 static void add_symbol(void *user, dx_expr symbol)
@@ -138,10 +144,7 @@ dx_guard_list dx_contract(dx_analysis *analysis, dx_guard_kind kind)
     static void (*const steps[])(reducer *, dx_env *) = {solve, list_clauses, prune};
     reducer c = {.analysis = analysis};
     collect_guards(&c, kind);
-    dx_env *env = dx_env_new(analysis->ctx);
-    for (uint32_t i = 0; env && i < analysis->guards.count; i++)
-        if (is_given(&analysis->guards.items[i]))
-            (void)dx_assume(env, analysis->guards.items[i].condition);
+    dx_env *env = dx_given_env(analysis);
     for (size_t i = 0; i < DX_COUNT(steps) && dx_env_checkpoint(env) == DX_OK; i++) {
         steps[i](&c, env);
         dx_env_rollback(env);

@@ -7,7 +7,7 @@
 bool dx_add_guard(dx_analysis *analysis, dx_guard guard)
 {
     dx_env *env = analysis->env;
-    dx_expr condition = dx_simplify(env, guard.condition);
+    dx_expr condition = dx_without_covered_cases(env, dx_simplify(env, guard.condition));
     if (!condition || condition == DX_TRUE)
         return true;
     /* Before assuming it: afterwards it would read "True". */
@@ -30,7 +30,7 @@ void dx_print_reason(dx_text *out, dx_reason reason, dx_print_fn *print, void *u
     }
 }
 
-/* The symbols that the operands' shapes had before later facts rewrote them. */
+/* The symbols of the sizes that do not fit. */
 typedef struct suspects {
     dx_expr symbols[DX_MAX_LIST];
     int count;
@@ -53,7 +53,7 @@ static void add_suspect(void *user, dx_expr symbol)
         s->symbols[s->count++] = symbol;
 }
 
-static void describe_operand(dx_rule *r, dx_text *out, int index, suspects *s)
+static void describe_operand(dx_rule *r, dx_text *out, int index)
 {
     dx_analysis *analysis = r->analysis;
     const dx_value *value = r->op->operands[index];
@@ -65,13 +65,18 @@ static void describe_operand(dx_rule *r, dx_text *out, int index, suspects *s)
     dx_text_put(out, value->op ? " from " : value->constant ? ", a constant" : ", an input");
     if (value->op)
         dx_put_op_label(out, value->op);
-    for (int i = 0; i < shape->rank; i++)
-        dx_visit_symbols(r->env, shape->dims[i], add_suspect, s);
-    for (size_t i = 0; i < dx_shape_element_count(shape); i++)
-        dx_visit_symbols(r->env, shape->elements[i], add_suspect, s);
 }
 
-/* The latest guards that bear on the operands: those on their symbols, and the equalities that
+static bool fixes_a_symbol(dx_context *ctx, dx_expr condition)
+{
+    if (dx_expr_get_kind(ctx, condition) != DX_EXPR_IS_ZERO)
+        return false;
+    dx_expr symbol = DX_NO_EXPR, difference = dx_expr_operand(ctx, condition, 0);
+    return dx_expr_symbols(ctx, difference, &symbol, 1) == 1 &&
+           dx_is_small(dx_sub(dx_root_env(ctx), difference, symbol));
+}
+
+/* The latest guards that bear on the failure: those on its symbols, and the equalities that
  * may have replaced a symbol by a number. */
 static void describe_facts(dx_rule *r, dx_text *out, suspects *s)
 {
@@ -86,7 +91,7 @@ static void describe_facts(dx_rule *r, dx_text *out, suspects *s)
     int shown = 0;
     for (uint32_t i = analysis->guards.count; i-- > 0 && shown < MAX_SHOWN;) {
         const dx_guard *guard = &analysis->guards.items[i];
-        s->mentioned = dx_expr_get_kind(analysis->ctx, guard->condition) == DX_EXPR_IS_ZERO;
+        s->mentioned = fixes_a_symbol(analysis->ctx, guard->condition);
         dx_visit_symbols(r->env, guard->condition, note_mention, s);
         if (!s->mentioned)
             continue;
@@ -99,22 +104,23 @@ static void describe_facts(dx_rule *r, dx_text *out, suspects *s)
     }
 }
 
-void dx_report_contradiction(dx_rule *r, const char *problem)
+static void report_contradiction(dx_rule *r, const char *problem, dx_reason reason)
 {
     enum {
         MAX_OPERANDS_SHOWN = 8
     };
     dx_text message = {.ctx = r->analysis->ctx};
-    dx_put_op_label(&message, r->op);
-    dx_text_put(&message, " (");
-    dx_text_put_escaped(&message, r->op->def->type);
-    dx_text_format(&message, ") can never run: %s", problem);
+    dx_put_op_label_and_type(&message, r->op);
+    dx_text_format(&message, " can never run: %s", problem);
     suspects s = {0};
+    dx_visit_symbols(r->env, reason.a, add_suspect, &s);
+    dx_visit_symbols(r->env, reason.b, add_suspect, &s);
     for (int i = 0; i < dx_operand_count(r) && i < MAX_OPERANDS_SHOWN; i++)
         if (dx_has_operand(r, i))
-            describe_operand(r, &message, i, &s);
+            describe_operand(r, &message, i);
     describe_facts(r, &message, &s);
     dx_fail_analysis(r->analysis, DX_ERROR_CONTRADICTION, &message);
+    r->analysis->unmet = (dx_guard){.op = r->op, .reason = reason};
     r->stopped = true;
 }
 
@@ -127,7 +133,7 @@ void dx_reject(dx_rule *r, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
-    dx_report_contradiction(r, problem);
+    report_contradiction(r, problem, (dx_reason){0});
 }
 
 void dx_require(dx_rule *r, dx_expr condition, dx_reason reason)
@@ -138,7 +144,8 @@ void dx_require(dx_rule *r, dx_expr condition, dx_reason reason)
     dx_text problem = {.ctx = r->analysis->ctx};
     dx_text_put(&problem, "it ");
     dx_print_reason(&problem, reason, dx_print_presented, r->env);
-    dx_report_contradiction(r, dx_text_view(&problem));
+    report_contradiction(r, dx_text_view(&problem), reason);
+
     dx_text_free(&problem);
 }
 

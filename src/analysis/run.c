@@ -110,38 +110,50 @@ static void commit(dx_analysis *analysis, const dx_value *value, dx_shape *shape
     memo->clock = dx_env_clock(analysis->env);
     if (value->type && cause != DX_CAUSE_NO_RULE && !analysis->scope_depth)
         check_annotation(analysis, value, memo);
-    if (!analysis->values.items[value->id].stated)
-        analysis->values.items[value->id].memo = memo;
+    dx_value_state *state = &analysis->values.items[value->id];
+    if (!state->stated)
+        state->memo = state->first = memo;
 }
 
-void dx_run_rule(dx_analysis *analysis, const dx_op *op)
+bool dx_has_rule(dx_analysis *analysis, const dx_op *op)
+{
+    const dx_rule_binding *binding = binding_of(analysis, op);
+    return binding->custom || binding->builtin ||
+           (op->has_blocks && dx_op_get_block(op, DX_FUNCTION_BODY));
+}
+
+dx_shape *dx_apply_rule(dx_analysis *analysis, const dx_op *op)
 {
     dx_rule r = {.env = analysis->env, .op = op, .analysis = analysis};
     r.results = dx_arena_alloc(&analysis->arena, op->result_count * sizeof *r.results);
     if (!r.results)
-        return;
+        return NULL;
     dx_rule_binding *binding = binding_of(analysis, op);
     dx_shape blank = {.kind = DX_SHAPE_TENSOR, .rank = DX_UNKNOWN_RANK};
     if (!binding->custom && dx_has_operand(&r, 0))
         blank.dtype = analysis->values.items[op->operands[0]->id].memo->dtype;
     for (uint32_t i = 0; i < op->result_count; i++)
         r.results[i] = blank;
-    ((dx_op *)op)->observed = true;
-    analysis->rule_runs++;
 
-    const dx_block *body = op->has_blocks ? dx_op_get_block(op, DX_FUNCTION_BODY) : NULL;
-    dx_cause cause = DX_CAUSE_CONTENTS;
     if (binding->custom) {
         binding->custom(&r, binding->user);
     } else if (binding->builtin) {
         r.variant = binding->builtin->variant;
         binding->builtin->infer(&r);
-    } else if (body) {
-        infer_call(&r, body);
+    } else if (dx_has_rule(analysis, op)) {
+        infer_call(&r, dx_op_get_block(op, DX_FUNCTION_BODY));
     } else {
         believe_annotations(&r, binding);
-        cause = DX_CAUSE_NO_RULE;
     }
+    return r.results;
+}
+
+void dx_run_rule(dx_analysis *analysis, const dx_op *op)
+{
+    ((dx_op *)op)->observed = true;
+    analysis->rule_runs++;
+    dx_shape *results = dx_apply_rule(analysis, op);
+    dx_cause cause = dx_has_rule(analysis, op) ? DX_CAUSE_CONTENTS : DX_CAUSE_NO_RULE;
     for (uint32_t i = 0; i < op->result_count && !dx_has_failed(analysis); i++)
-        commit(analysis, &op->results[i], &r.results[i], cause);
+        commit(analysis, &op->results[i], &results[i], cause);
 }

@@ -34,7 +34,7 @@ typedef struct command {
     exit_code (*run)(const invocation *call);
 } command;
 
-extern const command infer_command, simplify_command, ops_command;
+extern const command infer_command, check_command, explain_command, simplify_command, ops_command;
 
 /* arguments.c */
 
@@ -57,19 +57,32 @@ enum {
     OPTION_HELP = 'h',
     OPTION_ASSUME = 256,
     OPTION_INPUT,
+    OPTION_RULE,
+    OPTION_ALL,
+    OPTION_JSON,
     FIRST_OWN_OPTION = 300
 };
 
 /* The options of every command that reads a model. */
-#define MODEL_OPTIONS                                                                              \
-    {"help", no_argument, NULL, OPTION_HELP}, {"assume", required_argument, NULL, OPTION_ASSUME},  \
-    {                                                                                              \
-        "input", required_argument, NULL, OPTION_INPUT                                             \
-    }
+/* clang-format off */
+#define MODEL_OPTIONS                                       \
+    {"help", no_argument, NULL, OPTION_HELP},               \
+    {"assume", required_argument, NULL, OPTION_ASSUME},     \
+    {"rule", required_argument, NULL, OPTION_RULE}
+#define INPUT_OPTION {"input", required_argument, NULL, OPTION_INPUT}
+#define REPORT_OPTIONS {"all", no_argument, NULL, OPTION_ALL}, {"json", no_argument, NULL, OPTION_JSON}
+/* clang-format on */
 
 #define MODEL_OPTIONS_HELP                                                                         \
     "  --assume FACT      take a fact as given: 'seq <= 128', 'batch == 1', 'past >= 0'\n"         \
-    "  --input NAME=DIMS  override an input's shape: 'x=[n,3,h,w]'\n"
+    "  --rule RULE        give an op a rule: 'my.Op: [b,s,h], [h,k] -> [b,s,k]'\n"
+#define INPUT_OPTION_HELP "  --input NAME=DIMS  override an input's shape: 'x=[n,3,h,w]'\n"
+
+/* DX_REPORT_ALL and DX_REPORT_JSON, as the options ask. */
+unsigned report_flags(const invocation *call);
+
+/* Like print_result, but a model that can never run is explained. */
+exit_code print_report(const invocation *call, dx_graph *graph, char *text);
 
 /* Reads the model that operand 0 names, applies those options, and hands it to `use`. */
 exit_code with_model(const invocation *call,
@@ -94,5 +107,19 @@ const char *parse_dims(dx_context *ctx, const char *text, shape_text *shape);
 
 /* Reads "NAME=[...]" and returns that input, or NULL after a message. */
 dx_value *parse_input(dx_context *ctx, dx_graph *graph, const char *text, shape_text *shape);
+
+/* sizes.c */
+
+typedef struct size_list {
+    dx_sizes *items; /* To be freed. */
+    size_t count;
+} size_list;
+
+/* Appends what the options with this id say: 'a=1,b=2', or 'a=1:2:3' if they are ranges. */
+exit_code read_sizes(const invocation *call, dx_graph *graph, int id, bool are_ranges,
+                     size_list *sizes);
+
+/* Appends the dims that options such as 'x=[1,3,100,100]' give numbers for. */
+exit_code read_input_sizes(const invocation *call, dx_graph *graph, int id, size_list *sizes);
 
 #endif

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 
 enum {
-    OPTION_ALL = FIRST_OWN_OPTION,
-    OPTION_VALUE,
-    OPTION_JSON
+    OPTION_VALUE = FIRST_OWN_OPTION
 };
 
 static exit_code report_values(const invocation *call, dx_graph *graph, unsigned flags)
@@ -20,7 +18,7 @@ static exit_code report_values(const invocation *call, dx_graph *graph, unsigned
         code = values[count] ? code : EXIT_BAD_INPUT;
     }
     if (code == EXIT_OK)
-        code = print_result(call->ctx,
+        code = print_report(call, graph,
                             dx_report_values(dx_graph_analysis(graph), values, count, flags));
     free(values);
     return code;
@@ -28,11 +26,10 @@ static exit_code report_values(const invocation *call, dx_graph *graph, unsigned
 
 static exit_code report(const invocation *call, dx_graph *graph)
 {
-    unsigned flags = (last_flag(call, OPTION_ALL) ? DX_REPORT_ALL : 0U) |
-                     (last_flag(call, OPTION_JSON) ? DX_REPORT_JSON : 0U);
+    unsigned flags = report_flags(call);
     if (last_flag(call, OPTION_VALUE))
         return report_values(call, graph, flags);
-    return print_result(call->ctx, dx_report_graph(dx_graph_analysis(graph), flags));
+    return print_report(call, graph, dx_report_graph(dx_graph_analysis(graph), flags));
 }
 
 static exit_code run(const invocation *call)
@@ -41,10 +38,8 @@ static exit_code run(const invocation *call)
 }
 
 static const struct option options[] = {
-    MODEL_OPTIONS,
-    {"all", no_argument, NULL, OPTION_ALL},
-    {"value", required_argument, NULL, OPTION_VALUE},
-    {"json", no_argument, NULL, OPTION_JSON},
+    MODEL_OPTIONS, INPUT_OPTION, REPORT_OPTIONS, {"value", required_argument, NULL, OPTION_VALUE},
+
     {0},
 };
 
@@ -55,7 +50,8 @@ const command infer_command = {
     .help = "Prints the inputs, the outputs and what the model requires of its inputs.\n\n"
             "  --all              list every value and every guard\n"
             "  --value NAME       infer only what this value depends on\n"
-            "  --json             print every value, guard and symbol as JSON\n" MODEL_OPTIONS_HELP,
+            "  --json             print every value, guard and symbol as JSON\n" INPUT_OPTION_HELP
+                MODEL_OPTIONS_HELP,
     .short_options = "h",
     .options = options,
     .min_operands = 1,

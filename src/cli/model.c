@@ -1,6 +1,8 @@
 /* Reading a model, and applying what the options say about it. */
 #include "cli/cli.h"
 
+#include <stdio.h>
+
 enum {
     MAX_SYMBOLS = 64 /* Checked, in one expression. */
 };
@@ -68,12 +70,41 @@ static exit_code assume_facts(const invocation *call, dx_analysis *analysis)
     return EXIT_OK;
 }
 
+static exit_code register_rules(const invocation *call, dx_analysis *analysis)
+{
+    const char *text;
+    for (int at = 0; (text = next_flag(call, OPTION_RULE, &at));)
+        if (dx_analysis_register_signature(analysis, text) != DX_OK)
+            return refuse("--rule: %s", dx_context_message(call->ctx));
+    return EXIT_OK;
+}
+
+unsigned report_flags(const invocation *call)
+{
+    return (last_flag(call, OPTION_ALL) ? DX_REPORT_ALL : 0U) |
+           (last_flag(call, OPTION_JSON) ? DX_REPORT_JSON : 0U);
+}
+
+exit_code print_report(const invocation *call, dx_graph *graph, char *text)
+{
+    if (text || dx_context_status(call->ctx) != DX_ERROR_CONTRADICTION)
+        return print_result(call->ctx, text);
+    text = dx_report_explanation(dx_graph_analysis(graph), NULL, DX_ALL_AXES);
+    if (!text)
+        return fail(call->ctx);
+    (void)fprintf(stderr, "dimex: %s", text);
+    dx_string_free(text);
+    return EXIT_CANNOT_RUN;
+}
+
 exit_code with_model(const invocation *call,
                      exit_code (*use)(const invocation *call, dx_graph *graph))
 {
     dx_graph *graph = dx_onnx_read_file(call->ctx, call->operands[0]);
     dx_analysis *analysis = dx_graph_analysis(graph);
-    exit_code code = analysis ? override_inputs(call, graph, analysis) : fail(call->ctx);
+    exit_code code = analysis ? register_rules(call, analysis) : fail(call->ctx);
+    if (code == EXIT_OK)
+        code = override_inputs(call, graph, analysis);
     if (code == EXIT_OK)
         code = assume_facts(call, analysis);
     if (code == EXIT_OK)

@@ -129,6 +129,9 @@ bool dx_assume(dx_env *env, dx_expr condition);
 /* Whether assuming the condition would be a contradiction. Changes nothing. */
 bool dx_is_refuted(dx_env *env, dx_expr condition);
 
+/* A disjunction without the cases that imply the rest of it. */
+dx_expr dx_without_covered_cases(dx_env *env, dx_expr condition);
+
 /* The normal form under the facts. Given h % 16 == 0 it spells h as 16*(h // 16), which keeps
  * arithmetic polynomial; dx_present turns that back into what people write. */
 dx_expr dx_simplify(dx_env *env, dx_expr e);
@@ -146,6 +149,11 @@ uint32_t dx_birth(dx_env *env, dx_expr e);
 uint32_t dx_latest_birth(const dx_env *env);
 
 /* Text */
+
+/* What a name in parsed text stands for. Without such a function, names are symbols. */
+typedef dx_expr dx_resolve_fn(void *user, const char *name, size_t length);
+
+dx_expr dx_parse(dx_env *env, const char *text, dx_resolve_fn *resolve, void *user);
 
 /* Returns a name to print in place of an atom, or NULL. */
 typedef const char *dx_alias_fn(void *user, dx_expr atom);

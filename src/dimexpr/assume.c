@@ -262,3 +262,24 @@ bool dx_is_refuted(dx_env *env, dx_expr condition)
     dx_env_rollback(env);
     return refuted;
 }
+
+dx_expr dx_without_covered_cases(dx_env *env, dx_expr condition)
+{
+    if (dx_kind(env, condition) != DX_EXPR_OR)
+        return condition;
+    dx_operands cases = {0};
+    dx_operands_splice(env, &cases, DX_EXPR_OR, condition);
+    for (int i = cases.count - 1; i >= 0; i--) {
+        /* Single comparisons have been merged already, as far as that is cheap. */
+        if (dx_kind(env, cases.at[i]) != DX_EXPR_AND)
+            continue;
+        dx_operands others = cases;
+        dx_operands_remove(&others, i);
+        dx_expr rest = dx_junction(env, DX_EXPR_OR, others.at, others.count);
+        if (rest && dx_is_refuted(env, dx_and(env, cases.at[i], dx_not(env, rest)))) {
+            cases = others;
+            condition = rest;
+        }
+    }
+    return condition;
+}

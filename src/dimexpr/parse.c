@@ -9,6 +9,8 @@ enum {
 typedef struct parser {
     dx_env *env;
     const char *text, *at;
+    dx_resolve_fn *resolve;
+    void *user;
     int nesting;
     bool failed;
 } parser;
@@ -97,6 +99,8 @@ static dx_expr word(parser *p)
     p->at += length;
     if (digits)
         return dx_int_parse(p->env, start, length);
+    if (p->resolve)
+        return p->resolve(p->user, start, length);
 
     dx_store *store = dx_store_of(p->env);
     const dx_name *name = dx_names_intern(&store->symbol_names, &store->arena, start, length);
@@ -261,15 +265,17 @@ static dx_expr conditional(parser *p)
     return e;
 }
 
-dx_expr dx_expr_parse(dx_context *ctx, const char *text)
+dx_expr dx_parse(dx_env *env, const char *text, dx_resolve_fn *resolve, void *user)
 {
-    if (!ctx)
-        return DX_NO_EXPR;
-    parser p = {.env = dx_root_env(ctx), .text = text ? text : ""};
-    p.at = p.text;
+    parser p = {.env = env, .text = text, .at = text, .resolve = resolve, .user = user};
     (void)accept(&p, "\xef\xbb\xbf");
     dx_expr e = checked(&p, conditional(&p));
     if (*p.at)
         fail(&p, "expected an operator");
-    return p.failed ? DX_NO_EXPR : dx_simplify(p.env, e);
+    return p.failed ? DX_NO_EXPR : dx_simplify(env, e);
+}
+
+dx_expr dx_expr_parse(dx_context *ctx, const char *text)
+{
+    return ctx ? dx_parse(dx_root_env(ctx), text ? text : "", NULL, NULL) : DX_NO_EXPR;
 }

@@ -112,6 +112,52 @@ static dx_expr to_fewest_terms(dx_env *env, dx_expr sum)
     return sum;
 }
 
+static dx_expr quotient_of(dx_env *env, dx_expr x, int32_t offset, int32_t divisor)
+{
+    dx_expr operands[] = {dx_combine(env, DX_ONE, x, DX_ONE, DX_SMALL(offset)), DX_SMALL(divisor)};
+    return dx_intern(env, DX_EXPR_FLOOR_DIV, operands, 2);
+}
+
+/* A quotient has two halves: n // c == n // (2*c) + (n + c) // (2*c). Writes a term that is one of
+ * them as the whole less the other. */
+static dx_expr exchange_half(dx_env *env, dx_expr sum, dx_term term)
+{
+    const dx_node *node = dx_node_of(env, term.monomial);
+    if (node->kind != DX_EXPR_FLOOR_DIV || !dx_is_small(node->operands[1]) ||
+        dx_term_count(env, node->operands[0]) != 1)
+        return DX_NO_EXPR;
+    dx_term x = dx_term_at(env, node->operands[0], 0);
+    int32_t divisor = dx_small_value(node->operands[1]), half = divisor / 2;
+    int32_t offset = dx_small_value(dx_constant_term(env, node->operands[0]));
+    if (divisor < 4 || divisor % 2 || x.coefficient != DX_ONE)
+        return DX_NO_EXPR;
+    dx_expr whole = quotient_of(env, x.monomial, offset % half, half);
+    dx_expr other = quotient_of(env, x.monomial, (offset + half) % divisor, divisor);
+    return dx_combine(env, DX_ONE, sum, term.coefficient,
+                      dx_combine(env, DX_ONE, whole, DX_MINUS_ONE,
+                                 dx_combine(env, DX_ONE, other, DX_ONE, term.monomial)));
+}
+
+static bool has_two_quotients(const dx_env *env, dx_expr sum)
+{
+    int quotients = 0;
+    for (int i = 0, count = dx_term_count(env, sum); i < count; i++)
+        quotients += dx_kind(env, dx_term_at(env, sum, i).monomial) == DX_EXPR_FLOOR_DIV;
+    return quotients >= 2;
+}
+
+static dx_expr without_halves(dx_env *env, dx_expr sum)
+{
+    for (int i = 0; has_two_quotients(env, sum) && i < dx_term_count(env, sum); i++) {
+        dx_expr other = exchange_half(env, sum, dx_term_at(env, sum, i));
+        if (other && dx_term_count(env, other) < dx_term_count(env, sum)) {
+            sum = other;
+            i = -1;
+        }
+    }
+    return sum;
+}
+
 dx_expr dx_choose_twins(dx_env *env, dx_expr sum)
 {
     enum {
@@ -121,6 +167,6 @@ dx_expr dx_choose_twins(dx_env *env, dx_expr sum)
     if (count < 2 || count > MAX_TERMS ||
         !has_term_of_kinds(env, sum, DX_EXPR_FLOOR_DIV, DX_EXPR_MAX))
         return sum;
-    dx_expr chosen = to_fewest_terms(env, to_seniors(env, sum));
+    dx_expr chosen = to_fewest_terms(env, to_seniors(env, without_halves(env, sum)));
     return chosen ? chosen : sum;
 }

@@ -170,3 +170,13 @@ void dx_put_op_label(dx_text *out, const dx_op *op)
         dx_put_value_label(out, &op->results[0]);
     }
 }
+
+void dx_put_op_label_and_type(dx_text *out, const dx_op *op)
+{
+    dx_put_op_label(out, op);
+    if (*op->name) {
+        dx_text_put(out, " (");
+        dx_text_put_escaped(out, op->def->type);
+        dx_text_put(out, ")");
+    }
+}

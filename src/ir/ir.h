@@ -144,6 +144,7 @@ bool dx_block_encloses(const dx_block *outer, const dx_block *inner);
 
 /* For messages: the name, or something else that finds it. */
 void dx_put_op_label(dx_text *out, const dx_op *op);
+void dx_put_op_label_and_type(dx_text *out, const dx_op *op);
 void dx_put_value_label(dx_text *out, const dx_value *value);
 
 #endif

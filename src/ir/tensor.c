@@ -50,6 +50,14 @@ const char *dx_dtype_name(dx_dtype dtype)
     return dx_dtype_info_of(dtype)->name;
 }
 
+dx_dtype dx_dtype_named(const char *name, size_t length)
+{
+    for (size_t i = 1; i < DX_COUNT(dtypes); i++)
+        if (strlen(dtypes[i].name) == length && memcmp(dtypes[i].name, name, length) == 0)
+            return (dx_dtype)i;
+    return DX_DTYPE_UNKNOWN;
+}
+
 int64_t dx_dtype_max(dx_dtype dtype)
 {
     const dx_dtype_info *info = dx_dtype_info_of(dtype);

@@ -32,6 +32,9 @@ const dx_dtype_info *dx_dtype_info_of(dx_dtype dtype);
 /* Any number that is not a known dtype gives DX_DTYPE_UNKNOWN. */
 dx_dtype dx_dtype_from_number(int64_t number);
 
+/* By NumPy's name. */
+dx_dtype dx_dtype_named(const char *name, size_t length);
+
 static inline bool dx_dtype_is_integer(dx_dtype dtype)
 {
     uint8_t class = dx_dtype_info_of(dtype)->class;

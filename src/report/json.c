@@ -1,157 +1,155 @@
 /* The JSON report. Its keys are described in docs/json.md. */
-#include "analysis/contract.h"
 #include "report/views.h"
 
-#include <jansson.h>
-
-typedef struct writer {
-    dx_report *report;
-    dx_context *ctx;
-    dx_text scratch;
-    json_t *values;
-} writer;
-
-/* These two take over `item`. Jansson fails them on a NULL, so one check serves a whole tree. */
-static void set(writer *w, json_t *object, const char *key, json_t *item)
+/* Jansson fails these two on a NULL, so one check serves a whole tree. */
+void dx_json_set(dx_report *report, json_t *object, const char *key, json_t *item)
 {
     if (json_object_set_new(object, key, item) != 0)
-        dx_fail_memory(w->ctx);
+        dx_fail_memory(report->ctx);
 }
 
-static void append(writer *w, json_t *array, json_t *item)
+void dx_json_append(dx_report *report, json_t *array, json_t *item)
 {
     if (json_array_append_new(array, item) != 0)
-        dx_fail_memory(w->ctx);
+        dx_fail_memory(report->ctx);
 }
 
 /* JSON cannot hold bytes that are not UTF-8, so they are written as \xNN. */
-static const char *valid_text(writer *w, const char *text)
+static const char *valid_text(dx_report *report, const char *text)
 {
-    dx_text_clear(&w->scratch);
+    dx_text_clear(&report->scratch);
     while (*text) {
         size_t length = dx_utf8_length(text);
         if (length)
-            dx_text_append(&w->scratch, text, length);
+            dx_text_append(&report->scratch, text, length);
         else
-            dx_text_format(&w->scratch, "\\x%02x", (unsigned char)*text);
+            dx_text_format(&report->scratch, "\\x%02x", (unsigned char)*text);
         text += length ? length : 1;
     }
-    return dx_text_view(&w->scratch);
+    return dx_text_view(&report->scratch);
 }
 
-static const char *value_key(writer *w, const dx_value *value)
+const char *dx_json_key(dx_report *report, const dx_value *value)
 {
     if (*value->name)
-        return valid_text(w, value->name);
-    dx_text_clear(&w->scratch);
-    dx_put_value_label(&w->scratch, value);
-    return dx_text_view(&w->scratch);
+        return valid_text(report, value->name);
+    dx_text_clear(&report->scratch);
+    dx_put_value_label(&report->scratch, value);
+    return dx_text_view(&report->scratch);
 }
 
-static json_t *expression(writer *w, dx_expr e)
+json_t *dx_json_expression(dx_report *report, dx_expr e)
 {
     int64_t value;
-    if (dx_int_value(w->report->analysis->env, e, &value))
+    if (dx_int_value(report->analysis->env, e, &value))
         return json_integer(value);
-    return e ? json_string_nocheck(dx_legend_spell(&w->report->legend, e)) : json_null();
+    return e ? json_string_nocheck(dx_legend_spell(&report->legend, e)) : json_null();
 }
 
-static json_t *expressions(writer *w, const dx_expr *list, int count)
+json_t *dx_json_expressions(dx_report *report, const dx_expr *list, int count)
 {
     json_t *array = json_array();
     for (int i = 0; i < count; i++)
-        append(w, array, expression(w, list[i]));
+        dx_json_append(report, array, dx_json_expression(report, list[i]));
     return array;
 }
 
-static json_t *describe_shape(writer *w, const dx_shape *shape)
+static json_t *describe_shape(dx_report *report, const dx_shape *shape)
 {
     json_t *object = json_object();
     const char *dtype = shape->kind == DX_SHAPE_TENSOR ? dx_dtype_name(shape->dtype) : NULL;
-    set(w, object, "dtype", dtype ? json_string_nocheck(dtype) : json_null());
-    set(w, object, "shape",
-        dx_is_ranked(shape) ? expressions(w, shape->dims, shape->rank) : json_null());
+    dx_json_set(report, object, "dtype", dtype ? json_string_nocheck(dtype) : json_null());
+    dx_json_set(report, object, "shape",
+                dx_is_ranked(shape) ? dx_json_expressions(report, shape->dims, shape->rank)
+                                    : json_null());
     if (shape->elements && dx_dtype_is_integer(shape->dtype))
-        set(w, object, "data", expressions(w, shape->elements, shape->element_count));
+        dx_json_set(report, object, "data",
+                    dx_json_expressions(report, shape->elements, shape->element_count));
     if (shape->kind == DX_SHAPE_SEQUENCE) {
-        set(w, object, "length", expression(w, shape->dims[0]));
-        set(w, object, "item", describe_shape(w, shape->items[0]));
+        dx_json_set(report, object, "length", dx_json_expression(report, shape->dims[0]));
+        dx_json_set(report, object, "item", describe_shape(report, shape->items[0]));
     }
     if (shape->presence != DX_PRESENT)
-        set(w, object, "optional", json_true());
+        dx_json_set(report, object, "optional", json_true());
     return object;
 }
 
-static void add_value(writer *w, const dx_value *value)
+static void add_value(dx_report *report, json_t *values, const dx_value *value)
 {
-    if (json_object_get(w->values, value_key(w, value)))
+    if (json_object_get(values, dx_json_key(report, value)))
         return;
-    json_t *shape = describe_shape(w, dx_shown_shape(w->report, value));
-    set(w, w->values, value_key(w, value), shape);
+    json_t *shape = describe_shape(report, dx_shown_shape(report, value));
+    dx_json_set(report, values, dx_json_key(report, value), shape);
 }
 
-static json_t *add_values(writer *w, dx_value *const *values, uint32_t count)
+static json_t *add_values(dx_report *report, json_t *values, dx_value *const *list, uint32_t count)
 {
     json_t *names = json_array();
     for (uint32_t i = 0; i < count; i++) {
-        add_value(w, values[i]);
-        append(w, names, json_string_nocheck(value_key(w, values[i])));
+        add_value(report, values, list[i]);
+        dx_json_append(report, names, json_string_nocheck(dx_json_key(report, list[i])));
     }
     return names;
 }
 
-static json_t *describe_guards(writer *w, const dx_guard *guards, uint32_t count)
+json_t *dx_json_guard(dx_report *report, const dx_guard *guard)
 {
     static const char *const kinds[] = {[DX_GUARD_REQUIRED] = "required",
                                         [DX_GUARD_ASSUMED] = "assumed",
                                         [DX_GUARD_DEFAULT] = "default",
                                         [DX_GUARD_STATED] = "stated"};
+    json_t *object = json_object();
+    dx_json_set(report, object, "holds", dx_json_expression(report, guard->condition));
+    dx_json_set(report, object, "kind", json_string_nocheck(kinds[guard->kind]));
+    if (!guard->op)
+        return object;
+    dx_text *text = &report->scratch;
+    dx_text_clear(text);
+    dx_put_op_label(text, guard->op);
+    dx_json_set(report, object, "op",
+                json_string_nocheck(*guard->op->name ? valid_text(report, guard->op->name)
+                                                     : dx_text_view(text)));
+    dx_text_clear(text);
+    dx_print_reason(text, guard->reason, dx_legend_print, &report->legend);
+    dx_json_set(report, object, "why", json_string_nocheck(dx_text_view(text)));
+    return object;
+}
+
+static json_t *describe_guards(dx_report *report, const dx_guard *guards, uint32_t count)
+{
     json_t *array = json_array();
-    for (uint32_t i = 0; i < count; i++) {
-        const dx_guard *guard = &guards[i];
-        json_t *object = json_object();
-        set(w, object, "holds", expression(w, guard->condition));
-        set(w, object, "kind", json_string_nocheck(kinds[guard->kind]));
-        if (guard->op) {
-            dx_text_clear(&w->scratch);
-            dx_put_op_label(&w->scratch, guard->op);
-            set(w, object, "op",
-                json_string_nocheck(*guard->op->name ? valid_text(w, guard->op->name)
-                                                     : dx_text_view(&w->scratch)));
-            dx_text_clear(&w->scratch);
-            dx_print_reason(&w->scratch, guard->reason, dx_legend_print, &w->report->legend);
-            set(w, object, "why", json_string_nocheck(dx_text_view(&w->scratch)));
-        }
-        append(w, array, object);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        dx_json_append(report, array, dx_json_guard(report, &guards[i]));
     return array;
 }
 
-static json_t *describe_symbol(writer *w, dx_legend_entry entry)
+static json_t *describe_symbol(dx_report *report, json_t *values, dx_legend_entry entry)
 {
-    dx_analysis *analysis = w->report->analysis;
+    dx_analysis *analysis = report->analysis;
     json_t *object = json_object();
     if (entry.is_alias) {
-        dx_text_clear(&w->scratch);
-        dx_legend_define(&w->report->legend, &w->scratch, entry);
-        set(w, object, "equals", json_string_nocheck(dx_text_view(&w->scratch)));
+        dx_text_clear(&report->scratch);
+        dx_legend_define(&report->legend, &report->scratch, entry);
+        dx_json_set(report, object, "equals", json_string_nocheck(dx_text_view(&report->scratch)));
         return object;
     }
     const dx_origin *origin = dx_origin_of(analysis, entry.e);
     if (origin) {
-        add_value(w, origin->value);
-        set(w, object, "value", json_string_nocheck(value_key(w, origin->value)));
+        add_value(report, values, origin->value);
+        dx_json_set(report, object, "value",
+                    json_string_nocheck(dx_json_key(report, origin->value)));
         if (origin->position < 0)
-            set(w, object, "length", json_true());
+            dx_json_set(report, object, "length", json_true());
         else
-            set(w, object, origin->is_element ? "element" : "axis", json_integer(origin->position));
+            dx_json_set(report, object, origin->is_element ? "element" : "axis",
+                        json_integer(origin->position));
     }
     dx_range range = {INT64_MIN, INT64_MAX, 1, 0};
     dx_analysis_range(analysis, entry.e, &range);
     if (range.min != INT64_MIN)
-        set(w, object, "min", json_integer(range.min));
+        dx_json_set(report, object, "min", json_integer(range.min));
     if (range.max != INT64_MAX)
-        set(w, object, "max", json_integer(range.max));
+        dx_json_set(report, object, "max", json_integer(range.max));
     return object;
 }
 
@@ -161,35 +159,42 @@ static int append_bytes(const char *bytes, size_t size, void *out)
     return 0;
 }
 
-void dx_write_json(dx_report *report)
+json_t *dx_json_graph(dx_report *report)
 {
     dx_analysis *analysis = report->analysis;
     const dx_block *top = analysis->graph->top;
-    writer w = {report, analysis->ctx, {.ctx = analysis->ctx}, json_object()};
+    json_t *values = json_object();
     json_t *root = json_object(), *symbols = json_object(), *warnings = json_array();
 
-    set(&w, root, "inputs", add_values(&w, top->inputs.items, top->inputs.count));
+    dx_json_set(report, root, "inputs",
+                add_values(report, values, top->inputs.items, top->inputs.count));
     for (uint32_t i = 0; i < report->values.count; i++)
-        add_value(&w, report->values.items[i]);
+        add_value(report, values, report->values.items[i]);
     if (report->whole_graph)
-        set(&w, root, "outputs", add_values(&w, top->outputs.items, top->outputs.count));
+        dx_json_set(report, root, "outputs",
+                    add_values(report, values, top->outputs.items, top->outputs.count));
     dx_guard_list contract = dx_contract(analysis, DX_GUARD_REQUIRED);
-    set(&w, root, "contract", describe_guards(&w, contract.items, contract.count));
+    dx_json_set(report, root, "contract", describe_guards(report, contract.items, contract.count));
     free(contract.items);
-    set(&w, root, "guards", describe_guards(&w, analysis->guards.items, analysis->guards.count));
+    dx_json_set(report, root, "guards",
+                describe_guards(report, analysis->guards.items, analysis->guards.count));
     for (uint32_t i = 0; i < report->legend.entries.count; i++) {
         dx_legend_entry entry = report->legend.entries.items[i];
-        set(&w, symbols, entry.name, describe_symbol(&w, entry));
+        dx_json_set(report, symbols, entry.name, describe_symbol(report, values, entry));
     }
     for (uint32_t i = 0; i < analysis->warnings.count; i++)
-        append(&w, warnings, json_string_nocheck(valid_text(&w, analysis->warnings.items[i])));
-    set(&w, root, "symbols", symbols);
-    set(&w, root, "values", w.values);
-    set(&w, root, "warnings", warnings);
+        dx_json_append(report, warnings,
+                       json_string_nocheck(valid_text(report, analysis->warnings.items[i])));
+    dx_json_set(report, root, "symbols", symbols);
+    dx_json_set(report, root, "values", values);
+    dx_json_set(report, root, "warnings", warnings);
+    return root;
+}
 
+void dx_write_json(dx_report *report, json_t *root)
+{
     if (json_dump_callback(root, append_bytes, &report->out, 0) != 0)
-        dx_fail_memory(w.ctx);
+        dx_fail_memory(report->ctx);
     dx_text_put(&report->out, "\n");
     json_decref(root);
-    dx_text_free(&w.scratch);
 }

@@ -1,28 +1,42 @@
 /* Choosing what a report shows. */
 #include "report/views.h"
 
-#include <dimex/report.h>
-
 const dx_shape *dx_shown_shape(dx_report *report, const dx_value *value)
 {
     const dx_shape *shape = dx_analysis_get(report->analysis, value);
     return shape ? shape : &dx_absent_shape;
 }
 
-static dx_report start(dx_analysis *analysis, unsigned flags)
+dx_report dx_start_report(dx_analysis *analysis, unsigned flags)
 {
+    dx_context *ctx = analysis->ctx;
     return (dx_report){.analysis = analysis,
+                       .ctx = ctx,
                        .legend = dx_legend_for(analysis),
-                       .out = {.ctx = analysis->ctx},
-                       .everything = flags & DX_REPORT_ALL};
+                       .out = {.ctx = ctx},
+                       .scratch = {.ctx = ctx},
+                       .everything = flags & DX_REPORT_ALL,
+                       .as_json = flags & DX_REPORT_JSON};
 }
 
-static char *finish(dx_report *report, unsigned flags)
+char *dx_finish_report(dx_report *report)
 {
-    (flags & DX_REPORT_JSON ? dx_write_json : dx_write_text)(report);
     dx_legend_free(&report->legend);
+    dx_text_free(&report->scratch);
     free(report->values.items);
-    return dx_text_finish(&report->out);
+    if (!report->failed)
+        return dx_text_finish(&report->out);
+    dx_text_free(&report->out);
+    return NULL;
+}
+
+static char *write_and_finish(dx_report *report)
+{
+    if (report->as_json)
+        dx_write_json(report, dx_json_graph(report));
+    else
+        dx_write_text(report);
+    return dx_finish_report(report);
 }
 
 /* A file leaves an unused optional result without a name. A host may name none at all. */
@@ -34,18 +48,23 @@ static bool is_omitted(const dx_op *op, uint32_t index)
     return others_are_named;
 }
 
+void dx_show_whole_graph(dx_report *report)
+{
+    report->whole_graph = true;
+    const dx_block *top = report->analysis->graph->top;
+    for (uint32_t i = 0; i < top->ops.count; i++)
+        for (uint32_t j = 0; j < top->ops.items[i]->result_count; j++)
+            if (!is_omitted(top->ops.items[i], j))
+                (void)dx_vec_push(report->ctx, report->values, &top->ops.items[i]->results[j]);
+}
+
 char *dx_report_graph(dx_analysis *analysis, unsigned flags)
 {
     if (dx_analysis_infer_all(analysis) != DX_OK)
         return NULL;
-    dx_report report = start(analysis, flags);
-    report.whole_graph = true;
-    const dx_block *top = analysis->graph->top;
-    for (uint32_t i = 0; i < top->ops.count; i++)
-        for (uint32_t j = 0; j < top->ops.items[i]->result_count; j++)
-            if (!is_omitted(top->ops.items[i], j))
-                (void)dx_vec_push(analysis->ctx, report.values, &top->ops.items[i]->results[j]);
-    return finish(&report, flags);
+    dx_report report = dx_start_report(analysis, flags);
+    dx_show_whole_graph(&report);
+    return write_and_finish(&report);
 }
 
 char *dx_report_values(dx_analysis *analysis, const dx_value *const *values, size_t count,
@@ -56,9 +75,9 @@ char *dx_report_values(dx_analysis *analysis, const dx_value *const *values, siz
     for (size_t i = 0; i < count; i++)
         if (dx_analysis_infer(analysis, values[i]) != DX_OK)
             return NULL;
-    dx_report report = start(analysis, flags);
+    dx_report report = dx_start_report(analysis, flags);
     for (size_t i = 0; i < count; i++)
         if (values[i])
             (void)dx_vec_push(analysis->ctx, report.values, values[i]);
-    return finish(&report, flags);
+    return write_and_finish(&report);
 }

@@ -1,6 +1,4 @@
 /* The report for people. */
-#include "analysis/contract.h"
-#include "report/table.h"
 #include "report/views.h"
 
 #include <inttypes.h>
@@ -10,7 +8,7 @@ enum {
     MAX_ELEMENTS_SHOWN = 16
 };
 
-static void add_value(dx_report *report, dx_table *table, const char *heading,
+void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
                       const dx_value *value)
 {
     const dx_shape *shape = dx_shown_shape(report, value);
@@ -33,15 +31,15 @@ static void add_values(dx_report *report, dx_table *table)
 {
     const dx_block *top = report->analysis->graph->top;
     for (uint32_t i = 0; i < top->inputs.count && report->whole_graph; i++)
-        add_value(report, table, "inputs", top->inputs.items[i]);
+        dx_add_value_row(report, table, "inputs", top->inputs.items[i]);
     for (uint32_t i = 0; i < report->values.count && (report->everything || !report->whole_graph);
          i++)
-        add_value(report, table, "values", report->values.items[i]);
+        dx_add_value_row(report, table, "values", report->values.items[i]);
     for (uint32_t i = 0; i < top->outputs.count && report->whole_graph; i++)
-        add_value(report, table, "outputs", top->outputs.items[i]);
+        dx_add_value_row(report, table, "outputs", top->outputs.items[i]);
 }
 
-static void add_guard(dx_report *report, dx_table *table, const char *heading,
+void dx_add_guard_row(dx_report *report, dx_table *table, const char *heading,
                       const dx_guard *guard)
 {
     dx_legend_print(&report->legend, dx_table_subject(table, heading), guard->condition);
@@ -63,7 +61,7 @@ static void add_guards(dx_report *report, dx_table *table, const char *heading, 
     const dx_guard *guards = reduced ? contract.items : analysis->guards.items;
     for (uint32_t i = 0; i < (reduced ? contract.count : analysis->guards.count); i++)
         if (guards[i].kind == kind)
-            add_guard(report, table, heading, &guards[i]);
+            dx_add_guard_row(report, table, heading, &guards[i]);
     free(contract.items);
 }
 
@@ -91,19 +89,21 @@ static void describe_symbol(dx_report *report, dx_text *out, dx_expr symbol,
         dx_text_format(out, "%s %d of ", origin->is_element ? "element" : "axis", origin->position);
     dx_put_value_label(out, origin->value);
     dx_range range = {INT64_MIN, INT64_MAX, 1, 0};
-    dx_analysis_range(report->analysis, symbol, &range);
+    dx_env_range(report->analysis->env, symbol, &range);
     if (range.min != INT64_MIN && range.max != INT64_MAX)
         dx_text_format(out, ", from %" PRId64 " to %" PRId64, range.min, range.max);
 }
 
 /* Input dims need no entry: the inputs show them. */
-static void add_legend(dx_report *report, dx_table *table)
+void dx_add_legend_rows(dx_report *report, dx_table *table)
 {
     for (uint32_t i = 0; i < report->legend.entries.count; i++) {
         dx_legend_entry entry = report->legend.entries.items[i];
         const dx_origin *origin = dx_origin_of(report->analysis, entry.e);
+        dx_expr shown =
+            dx_present(report->analysis->env, dx_simplify(report->analysis->env, entry.e));
         bool is_evident = !origin || (origin->cause == DX_CAUSE_INPUT &&
-                                      dx_analysis_simplify(report->analysis, entry.e) == entry.e);
+                                      (shown == entry.e || dx_is_small(shown)));
         if (!entry.is_alias && is_evident)
             continue;
         dx_text_put(dx_table_subject(table, "where"), entry.name);
@@ -163,7 +163,7 @@ void dx_write_text(dx_report *report)
     add_guards(report, &table, "assumes", DX_GUARD_STATED);
     add_defaults(report, &table);
     add_guards(report, &table, "assumes", DX_GUARD_ASSUMED);
-    add_legend(report, &table);
+    dx_add_legend_rows(report, &table);
     add_warnings(report, &table);
     dx_table_finish(&table, &report->out);
     if (report->whole_graph)

@@ -1,21 +1,67 @@
-/* The views of an analysis, and what they show. */
+/* The views of an analysis, and what they share. */
 #ifndef DX_REPORT_VIEWS_H
 #define DX_REPORT_VIEWS_H
 
+#include "analysis/trial.h"
 #include "report/legend.h"
+#include "report/table.h"
+
+#include <dimex/report.h>
+
+#include <jansson.h>
 
 typedef struct dx_report {
     dx_analysis *analysis;
+    dx_context *ctx;
     dx_legend legend;
-    dx_text out;
+    dx_text out, scratch;
     DX_VEC(const dx_value *) values; /* Those asked for, or every named result. All are inferred. */
-    bool whole_graph, everything;
+    bool whole_graph, everything, as_json, failed;
 } dx_report;
+
+/* report.c */
+
+dx_report dx_start_report(dx_analysis *analysis, unsigned flags);
+
+/* Frees the report, and returns its text or NULL. */
+char *dx_finish_report(dx_report *report);
+
+/* Fills in `values` for a graph that has been inferred. */
+void dx_show_whole_graph(dx_report *report);
 
 /* Never NULL. */
 const dx_shape *dx_shown_shape(dx_report *report, const dx_value *value);
 
+/* text.c */
+
 void dx_write_text(dx_report *report);
-void dx_write_json(dx_report *report);
+void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
+                      const dx_value *value);
+void dx_add_guard_row(dx_report *report, dx_table *table, const char *heading,
+                      const dx_guard *guard);
+void dx_add_legend_rows(dx_report *report, dx_table *table);
+
+/* json.c. A NULL from any of these is noticed where it is set or appended. */
+
+json_t *dx_json_graph(dx_report *report);
+json_t *dx_json_guard(dx_report *report, const dx_guard *guard);
+json_t *dx_json_expression(dx_report *report, dx_expr e);
+json_t *dx_json_expressions(dx_report *report, const dx_expr *list, int count);
+
+/* Valid until the report's scratch text is used again. */
+const char *dx_json_key(dx_report *report, const dx_value *value);
+
+/* These three take over the JSON that they are given last. */
+void dx_json_set(dx_report *report, json_t *object, const char *key, json_t *item);
+void dx_json_append(dx_report *report, json_t *array, json_t *item);
+void dx_write_json(dx_report *report, json_t *root);
+
+/* sizes.c */
+
+/* Infers the graph for sizes that may be 0. The caller retracts the facts that this states. */
+dx_status dx_infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count);
+
+/* Writes why the trial's pins fail, and what would work. `point` names them, or is NULL. */
+void dx_write_rejection(dx_report *report, dx_trial *trial, const char *point);
 
 #endif

@@ -107,8 +107,7 @@ START_TEST(a_contradiction_names_its_sources)
     build("x = float32[n, 3]; wide = Concat(x, x, axis=1); sum = Add(wide, x)");
     ck_assert_ptr_null(dx_analysis_get(analysis, v("sum")));
     ck_assert_int_eq(dx_context_status(ctx), DX_ERROR_CONTRADICTION);
-    assert_contains(dx_context_message(ctx),
-                    "Add->sum (Add) can never run: it broadcasts 6 with 3");
+    assert_contains(dx_context_message(ctx), "Add->sum can never run: it broadcasts 6 with 3");
     assert_contains(dx_context_message(ctx), "operand 0, wide, is float32[n, 6] from Concat->wide");
     assert_contains(dx_context_message(ctx), "operand 1, x, is float32[n, 3], an input");
 }

@@ -83,10 +83,10 @@ static void assert_same(program_row row, const char *actual, const char *expecte
                   row.program, actual, expected);
 }
 
-void check_program(program_row row)
+void check_graph(dx_graph *graph, program_row row)
 {
     static const char fails[] = "fails: ";
-    dx_graph *graph = build_program(row.program);
+
     numbering n = {.analysis = dx_graph_analysis(graph)};
     if (dx_analysis_infer_all(n.analysis) != DX_OK) {
         const char *message = dx_context_message(ctx);
@@ -103,6 +103,11 @@ void check_program(program_row row)
     }
     assert_same(row, number_fresh_symbols(&n, keep_text(dx_text_finish(&out))), row.outputs);
     assert_same(row, number_fresh_symbols(&n, show_guards(graph, DX_GUARD_REQUIRED)), row.required);
+}
+
+void check_program(program_row row)
+{
+    check_graph(build_program(row.program), row);
 }
 
 START_TEST(program)

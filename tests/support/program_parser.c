@@ -62,10 +62,7 @@ static word read_word(parser *p)
 
 static dx_dtype dtype_named(const char *name)
 {
-    for (int dtype = 1; dx_dtype_name((dx_dtype)dtype); dtype++)
-        if (strcmp(dx_dtype_name((dx_dtype)dtype), name) == 0)
-            return (dx_dtype)dtype;
-    return DX_DTYPE_UNKNOWN;
+    return dx_dtype_named(name, strlen(name));
 }
 
 static void read_number(parser *p, literal *l)

@@ -32,6 +32,7 @@ typedef struct program_row {
 /* In `outputs` and `required`, symbols that are no input's read $0, $1, ... in order of appearance.
  */
 void check_program(program_row row);
+void check_graph(dx_graph *graph, program_row row);
 
 /* Makes a test of each row. A file has one such table. */
 void add_program_rows(TCase *tests, const program_row *rows, int count);

@@ -30,6 +30,15 @@ const char *keep_text(char *text)
     return text;
 }
 
+const char *squeeze_spaces(const char *text)
+{
+    char *squeezed = calloc(strlen(text) + 1, 1);
+    for (char *out = squeezed; out && *text; text++)
+        if (text[0] != ' ' || text[1] != ' ')
+            *out++ = *text;
+    return keep_text(squeezed);
+}
+
 dx_graph *keep_graph(dx_graph *graph)
 {
     ck_assert_msg(graph, "%s", dx_context_message(ctx));

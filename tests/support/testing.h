@@ -21,6 +21,9 @@ dx_expr parse(const char *text);
 const char *show(dx_expr e);
 const char *keep_text(char *text);
 
+/* With each run of spaces as one, so that a test does not depend on alignment. */
+const char *squeeze_spaces(const char *text);
+
 /* A graph that is freed when the test ends. */
 dx_graph *keep_graph(dx_graph *graph);
 
