@@ -56,8 +56,9 @@ static bool next_operand_place(const dx_analysis *analysis, const dx_op *op, uin
     while (*operand < op->operand_count) {
         place->value = op->operands[*operand];
         const dx_shape *shape = memo_of(analysis, place->value);
-        if (place->index <
-            (place->is_element ? (shape->elements ? shape->element_count : 0) : shape->rank))
+        if (place->value &&
+            place->index <
+                (place->is_element ? (shape->elements ? shape->element_count : 0) : shape->rank))
             return true;
         *operand += place->is_element;
         place->is_element = !place->is_element;

@@ -83,7 +83,8 @@ void dx_text_clear(dx_text *text)
 void dx_text_free(dx_text *text)
 {
     free(text->bytes.items);
-    *text = (dx_text){.ctx = text->ctx};
+    text->bytes.items = NULL;
+    text->bytes.count = text->bytes.capacity = 0;
 }
 
 char *dx_text_finish(dx_text *text)
