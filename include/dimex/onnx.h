@@ -1,4 +1,4 @@
-/* Reading ONNX models. Weights are never read. */
+/* Reading and writing ONNX models. Weights are never held in memory. */
 #ifndef DIMEX_ONNX_H
 #define DIMEX_ONNX_H
 
@@ -14,6 +14,25 @@ DX_API dx_graph *dx_onnx_read_file(dx_context *ctx, const char *path);
 
 /* The bytes must outlive the graph. External tensors count as absent. */
 DX_API dx_graph *dx_onnx_read_bytes(dx_context *ctx, const void *bytes, size_t size);
+
+/* Later releases may add members at the end. */
+typedef struct dx_onnx_write_options {
+    size_t size; /* sizeof(dx_onnx_write_options) */
+
+    /* If not NULL, initializers with at least `data_threshold` raw bytes inside the model move to
+     * this file. The path is relative to the written model's folder. */
+    const char *data_file;
+    size_t data_threshold;
+} dx_onnx_write_options;
+
+/* Infers the graph and saves it as it is now, with the shape of every value. What dimex does not
+ * model is kept from the file that it was read from, which `path` may replace. External data is
+ * copied beside `path`. A failure leaves no file half written.
+ *
+ * `options` and `assumptions` may be NULL. The latter gets what the shapes rest on, joined by "; ",
+ * as it is stored in the model. Free it with dx_string_free. */
+DX_API dx_status dx_onnx_write_file(dx_graph *graph, const char *path,
+                                    const dx_onnx_write_options *options, char **assumptions);
 
 /* The op types that have a rule, by family. NULL past the last. `family` may be NULL. */
 DX_API const char *dx_onnx_op_type(size_t index, const char **family);

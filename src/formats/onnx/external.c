@@ -47,7 +47,8 @@ const char *dx_real_folder(dx_arena *arena, const char *path)
 
 static bool is_within(const char *real, const char *folder)
 {
-    return strncmp(real, folder, strlen(folder)) == 0;
+    size_t slash = strlen(folder) - 1;
+    return strncmp(real, folder, slash) == 0 && (!real[slash] || real[slash] == '/');
 }
 
 bool dx_resolves_within(const char *path, const char *folder)

@@ -35,12 +35,10 @@ dx_model_file *dx_model_file_of(const dx_graph *graph)
     return graph->source.release == free_file ? graph->source.state : NULL;
 }
 
-void dx_release_pages(const dx_model_file *file, dx_span bytes)
+void dx_release_pages(const dx_model_file *file)
 {
-    if (!file->is_mapped)
-        return;
-    size_t slack = (size_t)(bytes.data - file->bytes.data) % (size_t)sysconf(_SC_PAGESIZE);
-    (void)madvise((void *)(bytes.data - slack), bytes.size + slack, MADV_DONTNEED);
+    if (file->is_mapped)
+        (void)madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
 }
 
 /* Takes over the file. */

@@ -14,8 +14,8 @@ typedef struct dx_model_file {
 /* NULL if the graph was not read from ONNX. */
 dx_model_file *dx_model_file_of(const dx_graph *graph);
 
-/* Lets the system take back the memory that reading these bytes of the model has used. */
-void dx_release_pages(const dx_model_file *file, dx_span bytes);
+/* Lets the system take back the memory that reading the model has used. */
+void dx_release_pages(const dx_model_file *file);
 
 /* external.c */
 
