@@ -10,6 +10,7 @@ test_support = static_library(
   'support/laws.c',
   'support/program_checks.c',
   'support/program_parser.c',
+  'support/protos.c',
   'support/testing.c',
   'support/trees.c',
   include_directories: test_headers,
@@ -19,6 +20,12 @@ test_support = static_library(
 
 suites = [
   'analysis/contract',
+  'formats/onnx/annotating',
+  'formats/onnx/building',
+  'formats/onnx/external',
+  'formats/onnx/malformed',
+  'formats/onnx/reading',
+  'formats/onnx/saving',
   'analysis/laziness',
   'analysis/queries',
   'analysis/signature',

@@ -136,6 +136,7 @@ static void check_symbol(void *user, dx_expr symbol)
     variation *v = user;
     const dx_origin *origin = dx_origin_of(v->analysis, symbol);
     const dx_op *op = origin ? origin->value->block->parent : NULL;
+    v->varies |= origin && origin->is_element && origin->position < 0; /* See dx_trip_symbol. */
     for (; op; op = op->block->parent)
         v->varies |= strcmp(op->def->type, "If") != 0;
 }

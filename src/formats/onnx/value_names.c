@@ -42,6 +42,14 @@ static void survey_values(dx_writer *w, dx_value *const *values, uint32_t count,
     }
 }
 
+static void survey_reshape(dx_writer *w, const dx_op *op)
+{
+    const dx_op *target = dx_value_op(dx_op_operand(op, 1));
+    if (target && op->operands[0] && strcmp(op->def->type, "Reshape") == 0 &&
+        strcmp(target->def->type, "Concat") == 0)
+        w->values[op->operands[0]->id].is_reshaped = true;
+}
+
 /* Notes every name, so that no new one equals it, and which values are used. */
 static void survey(dx_writer *w, const dx_block *block)
 {
@@ -55,6 +63,7 @@ static void survey(dx_writer *w, const dx_block *block)
     for (uint32_t i = 0; i < block->ops.count; i++) {
         const dx_op *op = block->ops.items[i];
         intern(w, &w->op_names, op->name);
+        survey_reshape(w, op);
         survey_values(w, op->operands, op->operand_count, true);
         for (uint32_t j = 0; j < op->result_count; j++)
             survey_values(w, &(dx_value *){&op->results[j]}, 1, !op->source.data);

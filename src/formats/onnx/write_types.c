@@ -93,6 +93,18 @@ static bool may_be_optional(const dx_value *value)
            strcmp(op->def->type, "Identity") == 0;
 }
 
+/* When onnxruntime sees by their names that a Reshape copies some dims, it rewrites the target to
+ * [0, -1] or the like, which fails on an empty tensor. So a dim that may be 0 gets its own name. */
+static const dx_expr *disguise_empty_dims(dx_writer *w, const dx_shape *shape)
+{
+    dx_env *env = w->analysis->env;
+    dx_expr *dims = dx_arena_copy(&w->arena, shape->dims, (size_t)shape->rank * sizeof *dims);
+    for (int i = 0; dims && i < shape->rank; i++)
+        if (dims[i] && !dx_is_small(dims[i]) && !dx_at_least(env, dx_simplify(env, dims[i]), 1))
+            dims[i] = dx_new_symbol(env, "disguised", 0, INT64_MAX);
+    return dims;
+}
+
 /* Where nothing is inferred, the declared dtype stays. So does the rank of an input or an output,
  * which the checker wants, and from which a loop learns how to pass its counter. */
 static dx_type annotation_of(dx_writer *w, uint32_t number, const dx_value *value)
@@ -111,6 +123,8 @@ static dx_type annotation_of(dx_writer *w, uint32_t number, const dx_value *valu
                     .dtype = tensor->dtype ? tensor->dtype : declared.dtype,
                     .is_sequence = tensor != shape,
                     .is_optional = declared.is_optional || shape->presence != DX_PRESENT};
+    if (type.rank > 0 && w->values[value->id].is_reshaped)
+        type.dims = disguise_empty_dims(w, tensor);
     if (type.rank < 0 || (number == GRAPH_INPUT && declared.rank >= 0 && declared.rank != type.rank &&
                           value->block->parent)) {
         type.dims = NULL;

@@ -13,6 +13,7 @@
 typedef struct dx_written_value {
     const char *name; /* "" for a result that is left out. */
     bool is_used, is_output;
+    bool is_reshaped; /* To a target that a Concat puts together. */
 } dx_written_value;
 
 typedef struct dx_written_op {

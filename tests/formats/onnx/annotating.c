@@ -32,11 +32,15 @@ static const char *const rows[][3] = {
     {"input{p = float32[" LONG "1]} input{q = float32[" LONG "2]} input{r = float32[expr_0]}"
      JOIN("y = Concat(p, q)") JOIN("z = Concat(q, p)"),
      "value_info{y = float32[expr_1]} value_info{z = float32[expr_1]}"},
-    {"input{x = float32[unknown_0]} node{z = Neg(b)} node{a = NonZero(x)} node{b = NonZero(x)}",
+    {"input{x = float32[unknown_0]} node{z = Neg(b)} node{a = NonZero(z)} node{b = NonZero(x)}",
      "value_info{b = int64[1, unknown_1]} value_info{z = int64[1, unknown_1]} "
-     "value_info{a = int64[1, unknown_2]}"},
+     "value_info{a = int64[2, unknown_2]}"},
     {"input{p = float32[a, 3]} input{q = float32[b, 3]} node{y = Concat(p, q) attribute{key:'axis' i:1}}",
      "input{p = float32[a, 3]} input{q = float32[b, 3]}"},
+
+    {X "node{found = NonZero(x)} node{t = Transpose(found)} node{s = Shape(t)}" JOIN("to = Concat(s)")
+       "node{y = Reshape(t, to)}",
+     "value_info{found = int64[2, unknown_0]} value_info{t = int64[unknown_1, 2]}"},
 
     /* Subgraphs */
     {X "input{c = bool[]} node{y = If(c)" BRANCH("then", "node{r = Neg(x)} output{r = float32[1]}")
@@ -49,6 +53,18 @@ static const char *const rows[][3] = {
     {X "node{y = Search(x) domain:'my' attribute{key:'decoder' g{input{p = float32[b, 12]} "
        "node{q = Relu(p)} output{q = float32[b, 12]}}}}",
      "input{p = float32[b, 12]} output{q = float32[b, 12]}"},
+
+    {X "input{trips = int64[]} node{y = Loop(trips, , x) attribute{key:'body' g{"
+       "input{i = int64[]} input{c = bool[1]} input{v = float32[n, 3]} node{d = Identity(c)}"
+       JOIN("w = Concat(v, x)") "node{same = Neg(x)} output{key:'d'} output{key:'w'}}}}",
+     "input{i = int64[]} input{c = bool[1]} input{v = float32[_, 3]} output{d = bool[1]} "
+     "output{w = float32[_, 3]} value_info{same = float32[n, 3]}"},
+
+    /* Containers */
+    {X "node{s = SequenceConstruct(x, x)}",
+     "value_info{key:'s' type{sequence{element{tensor{1:1 shape{dim{dim_param:'n'} dim{dim_value:3}}}}}}}"},
+    {X "node{o = Optional(x)} node{p = Identity(o)} node{y = OptionalGetElement(p)}",
+     "input{x = float32[n, 3]} value_info{y = float32[n, 3]}"},
 
     /* What dimex does not model */
     {X "node{y = Relu(x) 6:'doc' 900:1.5 attribute{key:'list' 10{dims:1} 77:7}}",

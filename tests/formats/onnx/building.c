@@ -23,7 +23,7 @@ static const char *const programs[][3] = {
     {"Constant(value_floats=[0.5, 2.0])", "float32[2]", "floats:0.5 floats:2.0 attribute_type:6"},
     {"Einsum(float32[a, b], equation='ij->ji')", "float32[b, a]", "s:'ij->ji' attribute_type:3"},
     {"Constant(value=tensor(int32([7])))", "int32[1] = [7]", "raw:'\\07\\00\\00\\00'"},
-    {"com.microsoft.Gelu(float32[n])", "float32[n]", "opset{key:'com.microsoft' version:1}"},
+    {"com.microsoft.BiasGelu(float32[n, 4], float32[4])", "float32[n, 4]", "opset{key:'com.microsoft' version:1}"},
     {"x = float32[n]; Clip(x, _, 1.0)", "float32[n]", "1:'x' 1:''"},
     {"x = float32[n]; If(bool[], then_branch={return x}, else_branch={return Neg(x)})",
      "float32[n]", "4:'Identity'"},
@@ -72,18 +72,20 @@ START_TEST(rewritten_graph)
         "output{key:'y'} value_info{s = int64[2]}}"));
     dx_block *top = dx_graph_block(graph);
     dx_op *reshape = top->ops.items[0] = top->ops.items[--top->ops.count];
-    dx_op *gelu = dx_block_add_op(top, "com.microsoft.Gelu", "act", reshape->operands, 1, 1);
-    dx_value_set_name(gelu->results, "x");
-    reshape->operands[0] = gelu->results;
+    dx_op *act = dx_block_add_op(top, "my.Act", "act", reshape->operands, 1, 1);
+    dx_value_set_name(act->results, "x");
+    dx_value_set_type(act->results, DX_FLOAT32, DX_UNKNOWN_RANK, NULL);
+    reshape->operands[0] = act->results;
     reshape->operands[1] = dx_block_add_constant(top, "to", DX_INT64, 1, &(int64_t){1}, &(int64_t){6});
     dx_op_set_int(reshape, "allowzero", 1);
 
     dx_span model = written(graph);
-    assert_has(model, "node{1:'x' 2:'x_0' node_name:'act' 4:'Gelu' domain:'com.microsoft'} "
+    assert_has(model, "node{1:'x' 2:'x_0' node_name:'act' 4:'Act' domain:'my'} "
                       "node{y = Reshape(x_0, to) 6:'doc' attribute{key:'odd' 10{}} "
                       "attribute{key:'allowzero' i:1 attribute_type:2}}");
     assert_has(model, "output{y = float32[6]}");
     assert_has(model, "ir_version:4 opset{version:14}");
+    assert_has(model, "opset{key:'my' version:1}");
     assert_lacks(model, "key:'s'");
 }
 END_TEST
