@@ -55,7 +55,8 @@ static void note_idle_options(const invocation *call)
             (void)fprintf(stderr, "dimex: %s\n", idle[i].note);
     if (!last_flag(call, OPTION_EXTERNAL) &&
         (last_flag(call, OPTION_LOCATION) || last_flag(call, OPTION_THRESHOLD)))
-        (void)fputs("dimex: without --save_as_external_data, weights stay where they are\n", stderr);
+        (void)fputs("dimex: without --save_as_external_data, weights stay where they are\n",
+                    stderr);
 }
 
 /* "NAME.data" for the model "FOLDER/NAME". */
@@ -72,7 +73,8 @@ static char *default_data_file(const char *path)
 static exit_code annotate(const invocation *call, dx_graph *graph, const char *path)
 {
     dx_onnx_write_options options = {.size = sizeof options, .data_threshold = DEFAULT_THRESHOLD};
-    if (!read_count(call, OPTION_THRESHOLD, "--external_data_size_threshold", &options.data_threshold))
+    if (!read_count(call, OPTION_THRESHOLD, "--external_data_size_threshold",
+                    &options.data_threshold))
         return EXIT_BAD_INPUT;
     char *default_file = default_data_file(path), *assumptions = NULL;
     if (!default_file)
@@ -141,8 +143,8 @@ static exit_code run_without_operand(const invocation *call)
             flags[rest.flag_count++] = call->flags[i];
     }
     exit_code code = model ? with_model(&rest, infer)
-                           : refuse("an argument is missing\nusage: dimex %s %s", infer_command.name,
-                                    infer_command.synopsis);
+                           : refuse("an argument is missing\nusage: dimex %s %s",
+                                    infer_command.name, infer_command.synopsis);
     free(flags);
     return code;
 }
@@ -174,15 +176,17 @@ const command infer_command = {
     .name = "infer",
     .synopsis = "MODEL [OPTION]...",
     .summary = "print a model's shapes, and what it requires of its inputs",
-    .help = "Prints the inputs, the outputs and what the model requires of its inputs.\n\n"
-            "  -o, --output FILE  write the model, with every shape, to FILE (which may be MODEL)\n"
-            "  --all              list every value and every guard\n"
-            "  --value NAME       infer only what this value depends on\n"
-            "  --json             print every value, guard and symbol as JSON\n" INPUT_OPTION_HELP MODEL_OPTIONS_HELP
-            "\nThe options of onnxruntime's symbolic_shape_infer.py are accepted too. With -o:\n"
-            "  --save_as_external_data           move the weights inside the model to one file\n"
-            "  --external_data_location NAME     that file, beside FILE (default: FILE.data)\n"
-            "  --external_data_size_threshold N  keep weights under N bytes inside (default: 1024)\n",
+    .help =
+        "Prints the inputs, the outputs and what the model requires of its inputs.\n\n"
+        "  -o, --output FILE  write the model, with every shape, to FILE (which may be MODEL)\n"
+        "  --all              list every value and every guard\n"
+        "  --value NAME       infer only what this value depends on\n"
+        "  --json             print every value, guard and symbol as JSON\n" INPUT_OPTION_HELP
+            MODEL_OPTIONS_HELP
+        "\nThe options of onnxruntime's symbolic_shape_infer.py are accepted too. With -o:\n"
+        "  --save_as_external_data           move the weights inside the model to one file\n"
+        "  --external_data_location NAME     that file, beside FILE (default: FILE.data)\n"
+        "  --external_data_size_threshold N  keep weights under N bytes inside (default: 1024)\n",
     .short_options = "ho:",
     .options = options,
     .min_operands = 0,

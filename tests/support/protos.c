@@ -1,6 +1,7 @@
 #define _XOPEN_SOURCE 700 /* NOLINT: for nftw. */
 
 #include "base/text.h"
+
 #include "support/protos.h"
 
 #include <dirent.h>

@@ -4,7 +4,8 @@
  *
  * A field is `name:3`, `name:0.5` (a float), `name:'bytes\00'` (with hex escapes), `name:[1, 2]`
  * (packed) or `name{fields}`. Its name is one of those in protos.c, or a number. There are two
- * shorthands, for the fields of a ValueInfoProto and of a NodeProto. A dim of `_` is left unset, and
+ * shorthands, for the fields of a ValueInfoProto and of a NodeProto. A dim of `_` is left unset,
+ * and
  * [...] is an unknown rank. All results live until the test ends. */
 #ifndef TESTS_SUPPORT_PROTOS_H
 #define TESTS_SUPPORT_PROTOS_H

@@ -28,8 +28,9 @@ static bool is_cache_length(dx_analysis *analysis, dx_expr symbol)
     return false;
 }
 
-/* A decoder's first step feeds an empty cache, which the default that dims are at least 1 rules out.
- * A cache is an input that comes back longer. Mistaking another for one only weakens the facts. */
+/* A decoder's first step feeds an empty cache, which the default that dims are at least 1 rules
+ * out. A cache is an input that comes back longer. Mistaking another for one only weakens the
+ * facts. */
 dx_status dx_allow_empty_caches(dx_analysis *analysis)
 {
     dx_context *ctx = analysis->ctx;

@@ -70,7 +70,7 @@ static void find_locations(dx_data_files *files, message kind, dx_span bytes, in
         note_location(files, bytes);
         return;
     }
-    DX_EACH (field, &files->w->wire, bytes)
+    DX_EACH_LARGE (field, &files->w->wire, files->w->model.lender, bytes)
         for (size_t i = 0; i < DX_COUNT(nesting) && depth < MAX_DEPTH; i++)
             if (nesting[i].outer == kind && field.key == DX_BYTES(nesting[i].number))
                 find_locations(files, nesting[i].inner, field.bytes, depth + 1);
@@ -149,8 +149,9 @@ static bool is_missing(dx_data_files *files, const char *location, const char *p
     if (lstat(path, &status) != 0)
         return true;
     if (!has_contents(files->w->ctx, path, contents)) {
-        refuse(files, location, "a different file has that name in the folder; move it away, or "
-                                "write to another folder");
+        refuse(files, location,
+               "a different file has that name in the folder; move it away, or "
+               "write to another folder");
         return false;
     }
     return !dx_resolves_within(path, files->folder);

@@ -1,5 +1,5 @@
-/* The dim_params. A runtime takes two dims of one name to be equal, and may put their tensors in one
- * buffer; so each expression has one name, and each name one expression. */
+/* The dim_params. A runtime takes two dims of one name to be equal, and may put their tensors in
+ * one buffer; so each expression has one name, and each name one expression. */
 #include "dimexpr/store.h"
 #include "formats/onnx/writer.h"
 
@@ -59,7 +59,8 @@ static void name_symbols_of(dx_writer *w, const dx_value *input)
     const dx_shape *shape = dx_analysis_get(w->analysis, input);
     for (int axis = 0; axis < dx_shape_rank(shape) && shape->presence == DX_PRESENT; axis++) {
         dx_expr dim = dx_input_dim(w, input, axis);
-        dx_name *entry = dx_expr_symbol_name(w->ctx, dim) ? entry_for(w, &w->named_dims, dim) : NULL;
+        dx_name *entry =
+            dx_expr_symbol_name(w->ctx, dim) ? entry_for(w, &w->named_dims, dim) : NULL;
         if (entry && !entry->meaning)
             entry->meaning = take(w, dx_span_of(label_of(w->graph, dim)));
     }
@@ -77,7 +78,8 @@ static void reserve_names_in(dx_writer *w, dx_span info)
     }
 }
 
-/* Inputs that are not plain tensors keep their types, with names that the analysis does not know. */
+/* Inputs that are not plain tensors keep their types, with names that the analysis does not know.
+ */
 static bool keeps_its_type(dx_writer *w, dx_span info)
 {
     dx_span type = dx_field_bytes(&w->wire, info, INFO_TYPE);
@@ -89,7 +91,7 @@ void dx_name_input_dims(dx_writer *w)
     const dx_block *top = w->graph->top;
     for (uint32_t i = 0; i < top->inputs.count; i++)
         name_symbols_of(w, top->inputs.items[i]);
-    DX_EACH (field, &w->wire, top->source)
+    DX_EACH_LARGE (field, &w->wire, w->model.lender, top->source)
         if (field.key == DX_BYTES(GRAPH_INPUT) && keeps_its_type(w, field.bytes))
             reserve_names_in(w, field.bytes);
     for (uint32_t i = 0; i < w->dim_names.all.count; i++)

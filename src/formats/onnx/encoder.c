@@ -5,9 +5,8 @@
 #include <pb_encode.h>
 
 enum {
-    MAX_COPIED = 128,  /* Bytes. Borrowing fewer would save little. */
-    MAX_HEAD = 5 + 10, /* A tag and a number. */
-    WINDOW = 4 << 20   /* Bytes of the lender's file that are in memory at a time. */
+    MAX_COPIED = 128, /* Bytes. Borrowing fewer would save little. */
+    MAX_HEAD = 5 + 10 /* A tag and a number. */
 };
 
 /* A tag, and the field's value or length. */
@@ -98,29 +97,23 @@ void dx_end_message(dx_encoder *encoder, dx_mark mark)
         encoder->loans.items[i].at += extra;
 }
 
-/* `unreleased` counts the bytes that were read since the file's pages were last given back. */
-static void write_loan(const dx_encoder *encoder, dx_output *output, dx_span loan,
-                       size_t *unreleased)
+static void write_loan(const dx_encoder *encoder, dx_output *output, dx_span loan)
 {
-    for (size_t done = 0; done < loan.size && output->status == DX_OK; done += WINDOW) {
-        size_t size = loan.size - done < WINDOW ? loan.size - done : WINDOW;
-        dx_output_write(output, loan.data + done, size);
-        *unreleased += size;
-        if (*unreleased >= WINDOW) {
-            dx_release_pages(encoder->lender);
-            *unreleased = 0;
-        }
+    for (size_t done = 0; done < loan.size && output->status == DX_OK; done += DX_WINDOW) {
+        dx_slide_window(encoder->lender, loan.data + done);
+        dx_output_write(output, loan.data + done,
+                        loan.size - done < DX_WINDOW ? loan.size - done : DX_WINDOW);
     }
 }
 
 void dx_encoder_write(const dx_encoder *encoder, dx_output *output)
 {
     const char *own = dx_text_view(&encoder->own);
-    size_t at = 0, unreleased = 0;
+    size_t at = 0;
     for (uint32_t i = 0; i < encoder->loans.count; i++) {
         dx_loan loan = encoder->loans.items[i];
         dx_output_write(output, own + at, loan.at - at);
-        write_loan(encoder, output, loan.bytes, &unreleased);
+        write_loan(encoder, output, loan.bytes);
         at = loan.at;
     }
     dx_output_write(output, own + at, encoder->own.bytes.count - at);

@@ -5,7 +5,6 @@
 
 #include "base/output.h"
 #include "formats/onnx/file.h"
-#include "formats/onnx/wire.h"
 
 typedef struct dx_loan {
     uint32_t at; /* Where it goes among the encoder's own bytes. */
@@ -16,7 +15,7 @@ typedef struct dx_encoder {
     dx_text own;
     DX_VEC(dx_loan) loans;
     uint64_t borrowed;
-    const dx_model_file *lender;
+    dx_model_file *lender;
 } dx_encoder;
 
 static inline uint64_t dx_encoded_size(const dx_encoder *encoder)

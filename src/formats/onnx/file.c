@@ -35,16 +35,18 @@ dx_model_file *dx_model_file_of(const dx_graph *graph)
     return graph->source.release == free_file ? graph->source.state : NULL;
 }
 
-void dx_release_pages(const dx_model_file *file)
+void dx_slide_window(dx_model_file *file, const char *at)
 {
-    if (file->is_mapped)
-        (void)madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
+    if (!file || !at || !file->is_mapped || llabs(at - file->window) < DX_WINDOW)
+        return;
+    (void)madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
+    file->window = at;
 }
 
 /* Takes over the file. */
 static dx_graph *read_from(dx_context *ctx, dx_model_file *file)
 {
-    dx_graph *graph = dx_read_model(ctx, file->bytes);
+    dx_graph *graph = dx_read_model(ctx, file);
     if (!graph) {
         free_file(file);
         return NULL;
@@ -82,6 +84,7 @@ static dx_status map_descriptor(dx_context *ctx, dx_model_file *file, int descri
     if (mapping == MAP_FAILED)
         return fail_with_errno(ctx);
     file->bytes = (dx_span){mapping, (size_t)status.st_size};
+    file->window = mapping;
     file->is_mapped = true;
     return DX_OK;
 }

@@ -2,11 +2,17 @@
 #ifndef DX_FORMATS_ONNX_FILE_H
 #define DX_FORMATS_ONNX_FILE_H
 
+#include "formats/onnx/wire.h"
 #include "ir/ir.h"
+
+enum {
+    DX_WINDOW = 16 << 20 /* Bytes of a model's file that stay in memory at a time. */
+};
 
 typedef struct dx_model_file {
     dx_span bytes;
     bool is_mapped;
+    const char *window;     /* Where reading was when pages were last given back. */
     const char *folders[2]; /* Of the path as given and as resolved. Found on first use. */
     char path[];            /* Empty for a model in memory. */
 } dx_model_file;
@@ -14,8 +20,14 @@ typedef struct dx_model_file {
 /* NULL if the graph was not read from ONNX. */
 dx_model_file *dx_model_file_of(const dx_graph *graph);
 
-/* Lets the system take back the memory that reading the model has used. */
-void dx_release_pages(const dx_model_file *file);
+/* Says where in the file reading has got to, so that pages far from there are given back. Even
+ * skipping weights needs it, as reading one byte can map megabytes. Either may be NULL. */
+void dx_slide_window(dx_model_file *file, const char *at);
+
+/* DX_EACH, for a message that may hold weights. */
+#define DX_EACH_LARGE(field, wire, file, message)                                                  \
+    for (dx_field field = dx_fields_of(message); /* NOLINT(bugprone-macro-parentheses) */          \
+         dx_next_field(wire, &(field)); dx_slide_window(file, (field).bytes.data))
 
 /* external.c */
 

@@ -218,7 +218,7 @@ void dx_read_graph(dx_reader *reader, dx_block *block, dx_span message)
     uint32_t first = reader->parts.count, first_pending = reader->pending.count,
              first_shadowed = reader->shadowed.count;
     block->source = message;
-    DX_EACH (field, &reader->wire, message) {
+    DX_EACH_LARGE (field, &reader->wire, reader->file, message) {
         if (field.key == DX_BYTES(GRAPH_NODE))
             read_node(reader, block, field.bytes);
         else if (field.key == DX_BYTES(GRAPH_INITIALIZER) ||

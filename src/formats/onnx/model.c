@@ -120,9 +120,11 @@ static void read_model(dx_reader *reader, dx_span bytes)
         (void)dx_vec_push(reader->wire.ctx, reader->graph->opsets, reader->opsets.items[i]);
 }
 
-dx_graph *dx_read_model(dx_context *ctx, dx_span bytes)
+dx_graph *dx_read_model(dx_context *ctx, dx_model_file *file)
 {
+    dx_span bytes = file->bytes;
     dx_reader reader = {.wire = {.ctx = ctx, .start = bytes.data},
+                        .file = file,
                         .graph = dx_graph_new(ctx),
                         .space = {.default_version = DX_NEWEST_OPSET},
                         .scratch = {.ctx = ctx}};

@@ -2,9 +2,8 @@
 #ifndef DX_FORMATS_ONNX_READER_H
 #define DX_FORMATS_ONNX_READER_H
 
+#include "formats/onnx/file.h"
 #include "formats/onnx/proto.h"
-#include "formats/onnx/wire.h"
-#include "ir/ir.h"
 
 /* A subgraph or a call, to be read once every name around it is defined. */
 typedef struct dx_pending {
@@ -39,6 +38,7 @@ typedef struct dx_namespace {
 
 typedef struct dx_reader {
     dx_wire wire;
+    dx_model_file *file;
     dx_graph *graph;
     dx_names values, dim_names, functions, attribute_names;
     dx_namespace space;
@@ -91,6 +91,6 @@ dx_span dx_qualified_name(dx_reader *reader, dx_span domain, dx_span type, dx_sp
 void dx_name_impostor(dx_context *ctx, dx_span bytes);
 
 /* Reads a whole model into a new graph. */
-dx_graph *dx_read_model(dx_context *ctx, dx_span bytes);
+dx_graph *dx_read_model(dx_context *ctx, dx_model_file *file);
 
 #endif

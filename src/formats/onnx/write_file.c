@@ -31,7 +31,7 @@ static void save(dx_writer *w, const char *path)
 static dx_writer new_writer(dx_analysis *analysis, dx_onnx_write_options options)
 {
     dx_context *ctx = analysis->ctx;
-    const dx_model_file *file = dx_model_file_of(analysis->graph);
+    dx_model_file *file = dx_model_file_of(analysis->graph);
     return (dx_writer){.ctx = ctx,
                        .graph = analysis->graph,
                        .analysis = analysis,

@@ -22,7 +22,8 @@ typedef struct graph_writer {
 
 static mentions *note(graph_writer *g, dx_span name)
 {
-    dx_name *entry = name.size ? dx_names_intern(&g->index, &g->w->arena, name.data, name.size) : NULL;
+    dx_name *entry =
+        name.size ? dx_names_intern(&g->index, &g->w->arena, name.data, name.size) : NULL;
     if (entry && !entry->meaning)
         entry->meaning = dx_arena_zeroed(&g->w->arena, sizeof(mentions));
     return entry ? entry->meaning : NULL;
@@ -41,7 +42,8 @@ static void index_field(graph_writer *g, const dx_field *field)
     uint32_t number = field->key >> 3;
     bool is_sparse = number == GRAPH_SPARSE_INITIALIZER;
     if (number == GRAPH_INITIALIZER || is_sparse) {
-        dx_span tensor = is_sparse ? dx_field_bytes(wire, field->bytes, SPARSE_VALUES) : field->bytes;
+        dx_span tensor =
+            is_sparse ? dx_field_bytes(wire, field->bytes, SPARSE_VALUES) : field->bytes;
         mentions *m = note(g, dx_field_bytes(wire, tensor, TENSOR_NAME));
         if (m)
             m->initializer = (dx_tensor){.source = field->bytes, .is_sparse = is_sparse};
@@ -56,7 +58,7 @@ static void index_field(graph_writer *g, const dx_field *field)
 
 static void index_source(graph_writer *g)
 {
-    DX_EACH (field, &g->w->wire, g->block->source)
+    DX_EACH_LARGE (field, &g->w->wire, g->w->model.lender, g->block->source)
         if ((field.key & 7) == PB_WT_STRING)
             index_field(g, &field);
     for (uint32_t i = 0; i < g->block->constants.count; i++) {
@@ -159,7 +161,7 @@ static void write_inputs(graph_writer *g)
 {
     dx_writer *w = g->w;
     uint32_t next = 0;
-    DX_EACH (field, &w->wire, g->block->source) {
+    DX_EACH_LARGE (field, &w->wire, w->model.lender, g->block->source) {
         const mentions *m = field.key == DX_BYTES(GRAPH_INPUT)
                                 ? note(g, dx_field_bytes(&w->wire, field.bytes, INFO_NAME))
                                 : NULL;

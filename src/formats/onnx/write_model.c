@@ -22,14 +22,15 @@ void dx_cannot_write(dx_writer *w, const char *before, const char *name, const c
 
 void dx_copy_other_fields(dx_writer *w, dx_span message, uint32_t except)
 {
-    DX_EACH (field, &w->wire, message)
+    DX_EACH_LARGE (field, &w->wire, w->model.lender, message)
         if (field.key >> 3 >= 32 || !(except & DX_FIELD(field.key >> 3)))
             dx_copy_field(&w->model, &field);
 }
 
 const char *dx_take_scratch(dx_writer *w)
 {
-    const char *text = dx_arena_string(&w->arena, dx_text_view(&w->scratch), w->scratch.bytes.count);
+    const char *text =
+        dx_arena_string(&w->arena, dx_text_view(&w->scratch), w->scratch.bytes.count);
     dx_text_clear(&w->scratch);
     return text ? text : "";
 }
@@ -108,7 +109,8 @@ static uint64_t ir_version_for(int opset)
 {
     static const struct {
         int last_opset, ir_version;
-    } releases[] = {{18, 8}, {20, 9}, {22, 10}, {23, 11}, {24, 12}, {27, 13}, {DX_NEWEST_OPSET, 14}};
+    } releases[] = {
+        {18, 8}, {20, 9}, {22, 10}, {23, 11}, {24, 12}, {27, 13}, {DX_NEWEST_OPSET, 14}};
     size_t i = 0;
     while (releases[i].last_opset < opset)
         i++;

@@ -34,9 +34,10 @@ static void write_subgraph(dx_writer *w, const dx_attribute *attribute)
 /* Returns the field that holds it. */
 static uint32_t write_list(dx_writer *w, const dx_attribute *a)
 {
-    static const uint8_t fields[][2] = {[DX_ATTRIBUTE_INTS] = {ATTRIBUTE_INTS, ATTRIBUTE_INT},
-                                        [DX_ATTRIBUTE_FLOATS] = {ATTRIBUTE_FLOATS, ATTRIBUTE_FLOAT},
-                                        [DX_ATTRIBUTE_STRINGS] = {ATTRIBUTE_STRINGS, ATTRIBUTE_STRING}};
+    static const uint8_t fields[][2] = {
+        [DX_ATTRIBUTE_INTS] = {ATTRIBUTE_INTS, ATTRIBUTE_INT},
+        [DX_ATTRIBUTE_FLOATS] = {ATTRIBUTE_FLOATS, ATTRIBUTE_FLOAT},
+        [DX_ATTRIBUTE_STRINGS] = {ATTRIBUTE_STRINGS, ATTRIBUTE_STRING}};
     uint32_t field = fields[a->kind][a->is_single];
     for (uint32_t i = 0; i < a->count; i++) {
         if (a->kind == DX_ATTRIBUTE_INTS)
@@ -112,7 +113,8 @@ static void write_value_name(dx_writer *w, uint32_t number, const dx_op *op, con
     if (name)
         dx_encode_string(&w->model, number, name);
     else
-        dx_cannot_write(w, "an op of type ", op->def->type, ": an operand is no longer in the graph");
+        dx_cannot_write(w, "an op of type ", op->def->type,
+                        ": an operand is no longer in the graph");
 }
 
 void dx_write_node(dx_writer *w, const dx_op *op)
@@ -126,7 +128,7 @@ void dx_write_node(dx_writer *w, const dx_op *op)
         dx_encode_string(&w->model, NODE_NAME, w->ops[op->id].name);
     if (!op->source.data)
         write_new_type(w, op);
-    DX_EACH (field, &w->wire, op->source) {
+    DX_EACH_LARGE (field, &w->wire, w->model.lender, op->source) {
         if (field.key == DX_BYTES(NODE_ATTRIBUTE))
             copy_attribute(w, op, &field);
         else if (field.key >> 3 > NODE_NAME)

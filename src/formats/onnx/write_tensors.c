@@ -46,6 +46,7 @@ static void copy_tensor(dx_writer *w, const char *name, dx_span source, bool may
 {
     dx_span data = may_move ? dx_field_bytes(&w->wire, source, TENSOR_RAW_DATA) : (dx_span){0};
     bool moves = data.size && data.size >= w->options.data_threshold, is_named = false;
+    dx_slide_window(w->model.lender, source.data);
     DX_EACH (field, &w->wire, source) {
         uint32_t number = field.key >> 3;
         bool tells_place = number == TENSOR_RAW_DATA || number == TENSOR_EXTERNAL_DATA ||
@@ -78,8 +79,8 @@ static void write_tensor(dx_writer *w, const char *name, const dx_tensor *tensor
 
 void dx_write_initializer(dx_writer *w, const char *name, const dx_tensor *tensor)
 {
-    dx_mark mark = dx_begin_message(&w->model,
-                                    tensor->is_sparse ? GRAPH_SPARSE_INITIALIZER : GRAPH_INITIALIZER);
+    dx_mark mark = dx_begin_message(&w->model, tensor->is_sparse ? GRAPH_SPARSE_INITIALIZER
+                                                                 : GRAPH_INITIALIZER);
     write_tensor(w, name, tensor, w->options.data_file != NULL);
     dx_end_message(&w->model, mark);
 }

@@ -105,6 +105,30 @@ static const dx_expr *disguise_empty_dims(dx_writer *w, const dx_shape *shape)
     return dims;
 }
 
+static bool is_stacked_by_loop(const dx_value *value)
+{
+    const dx_block *body = value->block;
+    if (!body->parent || strcmp(body->parent->def->type, "Loop") != 0)
+        return false;
+    for (uint32_t i = body->inputs.count - 1; i < body->outputs.count; i++)
+        if (body->outputs.items[i] == value)
+            return true;
+    return false;
+}
+
+/* After no trips, onnxruntime gives a loop's result the sizes that the body declares. They are part
+ * of the model's meaning, and stay where the inputs do not tell otherwise. */
+static const dx_expr *keep_declared_sizes(dx_writer *w, const dx_type *declared, dx_type type)
+{
+    dx_expr *dims = dx_arena_zeroed(&w->arena, (size_t)type.rank * sizeof *dims);
+    for (int i = 0; dims && i < type.rank; i++) {
+        dims[i] = type.dims ? type.dims[i] : DX_NO_EXPR;
+        if (dx_is_small(declared->dims[i]) && !dx_is_closed(w->analysis, dims[i]))
+            dims[i] = declared->dims[i];
+    }
+    return dims;
+}
+
 /* Where nothing is inferred, the declared dtype stays. So does the rank of an input or an output,
  * which the checker wants, and from which a loop learns how to pass its counter. */
 static dx_type annotation_of(dx_writer *w, uint32_t number, const dx_value *value)
@@ -125,12 +149,14 @@ static dx_type annotation_of(dx_writer *w, uint32_t number, const dx_value *valu
                     .is_optional = declared.is_optional || shape->presence != DX_PRESENT};
     if (type.rank > 0 && w->values[value->id].is_reshaped)
         type.dims = disguise_empty_dims(w, tensor);
-    if (type.rank < 0 || (number == GRAPH_INPUT && declared.rank >= 0 && declared.rank != type.rank &&
-                          value->block->parent)) {
+    if (type.rank < 0 || (number == GRAPH_INPUT && declared.rank >= 0 &&
+                          declared.rank != type.rank && value->block->parent)) {
         type.dims = NULL;
         type.rank = declared.rank;
         type.is_sequence |= declared.is_sequence;
     }
+    if (type.rank > 0 && type.rank == declared.rank && is_stacked_by_loop(value))
+        type.dims = keep_declared_sizes(w, value->type, type);
     return type;
 }
 
@@ -143,7 +169,8 @@ static dx_type input_type(dx_writer *w, const dx_value *input)
         return type;
     if (stated)
         type = (dx_type){.rank = dx_shape_rank(stated), .dtype = stated->dtype};
-    dx_expr *dims = type.rank > 0 ? dx_arena_alloc(&w->arena, (size_t)type.rank * sizeof *dims) : NULL;
+    dx_expr *dims =
+        type.rank > 0 ? dx_arena_alloc(&w->arena, (size_t)type.rank * sizeof *dims) : NULL;
     for (int axis = 0; dims && axis < type.rank; axis++)
         dims[axis] = dx_input_dim(w, input, axis);
     type.dims = dims;

@@ -25,44 +25,51 @@ static const char *const rows[][3] = {
      "input{x = float32[batch size, min]} value_info{y = float32[min, batch size]}"},
     {"input{x = float32[?, ?, -1]} node{y = Relu(x)}",
      "input{x = float32[x_dim0, x_dim1, x_dim2]} value_info{y = float32[x_dim0, x_dim1, x_dim2]}"},
-    {"input{p = float32[a]} input{q = float32[b]} input{r = float32[a + b]}" JOIN("y = Concat(p, q)"),
+    {"input{p = float32[a]} input{q = float32[b]} input{r = float32[a + b]}" JOIN(
+         "y = Concat(p, q)"),
      "input{r = float32[a + b]} value_info{y = float32[expr_0]}"},
-    {"input{key:'s' type{sequence{element{tensor{1:1 shape{dim{dim_param:'2*n'}}}}}}}" X JOIN("y = Concat(x, x)"),
+    {"input{key:'s' type{sequence{element{tensor{1:1 shape{dim{dim_param:'2*n'}}}}}}}" X JOIN(
+         "y = Concat(x, x)"),
      "value_info{y = float32[expr_0, 3]}"},
-    {"input{p = float32[" LONG "1]} input{q = float32[" LONG "2]} input{r = float32[expr_0]}"
-     JOIN("y = Concat(p, q)") JOIN("z = Concat(q, p)"),
+    {"input{p = float32[" LONG "1]} input{q = float32[" LONG
+     "2]} input{r = float32[expr_0]}" JOIN("y = Concat(p, q)") JOIN("z = Concat(q, p)"),
      "value_info{y = float32[expr_1]} value_info{z = float32[expr_1]}"},
     {"input{x = float32[unknown_0]} node{z = Neg(b)} node{a = NonZero(z)} node{b = NonZero(x)}",
      "value_info{b = int64[1, unknown_1]} value_info{z = int64[1, unknown_1]} "
      "value_info{a = int64[2, unknown_2]}"},
-    {"input{p = float32[a, 3]} input{q = float32[b, 3]} node{y = Concat(p, q) attribute{key:'axis' i:1}}",
+    {"input{p = float32[a, 3]} input{q = float32[b, 3]} node{y = Concat(p, q) attribute{key:'axis' "
+     "i:1}}",
      "input{p = float32[a, 3]} input{q = float32[b, 3]}"},
 
-    {X "node{found = NonZero(x)} node{t = Transpose(found)} node{s = Shape(t)}" JOIN("to = Concat(s)")
-       "node{y = Reshape(t, to)}",
+    {X "node{found = NonZero(x)} node{t = Transpose(found)} node{s = Shape(t)}" JOIN(
+         "to = Concat(s)") "node{y = Reshape(t, to)}",
      "value_info{found = int64[2, unknown_0]} value_info{t = int64[unknown_1, 2]}"},
 
     /* Subgraphs */
     {X "input{c = bool[]} node{y = If(c)" BRANCH("then", "node{r = Neg(x)} output{r = float32[1]}")
          BRANCH("else", "node{t = Transpose(x)} node{r = Transpose(t)} output{key:'r'}") "}",
      "output{r = float32[n, 3]} value_info{t = float32[3, n]}", "r = float32[1]"},
-    {X "initializer{name:'c' dtype:9 int32_data:1} node{y = If(c)"
-     BRANCH("then", "node{r = Neg(x)} output{key:'r'}")
-     BRANCH("else", "node{dead = Abs(x)} output{dead = float32[7, n]}") "}",
+    {X "initializer{name:'c' dtype:9 int32_data:1} node{y = If(c)" BRANCH(
+         "then", "node{r = Neg(x)} output{key:'r'}")
+         BRANCH("else", "node{dead = Abs(x)} output{dead = float32[7, n]}") "}",
      "output{dead = float32[_, _]}"},
     {X "node{y = Search(x) domain:'my' attribute{key:'decoder' g{input{p = float32[b, 12]} "
        "node{q = Relu(p)} output{q = float32[b, 12]}}}}",
      "input{p = float32[b, 12]} output{q = float32[b, 12]}"},
 
     {X "input{trips = int64[]} node{y = Loop(trips, , x) attribute{key:'body' g{"
-       "input{i = int64[]} input{c = bool[1]} input{v = float32[n, 3]} node{d = Identity(c)}"
-       JOIN("w = Concat(v, x)") "node{same = Neg(x)} output{key:'d'} output{key:'w'}}}}",
+       "input{i = int64[]} input{c = bool[1]} input{v = float32[n, 3]} node{d = Identity(c)}" JOIN(
+           "w = Concat(v, x)") "node{same = Neg(x)} output{key:'d'} output{key:'w'}}}}",
      "input{i = int64[]} input{c = bool[1]} input{v = float32[_, 3]} output{d = bool[1]} "
      "output{w = float32[_, 3]} value_info{same = float32[n, 3]}"},
+    {X "input{trips = int64[]} node{y = Loop(trips) attribute{key:'body' g{input{i = int64[]} "
+       "input{c = bool[]} node{d = Identity(c)} node{z = NonZero(x)} output{key:'d'} "
+       "output{z = int64[9, 5]}}}}",
+     "output{z = int64[2, 5]}"},
 
     /* Containers */
-    {X "node{s = SequenceConstruct(x, x)}",
-     "value_info{key:'s' type{sequence{element{tensor{1:1 shape{dim{dim_param:'n'} dim{dim_value:3}}}}}}}"},
+    {X "node{s = SequenceConstruct(x, x)}", "value_info{key:'s' type{sequence{element{tensor{1:1 "
+                                            "shape{dim{dim_param:'n'} dim{dim_value:3}}}}}}}"},
     {X "node{o = Optional(x)} node{p = Identity(o)} node{y = OptionalGetElement(p)}",
      "input{x = float32[n, 3]} value_info{y = float32[n, 3]}"},
 
@@ -133,13 +140,16 @@ START_TEST(cache_may_be_empty)
 {
     dx_graph *graph = read_model(encode_model(
         "input{cache = float32[past, 4]} input{x = float32[seq, 1]} output{key:'grown'}"
-        "initializer{name:'w' dims:[1, 4] dtype:1} node{new = MatMul(x, w)}" JOIN("grown = Concat(cache, new)")
-        "initializer{name:'from' dims:1 dtype:7 int64_data:0} initializer{name:'to' dims:1 dtype:7 int64_data:1}"
-        "node{first = Slice(cache, from, to)}", ""));
+        "initializer{name:'w' dims:[1, 4] dtype:1} node{new = MatMul(x, w)}" JOIN(
+            "grown = Concat(cache, new)") "initializer{name:'from' dims:1 dtype:7 int64_data:0} "
+                                          "initializer{name:'to' dims:1 dtype:7 int64_data:1}"
+                                          "node{first = Slice(cache, from, to)}",
+        ""));
     dx_span model = annotated(graph);
     assert_has(model, "dim_param:'min(past, 1)'");
     assert_has(model, ASSUMES("past >= 0; seq >= 1"));
-    ck_assert_int_eq(dx_analysis_prove(dx_graph_analysis(graph), parse("past >= 1")), DX_TRUTH_TRUE);
+    ck_assert_int_eq(dx_analysis_prove(dx_graph_analysis(graph), parse("past >= 1")),
+                     DX_TRUTH_TRUE);
 }
 END_TEST
 

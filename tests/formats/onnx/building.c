@@ -12,8 +12,7 @@ static dx_span written(dx_graph *graph)
 
 /* A program, its output's shape when read back, and fields that the file has. */
 static const char *const programs[][3] = {
-    {"Reshape(Relu(float32[n, 6]), [-1, 2])", "float32[3*n, 2]",
-     "ir_version:12"},
+    {"Reshape(Relu(float32[n, 6]), [-1, 2])", "float32[3*n, 2]", "ir_version:12"},
     {"opset 11; Unsqueeze(float32[n], axes=[0])", "float32[1, n]",
      "attribute{key:'axes' ints:0 attribute_type:7}"},
     {"opset 11; Relu(float32[n])", "float32[n]", "opset{key:'' version:11}"},
@@ -23,13 +22,15 @@ static const char *const programs[][3] = {
     {"Constant(value_floats=[0.5, 2.0])", "float32[2]", "floats:0.5 floats:2.0 attribute_type:6"},
     {"Einsum(float32[a, b], equation='ij->ji')", "float32[b, a]", "s:'ij->ji' attribute_type:3"},
     {"Constant(value=tensor(int32([7])))", "int32[1] = [7]", "raw:'\\07\\00\\00\\00'"},
-    {"com.microsoft.BiasGelu(float32[n, 4], float32[4])", "float32[n, 4]", "opset{key:'com.microsoft' version:1}"},
+    {"com.microsoft.BiasGelu(float32[n, 4], float32[4])", "float32[n, 4]",
+     "opset{key:'com.microsoft' version:1}"},
     {"x = float32[n]; Clip(x, _, 1.0)", "float32[n]", "1:'x' 1:''"},
     {"x = float32[n]; If(bool[], then_branch={return x}, else_branch={return Neg(x)})",
      "float32[n]", "4:'Identity'"},
     {"value_0 = float32[n]; value_1 = Neg(Transpose(float32[a, b])); return value_1",
      "float32[b, a]", "input{value_0 = float32[n]}"},
-    {"x = float32[n, 2]; x = Transpose(x); x = Neg(x)", "float32[2, n]", "input{x = float32[n, 2]}"},
+    {"x = float32[n, 2]; x = Transpose(x); x = Neg(x)", "float32[2, n]",
+     "input{x = float32[n, 2]}"},
 };
 
 START_TEST(program)
@@ -48,7 +49,8 @@ static const char *const refusals[][2] = {
 
 START_TEST(refusal)
 {
-    ck_assert_int_ne(dx_onnx_write_file(build_program(refusals[_i][0]), "m.onnx", NULL, NULL), DX_OK);
+    ck_assert_int_ne(dx_onnx_write_file(build_program(refusals[_i][0]), "m.onnx", NULL, NULL),
+                     DX_OK);
     assert_contains(dx_context_message(ctx), refusals[_i][1]);
     ck_assert_str_eq(list_folder("."), "");
 }
@@ -76,7 +78,8 @@ START_TEST(rewritten_graph)
     dx_value_set_name(act->results, "x");
     dx_value_set_type(act->results, DX_FLOAT32, DX_UNKNOWN_RANK, NULL);
     reshape->operands[0] = act->results;
-    reshape->operands[1] = dx_block_add_constant(top, "to", DX_INT64, 1, &(int64_t){1}, &(int64_t){6});
+    reshape->operands[1] =
+        dx_block_add_constant(top, "to", DX_INT64, 1, &(int64_t){1}, &(int64_t){6});
     dx_op_set_int(reshape, "allowzero", 1);
 
     dx_span model = written(graph);
@@ -96,8 +99,10 @@ START_TEST(inlined_branch)
     dx_graph *graph = read_model(encode_model(
         "input{x = float32[n]} input{c = bool[]} node{t = Relu(x) node_name:'op'} node{y = If(c) "
         "attribute{key:'then_branch' g{initializer{name:'c' dtype:1 12:'doc'} "
-        "node{t = Add(x, c) node_name:'op' 900:1} output{key:'t'}}}}", ""));
-    dx_block *top = dx_graph_block(graph), *branch = dx_op_get_block(dx_block_op(top, 1), "then_branch");
+        "node{t = Add(x, c) node_name:'op' 900:1} output{key:'t'}}}}",
+        ""));
+    dx_block *top = dx_graph_block(graph),
+             *branch = dx_op_get_block(dx_block_op(top, 1), "then_branch");
     dx_op *add = top->ops.items[1] = dx_block_op(branch, 0);
     add->block = add->results->block = add->operands[1]->block = top;
     ck_assert(dx_vec_push(ctx, top->constants, add->operands[1]));

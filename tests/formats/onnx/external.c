@@ -15,10 +15,11 @@ static const dx_span data = {"--------\2\0\0\0\0\0\0\0\6\0\0\0\0\0\0\0", 24};
 static dx_span model_with(const char *entries)
 {
     dx_text text = {.ctx = ctx};
-    dx_text_format(&text,
-                   "input{x = float32[12]} node{y = Reshape(x, s)} output{key:'y'} "
-                   "initializer{name:'s' dims:2 dtype:7 data_location:1 " ENTRY("offset", "8") "%s}",
-                   entries);
+    dx_text_format(
+        &text,
+        "input{x = float32[12]} node{y = Reshape(x, s)} output{key:'y'} "
+        "initializer{name:'s' dims:2 dtype:7 data_location:1 " ENTRY("offset", "8") "%s}",
+        entries);
     return encode_model(keep_text(dx_text_finish(&text)), "");
 }
 
@@ -169,9 +170,11 @@ END_TEST
 START_TEST(weights_move_out)
 {
     dx_graph *graph = read_model(encode_model(
-        "input{x = float32[12]} node{y = Reshape(x, s)} initializer{name:'a' dims:3 dtype:2 raw:'abc'}"
+        "input{x = float32[12]} node{y = Reshape(x, s)} initializer{name:'a' dims:3 dtype:2 "
+        "raw:'abc'}"
         "initializer{name:'b' dims:2 dtype:2 raw:'de'} initializer{name:'s' dims:2 dtype:7 "
-        "raw:'\\03\\00\\00\\00\\00\\00\\00\\00\\04\\00\\00\\00\\00\\00\\00\\00'}", ""));
+        "raw:'\\03\\00\\00\\00\\00\\00\\00\\00\\04\\00\\00\\00\\00\\00\\00\\00'}",
+        ""));
     dx_onnx_write_options options = {sizeof options, "../w.bin", 3};
     make_folder("out");
     ck_assert_int_eq(dx_onnx_write_file(graph, "out/m.onnx", &options, NULL), DX_ERROR_IO);

@@ -7,7 +7,10 @@
 #define BRANCH(name, fields) "attribute{key:'" name "_branch' g{" fields "}} "
 #define FUNCTION(fields)                                                                           \
     "function{key:'F' function_domain:'my' function_input:'a' function_output:'b' " fields "}"
-#define RAW(bytes) {bytes, sizeof(bytes) - 1}
+#define RAW(bytes)                                                                                 \
+    {                                                                                              \
+        bytes, sizeof(bytes) - 1                                                                   \
+    }
 
 static const struct {
     const char *graph, *message, *rest;
@@ -27,8 +30,10 @@ static const struct {
     {X "node{y = If(x)" BRANCH("then", "node{r = Neg(x)} output{key:'r'}")
          BRANCH("else", "output{key:'r'}") "}",
      "output 'r' is not defined", ""},
-    {X "node{y = F(x) domain:'my'}", "value 'x', an operand of", FUNCTION("function_node{b = Add(a, x)}")},
-    {X "node{y = F(x) domain:'my'}", "nest more than", FUNCTION("function_node{b = F(a) domain:'my'}")},
+    {X "node{y = F(x) domain:'my'}", "value 'x', an operand of",
+     FUNCTION("function_node{b = Add(a, x)}")},
+    {X "node{y = F(x) domain:'my'}", "nest more than",
+     FUNCTION("function_node{b = F(a) domain:'my'}")},
     {"initializer{name:'w' dims:-2 dtype:1}", "tensor 'w' has a negative dimension", ""},
     {"initializer{name:'w' dims:3 dtype:7 int64_data:[1, 2]}", "'w' does not fit its shape", ""},
     {"initializer{name:'w' dims:1 dtype:7 raw:'abc'}", "'w' does not fit its shape", ""},

@@ -10,7 +10,8 @@
     "input{c = bool[]} node{y = If(c) attribute{key:'then_branch' g{" then "}} "                   \
     "attribute{key:'else_branch' g{" otherwise "}}} "
 #define FUNCTION(name, fields)                                                                     \
-    "function{key:'" name "' function_domain:'my' function_input:'a' function_output:'b' " fields "}"
+    "function{key:'" name "' function_domain:'my' function_input:'a' function_output:'b' " fields  \
+    "}"
 #define JOIN_ALONG_AXIS                                                                            \
     FUNCTION("Join", "default{key:'along' i:1} "                                                   \
                      "function_node{b = Concat(a, a) attribute{key:'axis' reference:'along'}}")
@@ -20,7 +21,8 @@ static const struct {
 } rows[] = {
     /* Order and scope */
     {"node{y = Transpose(t)} node{t = Relu(x)} " X, "float32[3, n]", ""},
-    {X IF("node{r = Neg(t)} output{key:'r'}", "node{r = Abs(t)} output{key:'r'}") "node{t = Transpose(x)}",
+    {X IF("node{r = Neg(t)} output{key:'r'}",
+          "node{r = Abs(t)} output{key:'r'}") "node{t = Transpose(x)}",
      "float32[3, n]", ""},
     {X "node{t = Shape(x)}" IF("node{t = Transpose(x)} node{r = Neg(t)} output{key:'r'}",
                                "node{r = Transpose(x)} output{key:'r'}"),
@@ -32,7 +34,8 @@ static const struct {
 
     /* Functions */
     {X "node{y = Join(x) domain:'my'}", "float32[n, 6]", JOIN_ALONG_AXIS},
-    {X "node{y = Join(x) domain:'my' attribute{key:'along' i:0}}", "float32[2*n, 3]", JOIN_ALONG_AXIS},
+    {X "node{y = Join(x) domain:'my' attribute{key:'along' i:0}}", "float32[2*n, 3]",
+     JOIN_ALONG_AXIS},
     {X "node{y = Join(x) domain:'my' attribute{key:'along' attribute_type:2}}", "float32[2*n, 3]",
      JOIN_ALONG_AXIS},
     {X "node{a = Join(x) domain:'my'} node{y = Join(a) domain:'my' attribute{key:'along' i:0}}",
@@ -70,9 +73,11 @@ static const struct {
     {CONSTANT("dims:[0, 4] dtype:1"), "float32[0, 4]", ""},
     {CONSTANT("dims:2 dtype:7"), "int64[2]", ""},
     {CONSTANT("dims:[4000000000, 8] dtype:1"), "float32[4000000000, 8]", ""},
-    {"sparse_initializer{1{name:'y' dims:1 dtype:7 int64_data:5} 2{dims:1 dtype:7 int64_data:3} 3:[2, 4]}",
+    {"sparse_initializer{1{name:'y' dims:1 dtype:7 int64_data:5} 2{dims:1 dtype:7 int64_data:3} "
+     "3:[2, 4]}",
      "int64[2, 4]", ""},
-    {"node{y = Constant() attribute{key:'value' t{dims:1 dtype:7 int64_data:6}}}", "int64[1] = [6]", ""},
+    {"node{y = Constant() attribute{key:'value' t{dims:1 dtype:7 int64_data:6}}}", "int64[1] = [6]",
+     ""},
     {"node{y = Constant() attribute{key:'value_ints' ints:[1, 2]}}", "int64[2] = [1, 2]", ""},
 
     /* Dim names */
@@ -81,7 +86,8 @@ static const struct {
     {"input{y = float32[a + b, a, b]}", "float32[a_b, a, b]", ""},
     {"input{y = float32[min, 2x]}", "float32[min_, _2x]", ""},
     {"input{y = float32[?, ?, -1, _]}", "float32[y_dim0, y_dim1, y_dim2, y_dim3]", ""},
-    {"input{key:'y' type{tensor{1:1 shape{dim{dim_param:'-1'} dim{dim_param:'-1'} dim{dim_param:''}}}}}",
+    {"input{key:'y' type{tensor{1:1 shape{dim{dim_param:'-1'} dim{dim_param:'-1'} "
+     "dim{dim_param:''}}}}}",
      "float32[y_dim0, y_dim1, y_dim2]", ""},
     {"input{y = float32[0, 3]}", "float32[0, 3]", ""},
     {"input{y = float32[...]}", "float32[...]", ""},
@@ -104,8 +110,8 @@ END_TEST
 
 START_TEST(model_from_before_opsets)
 {
-    dx_graph *graph =
-        read_model(encode("ir_version:2 graph{" X "node{y = Unsqueeze(x) attribute{key:'axes' ints:0}}}"));
+    dx_graph *graph = read_model(
+        encode("ir_version:2 graph{" X "node{y = Unsqueeze(x) attribute{key:'axes' ints:0}}}"));
     ck_assert_str_eq(show_value(graph, dx_graph_find_value(graph, "y")), "float32[1, n, 3]");
 }
 END_TEST
