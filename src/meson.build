@@ -56,6 +56,7 @@ library_sources = files(
   'formats/onnx/file.c',
   'formats/onnx/graphs.c',
   'formats/onnx/impostors.c',
+  'formats/onnx/loop_outputs.c',
   'formats/onnx/model.c',
   'formats/onnx/tensors.c',
   'formats/onnx/types.c',

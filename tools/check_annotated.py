@@ -183,7 +183,8 @@ def check_model(tool: Path, model: Path) -> list[Feed]:
     """Returns the feeds that were compared."""
     truth = load_truth(model)
     cases = original_cases(model, truth)
-    for facts in [[], truth["assume"]] if truth.get("assume") else [[]]:
+    stated: list[str] = truth.get("assume", [])
+    for facts in [stated, []] if stated else [stated]:
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder, "annotated.onnx")
             try:

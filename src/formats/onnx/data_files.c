@@ -166,7 +166,7 @@ static const char *prepare(dx_data_files *files, const char *location)
     make_folders(files, location);
     const char *path = path_to(files, location, strlen(location));
     const char *folder = dx_real_folder(&w->arena, path);
-    if (folder && strcmp(folder, files->folder) == 0 &&
+    if (folder && files->folder && strcmp(folder, files->folder) == 0 &&
         strcmp(path + dx_folder_of(path).size,
                files->model_path + dx_folder_of(files->model_path).size) == 0)
         refuse(files, location, "it has the same name as the model");

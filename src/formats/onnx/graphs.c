@@ -137,7 +137,7 @@ static void read_initializer(dx_reader *reader, dx_block *block, dx_field field)
 
 static bool has_dynamic_dim(const dx_reader *reader, const dx_type *type)
 {
-    for (int i = 0; i < type->rank; i++)
+    for (int i = 0; type && i < type->rank; i++)
         if (dx_expr_get_kind(reader->wire.ctx, type->dims[i]) != DX_EXPR_INTEGER)
             return true;
     return false;

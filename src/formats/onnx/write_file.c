@@ -63,7 +63,9 @@ static dx_status write_inferred(dx_analysis *analysis, const char *path,
                                 dx_onnx_write_options options, char **assumptions)
 {
     dx_writer w = new_writer(analysis, options);
-    dx_write_model(&w);
+    dx_settle_loop_outputs(&w);
+    if (dx_writing(&w))
+        dx_write_model(&w);
     if (dx_writing(&w))
         save(&w, path);
     if (dx_writing(&w) && assumptions) {
@@ -71,6 +73,7 @@ static dx_status write_inferred(dx_analysis *analysis, const char *path,
         w.assumptions = (dx_text){0};
     }
     dx_status status = dx_writing(&w) ? DX_OK : w.ctx->status;
+    dx_restore_loop_outputs(&w);
     free_writer(&w);
     return status;
 }

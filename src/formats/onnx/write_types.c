@@ -105,27 +105,12 @@ static const dx_expr *disguise_empty_dims(dx_writer *w, const dx_shape *shape)
     return dims;
 }
 
-static bool is_stacked_by_loop(const dx_value *value)
-{
-    const dx_block *body = value->block;
-    if (!body->parent || strcmp(body->parent->def->type, "Loop") != 0)
-        return false;
-    for (uint32_t i = body->inputs.count - 1; i < body->outputs.count; i++)
-        if (body->outputs.items[i] == value)
-            return true;
-    return false;
-}
-
-/* After no trips, onnxruntime gives a loop's result the sizes that the body declares. They are part
- * of the model's meaning, and stay where the inputs do not tell otherwise. */
 static const dx_expr *keep_declared_sizes(dx_writer *w, const dx_type *declared, dx_type type)
 {
     dx_expr *dims = dx_arena_zeroed(&w->arena, (size_t)type.rank * sizeof *dims);
-    for (int i = 0; dims && i < type.rank; i++) {
-        dims[i] = type.dims ? type.dims[i] : DX_NO_EXPR;
-        if (dx_is_small(declared->dims[i]) && !dx_is_closed(w->analysis, dims[i]))
-            dims[i] = declared->dims[i];
-    }
+    for (int i = 0; dims && i < type.rank; i++)
+        if (dx_is_small(declared->dims[i]) || type.dims)
+            dims[i] = dx_is_small(declared->dims[i]) ? declared->dims[i] : type.dims[i];
     return dims;
 }
 
@@ -155,7 +140,7 @@ static dx_type annotation_of(dx_writer *w, uint32_t number, const dx_value *valu
         type.rank = declared.rank;
         type.is_sequence |= declared.is_sequence;
     }
-    if (type.rank > 0 && type.rank == declared.rank && is_stacked_by_loop(value))
+    if (type.rank > 0 && type.rank == declared.rank && dx_is_stacked_by_loop(value))
         type.dims = keep_declared_sizes(w, value->type, type);
     return type;
 }

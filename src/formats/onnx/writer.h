@@ -21,6 +21,11 @@ typedef struct dx_written_op {
     dx_op_state state;
 } dx_written_op;
 
+typedef struct dx_declaration {
+    dx_value *value;
+    const dx_type *type;
+} dx_declaration;
+
 typedef struct dx_writer {
     dx_context *ctx;
     dx_graph *graph;
@@ -40,6 +45,7 @@ typedef struct dx_writer {
     dx_names dim_names, named_dims, renamed_symbols;
     unsigned unknown_sizes, long_dims;
 
+    DX_VEC(dx_declaration) declarations; /* As they were before loops were settled. */
     dx_text assumptions;
     bool has_new_constants, has_overridable_constants;
 } dx_writer;
@@ -117,6 +123,14 @@ const char *dx_dim_name(dx_writer *w, dx_expr dim);
 
 /* Prints in the symbols that dim_params use. */
 void dx_print_for_file(dx_writer *w, dx_text *out, dx_expr e);
+
+/* loop_outputs.c */
+
+bool dx_is_stacked_by_loop(const dx_value *value);
+
+/* Declares such values as they will be written, and infers again; until they are restored. */
+void dx_settle_loop_outputs(dx_writer *w);
+void dx_restore_loop_outputs(dx_writer *w);
 
 /* assumptions.c */
 
