@@ -86,13 +86,18 @@ dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)
     return size;
 }
 
-dx_expr dx_measured_size(dx_rule *r, int operand, int measure, int axis, dx_expr limit)
+dx_expr dx_known_measure(dx_rule *r, const dx_value *value, int measure)
 {
-    if (!dx_has_operand(r, operand))
-        return DX_NO_EXPR;
-    dx_value_state *state = &r->analysis->values.items[r->op->operands[operand]->id];
-    if (state->measured && state->measure == measure)
-        return dx_simplify(r->env, state->measured);
+    const dx_value_state *state = value ? &r->analysis->values.items[value->id] : NULL;
+    return state && state->measure == measure ? dx_simplify(r->env, state->measured) : DX_NO_EXPR;
+}
+
+dx_expr dx_measured_size(dx_rule *r, const dx_value *value, int measure, int axis, dx_expr limit)
+{
+    dx_expr known = dx_known_measure(r, value, measure);
+    if (known || !value)
+        return known;
+    dx_value_state *state = &r->analysis->values.items[value->id];
     dx_expr size = dx_fresh_size(r, 0, axis, limit);
     if (!r->analysis->scope_depth) { /* A nested block's symbols end with it. */
         state->measured = size;

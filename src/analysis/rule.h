@@ -186,9 +186,12 @@ void dx_set_extents(dx_rule *r, int index, const dx_extent *extents, int count);
  * must put it on that axis of that result, and may put it elsewhere too. */
 dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit);
 
-/* The same for result 0, of a size that follows from one operand alone. Ops that take the same
+/* The same for result 0, of a size that follows from one value alone. Ops that take the same
  * `measure` (any number that names what is counted) of the same value share the symbol. */
-dx_expr dx_measured_size(dx_rule *r, int operand, int measure, int axis, dx_expr limit);
+dx_expr dx_measured_size(dx_rule *r, const dx_value *value, int measure, int axis, dx_expr limit);
+
+/* That symbol if it exists already, else DX_NO_EXPR. */
+dx_expr dx_known_measure(dx_rule *r, const dx_value *value, int measure);
 
 /* A symbol for one element of an integer result whose dtype is set. */
 dx_expr dx_fresh_element(dx_rule *r, int index, int element);

@@ -28,7 +28,15 @@ extern const dx_builtin dx_onnx_sampling[];
 extern const dx_builtin dx_onnx_selection[];
 extern const dx_builtin dx_onnx_sequence[];
 extern const dx_builtin dx_microsoft_attention[];
+extern const dx_builtin dx_microsoft_decoding[];
 extern const dx_builtin dx_microsoft_fused[];
+extern const dx_builtin dx_microsoft_images[];
+extern const dx_builtin dx_microsoft_linear[];
+extern const dx_builtin dx_microsoft_tensors[];
+extern const dx_builtin dx_microsoft_tokens[];
+
+/* NULL if the op type has none. */
+const dx_builtin *dx_onnx_find_rule(const char *op_type);
 
 /* The rule for an op whose result has its first operand's dims. A variant is the result's dtype. */
 void dx_onnx_like_input(dx_rule *r);

@@ -1,15 +1,45 @@
 /* Operators that pick elements by their values, so that sizes may depend on contents. */
+#include "analysis/analysis.h"
 #include "infer/onnx/rules.h"
 
 /* What dx_measured_size counts. Distinct slices along axis i are DISTINCT + 1 + i. */
 enum {
     NON_ZERO,
+    ZERO,
     DISTINCT
 };
 
 static dx_expr count_of(dx_rule *r, const dx_shape *x)
 {
     return x->rank < 0 ? DX_NO_EXPR : dx_product(r, dx_dims_of(x), 0, x->rank);
+}
+
+static const dx_value *operand_value(const dx_rule *r, int index)
+{
+    return dx_has_operand(r, index) ? r->op->operands[index] : NULL;
+}
+
+/* The first operand of the op that gives `value`, if that is of this type and keeps the size. */
+static const dx_value *source_through(dx_rule *r, const dx_value *value, const char *op_type)
+{
+    const dx_op *op = value ? value->op : NULL;
+    if (!op || !op->operand_count || !op->operands[0] || strcmp(op->def->type, op_type) != 0 ||
+        r->analysis->op_states.items[op->id] != DX_OP_DONE)
+        return NULL;
+    dx_expr before = count_of(r, dx_current_shape(r->analysis, op->operands[0]));
+    return before && before == count_of(r, dx_current_shape(r->analysis, value)) ? op->operands[0]
+                                                                                 : NULL;
+}
+
+/* Masked assignments count one mask several times: expanded to its own shape, and negated. */
+static dx_expr count_non_zero(dx_rule *r, int operand, int axis, dx_expr all)
+{
+    const dx_value *mask = operand_value(r, operand), *source = source_through(r, mask, "Expand");
+    mask = source ? source : mask;
+    source = source_through(r, mask, "Not");
+    mask = source ? source : mask;
+    dx_expr rest = dx_sub(r->env, all, dx_known_measure(r, mask, source ? NON_ZERO : ZERO));
+    return rest ? rest : dx_measured_size(r, mask, source ? ZERO : NON_ZERO, axis, all);
 }
 
 /* Lists where the first `limit` elements are not zero. Returns how many are, or -1 if unknown. */
@@ -54,7 +84,7 @@ static void infer_non_zero(dx_rule *r)
     dx_expr rows = x->rank < 0 ? DX_NO_EXPR : DX_SMALL(x->rank ? x->rank : 1), all = count_of(r, x);
     /* Before Range existed, exporters counted with the NonZero of a tensor of ones. */
     bool is_full = all && x->extents && dx_at_least(env, dx_extent_of(r, x).least, 1);
-    dx_set_result(r, 0, DX_DIMS(rows, is_full ? all : dx_measured_size(r, 0, NON_ZERO, 1, all)));
+    dx_set_result(r, 0, DX_DIMS(rows, is_full ? all : count_non_zero(r, 0, 1, all)));
     if (is_full && x->rank == 1)
         dx_set_extents(r, 0, &(dx_extent){DX_ZERO, dx_sub(env, all, DX_ONE)}, 1);
 }
@@ -71,7 +101,7 @@ static dx_expr compressed_size(dx_rule *r, int axis, dx_expr size)
     if (known >= 0)
         return DX_SMALL(known);
     if (all_count)
-        return dx_measured_size(r, 1, NON_ZERO, axis, flags);
+        return count_non_zero(r, 1, axis, flags);
     return dx_fresh_size(r, 0, axis,
                          flags && size ? dx_min(r->env, flags, size)
                          : flags       ? flags
@@ -104,7 +134,7 @@ static void infer_unique(dx_rule *r)
     dx_expr all = dims.at[axis], distinct = all;
     if (!dx_at_most(r->env, all, 1)) {
         int measure = dx_has_attr(r, "axis") ? DISTINCT + 1 + axis : DISTINCT;
-        distinct = dx_measured_size(r, 0, measure, axis, all);
+        distinct = dx_measured_size(r, operand_value(r, 0), measure, axis, all);
         if (dx_is_empty(r, dims) == DX_FALSE)
             dx_define(r, dx_le(r->env, DX_ONE, distinct));
     }

@@ -29,11 +29,16 @@ static const struct {
     {"control flow", dx_onnx_control},
     {"sequences and optionals", dx_onnx_sequence},
     {"onnxruntime attention", dx_microsoft_attention},
+    {"onnxruntime decoding", dx_microsoft_decoding},
+    {"onnxruntime tokens", dx_microsoft_tokens},
     {"onnxruntime fusions", dx_microsoft_fused},
+    {"onnxruntime linear algebra", dx_microsoft_linear},
+    {"onnxruntime images", dx_microsoft_images},
+    {"onnxruntime tensors", dx_microsoft_tensors},
 };
 
 /* An analysis asks once per op type. */
-static const dx_builtin *find_rule(const char *op_type)
+const dx_builtin *dx_onnx_find_rule(const char *op_type)
 {
     for (size_t i = 0; i < DX_COUNT(families); i++)
         for (const dx_builtin *rule = families[i].rules; rule->op_type; rule++)
@@ -58,5 +63,6 @@ dx_analysis *dx_graph_analysis(dx_graph *graph)
 {
     if (!graph)
         return NULL;
-    return graph->analysis.state ? graph->analysis.state : dx_analysis_new(graph, find_rule);
+    return graph->analysis.state ? graph->analysis.state
+                                 : dx_analysis_new(graph, dx_onnx_find_rule);
 }
