@@ -28,6 +28,7 @@ suites = [
   'formats/onnx/saving',
   'analysis/laziness',
   'analysis/queries',
+  'analysis/rewrite',
   'analysis/signature',
   'dimexpr/api',
   'dimexpr/properties',

@@ -80,6 +80,9 @@ DX_API uint64_t dx_analysis_rule_runs(const dx_analysis *analysis);
  * bound. A fact that contradicts those stated before is refused. Inference starts again. */
 DX_API dx_status dx_analysis_assume(dx_analysis *analysis, dx_expr condition);
 
+/* Drops that default for all input dims, or brings it back. Inference starts again. */
+DX_API dx_status dx_analysis_allow_empty_inputs(dx_analysis *analysis, bool allowed);
+
 /* Assumes symbol == value, and writes `value` for the symbol in every shape. */
 DX_API dx_status dx_analysis_substitute(dx_analysis *analysis, dx_expr symbol, dx_expr value);
 

@@ -8,5 +8,6 @@
 #include <dimex/ir.h>
 #include <dimex/onnx.h>
 #include <dimex/report.h>
+#include <dimex/rewrite.h>
 
 #endif

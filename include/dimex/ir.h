@@ -2,8 +2,7 @@
  *
  * A graph owns its blocks, ops and values, which stay valid until it is freed. The builder copies
  * what it is given. Op types are ONNX's, with any domain but the default in front: "Reshape",
- * "com.microsoft.Attention". A graph may be changed while it has an analysis; changing what has
- * been inferred already makes the analysis start again. Functions pass NULL on. */
+ * "com.microsoft.Attention". Functions pass NULL on. */
 #ifndef DIMEX_IR_H
 #define DIMEX_IR_H
 

@@ -13,6 +13,10 @@ static void free_analysis(void *state)
     free(analysis->values.items);
     free(analysis->op_states.items);
     free(analysis->guards.items);
+    free(analysis->kept_guards.items);
+    free(analysis->checkpoints.items);
+    free(analysis->runs.items);
+    free(analysis->journal.items);
     free(analysis->warnings.items);
     free(analysis->frames.items);
     free(analysis->captures.items);
@@ -79,7 +83,7 @@ static void seed_sizes(dx_analysis *analysis, const dx_shape *shape)
 {
     for (int i = 0; i < shape->rank && !dx_has_failed(analysis); i++) {
         dx_expr is_size = dx_is_nonnegative(dx_root_env(analysis->ctx), shape->dims[i]);
-        if (is_size != DX_TRUE && !dx_assume(analysis->env, is_size))
+        if (dx_simplify(analysis->env, is_size) != DX_TRUE && !dx_learn_fact(analysis, is_size))
             contradict(analysis, is_size);
     }
 }
@@ -89,7 +93,8 @@ static void seed_value(dx_analysis *analysis, const dx_value *value, dx_shape sh
     dx_name_unknowns(analysis, value, &shape, cause);
     dx_claim_symbols(analysis, value, &shape, cause);
     shape.clock = 0;
-    analysis->values.items[value->id].memo = dx_copy_shape(analysis, &shape);
+    dx_value_state *state = &analysis->values.items[value->id];
+    state->memo = state->first = dx_copy_shape(analysis, &shape);
 }
 
 /* The default is for the dims that the caller has left without a lower bound. They are all chosen
@@ -126,7 +131,8 @@ static void seed_new_inputs(dx_analysis *analysis)
         seed_value(analysis, inputs[i],
                    stated ? *stated : dx_shape_of_type(analysis, inputs[i]->type), DX_CAUSE_INPUT);
     }
-    seed_defaults(analysis, inputs, count);
+    if (!analysis->allows_empty_inputs)
+        seed_defaults(analysis, inputs, count);
     for (uint32_t i = 0; i < count && !dx_has_failed(analysis); i++) {
         dx_value_state *state = &analysis->values.items[inputs[i]->id];
         seed_sizes(analysis, state->memo);
@@ -156,7 +162,8 @@ static void restart(dx_analysis *analysis)
     for (uint32_t i = 0; i < analysis->rules.count; i++)
         analysis->rules.items[i].warned = false;
     dx_forget_claims(analysis);
-    analysis->guards.count = analysis->warnings.count = 0;
+    analysis->guards.count = analysis->warnings.count = analysis->journal.count = 0;
+    analysis->restarts++;
     analysis->seeded_inputs = analysis->ops_in_order = 0;
     analysis->queried_lazily = false;
     analysis->failure = DX_OK;
@@ -166,7 +173,7 @@ static void restart(dx_analysis *analysis)
     for (uint32_t i = 0; i < analysis->stated_facts.count && !analysis->failure; i++) {
         dx_stated_fact fact = analysis->stated_facts.items[i];
         if (fact.solve_for)
-            dx_introduce(analysis->env, fact.solve_for);
+            dx_learn_symbol(analysis, fact.solve_for);
         if (!dx_add_guard(analysis,
                           (dx_guard){.condition = fact.condition, .kind = DX_GUARD_STATED}))
             contradict(analysis, fact.condition);
@@ -174,6 +181,20 @@ static void restart(dx_analysis *analysis)
     seed_new_inputs(analysis);
     for (uint32_t i = 0; i < analysis->stated_values.count; i++)
         seed_stated_value(analysis, analysis->stated_values.items[i]);
+    for (uint32_t i = 0; i < analysis->kept_guards.count && !analysis->failure; i++)
+        if (!dx_add_guard(analysis, analysis->kept_guards.items[i]))
+            contradict(analysis, analysis->kept_guards.items[i].condition);
+}
+
+static void catch_up(dx_analysis *analysis)
+{
+    dx_graph *graph = analysis->graph;
+    analysis->queried_lazily |= analysis->ops_in_order != 0;
+    if (analysis->revision != graph->revision || analysis->failure ||
+        (analysis->env && !dx_invalidate(analysis, UINT32_MAX)))
+        schedule_restart(analysis);
+    graph->changed.count = 0;
+    graph->is_reordered = false;
 }
 
 dx_status dx_prepare(dx_analysis *analysis)
@@ -186,10 +207,11 @@ dx_status dx_prepare(dx_analysis *analysis)
         return dx_fail(ctx, DX_ERROR_ARGUMENT, "a rule cannot query the analysis that runs it");
     if (!dx_vec_extend(ctx, analysis->values, graph->value_count) ||
         !dx_vec_extend(ctx, analysis->op_states, graph->op_count) ||
+        !dx_vec_extend(ctx, analysis->runs, graph->op_count) ||
         !dx_vec_extend(ctx, analysis->rules, graph->op_defs.all.count) || ctx->out_of_memory)
         return DX_ERROR_MEMORY;
-    if (analysis->revision != graph->revision)
-        schedule_restart(analysis);
+    if (analysis->revision != graph->revision || graph->changed.count || graph->is_reordered)
+        catch_up(analysis);
     if (!analysis->env)
         restart(analysis);
     else
@@ -224,8 +246,20 @@ void dx_retract_facts(dx_analysis *analysis, uint32_t first)
     }
 }
 
+static dx_status add_to_what_is_known(dx_analysis *analysis, dx_stated_fact fact)
+{
+    if (dx_is_refuted(analysis->env, fact.condition))
+        return dx_env_assume(analysis->env, fact.condition); /* For its message. */
+    analysis->queried_lazily = true;
+    if (dx_vec_push(analysis->ctx, analysis->stated_facts, fact))
+        dx_add_guard(analysis, (dx_guard){.condition = fact.condition, .kind = DX_GUARD_STATED});
+    return dx_memory_status(analysis->ctx);
+}
+
 static dx_status state_fact(dx_analysis *analysis, dx_stated_fact fact)
 {
+    if (analysis->checkpoints.count && !analysis->failure && !fact.solve_for)
+        return add_to_what_is_known(analysis, fact);
     if (!dx_vec_push(analysis->ctx, analysis->stated_facts, fact))
         return DX_ERROR_MEMORY;
     schedule_restart(analysis);
@@ -252,6 +286,16 @@ dx_status dx_analysis_substitute(dx_analysis *analysis, dx_expr symbol, dx_expr 
     if (dx_expr_get_kind(analysis->ctx, symbol) != DX_EXPR_SYMBOL)
         return dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "only a symbol can be substituted");
     return state_fact(analysis, (dx_stated_fact){equal, symbol});
+}
+
+dx_status dx_analysis_allow_empty_inputs(dx_analysis *analysis, bool allowed)
+{
+    if (!is_open_to_change(analysis))
+        return why_closed(analysis);
+    if (analysis->allows_empty_inputs != allowed)
+        schedule_restart(analysis);
+    analysis->allows_empty_inputs = allowed;
+    return DX_OK;
 }
 
 dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value, const dx_shape *shape)

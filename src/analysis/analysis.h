@@ -24,7 +24,23 @@ struct dx_guard {
     dx_guard_kind kind;
     const dx_op *op;
     dx_reason reason;
+    uint32_t position; /* In the journal. */
 };
+
+/* A fact, or the birth of a symbol; DX_NO_EXPR once it is retracted. */
+typedef struct dx_entry {
+    dx_expr e;
+    const dx_op *op; /* The top-level op that found it, if it lasts no longer than that. */
+} dx_entry;
+
+/* Of a top-level op's latest run. */
+typedef struct dx_run {
+    uint32_t journal_length : 31, found_facts : 1;
+} dx_run;
+
+typedef struct dx_analysis_mark {
+    uint32_t stated_facts, journal_length, restarts;
+} dx_analysis_mark;
 
 typedef struct dx_stated_fact {
     dx_expr condition;
@@ -68,6 +84,10 @@ struct dx_analysis {
     /* What the caller has said, and the symbols: these outlive a restart. */
     DX_VEC(dx_stated_fact) stated_facts;
     DX_VEC(const dx_value *) stated_values;
+    DX_VEC(dx_guard) kept_guards; /* Of ops that have been replaced. */
+    DX_VEC(dx_analysis_mark) checkpoints;
+    bool allows_empty_inputs;
+    uint32_t restarts;
     DX_VEC(dx_rule_binding) rules; /* By op definition. */
     struct dx_symbol_entry *by_symbol, *by_position;
     DX_VEC(dx_real) reals;
@@ -77,6 +97,9 @@ struct dx_analysis {
     uint32_t revision, seeded_inputs;
     DX_VEC(dx_value_state) values;
     DX_VEC(uint8_t) op_states;
+    DX_VEC(dx_run) runs; /* By op. */
+    DX_VEC(dx_entry) journal;
+    const dx_op *running; /* At the top level. */
     DX_VEC(dx_guard) guards;
     DX_VEC(const char *) warnings;
     uint32_t ops_in_order; /* How many top-level ops were run by infer_all, and nothing else. */
@@ -130,6 +153,19 @@ bool dx_has_rule(dx_analysis *analysis, const dx_op *op);
 
 /* The rule's raw results, which become no memos. NULL when out of memory. */
 dx_shape *dx_apply_rule(dx_analysis *analysis, const dx_op *op);
+
+/* scope.c */
+void dx_forget_block(dx_analysis *analysis, const dx_block *block);
+
+/* invalidate.c */
+
+/* dx_assume and dx_introduce, with an entry in the journal. */
+bool dx_learn_fact(dx_analysis *analysis, dx_expr condition);
+void dx_learn_symbol(dx_analysis *analysis, dx_expr symbol);
+
+/* Forgets what follows from the graph's changed ops, and from the stated facts at this position of
+ * the journal and later. False if the analysis must start again instead. */
+bool dx_invalidate(dx_analysis *analysis, uint32_t first_retracted);
 
 /* symbols.c */
 

@@ -14,7 +14,8 @@ bool dx_add_guard(dx_analysis *analysis, dx_guard guard)
     guard.condition = dx_present(env, condition);
     guard.reason.a = dx_present(env, guard.reason.a);
     guard.reason.b = dx_present(env, guard.reason.b);
-    if (!dx_assume(env, condition))
+    guard.position = analysis->journal.count;
+    if (!dx_learn_fact(analysis, condition))
         return false;
     (void)dx_vec_push(analysis->ctx, analysis->guards, guard);
     return true;
@@ -139,7 +140,7 @@ void dx_reject(dx_rule *r, const char *format, ...)
 void dx_require(dx_rule *r, dx_expr condition, dx_reason reason)
 {
     if (condition == DX_TRUE || r->stopped ||
-        dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_REQUIRED, r->op, reason}))
+        dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_REQUIRED, r->op, reason, 0}))
         return;
     dx_text problem = {.ctx = r->analysis->ctx};
     dx_text_put(&problem, "it ");
@@ -162,12 +163,12 @@ bool dx_rely_on(dx_rule *r, dx_expr condition, dx_reason reason)
     if (condition == DX_TRUE)
         return true;
     return condition && !r->stopped && !dx_is_refuted(r->env, condition) &&
-           dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_ASSUMED, r->op, reason});
+           dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_ASSUMED, r->op, reason, 0});
 }
 
 void dx_define(dx_rule *r, dx_expr condition)
 {
-    if (!r->stopped && !dx_assume(r->env, condition))
+    if (condition && condition != DX_TRUE && !r->stopped && !dx_learn_fact(r->analysis, condition))
         dx_reject(r, "its result cannot have any size");
 }
 

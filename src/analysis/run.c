@@ -152,8 +152,16 @@ void dx_run_rule(dx_analysis *analysis, const dx_op *op)
 {
     ((dx_op *)op)->observed = true;
     analysis->rule_runs++;
+    uint32_t journal_length = analysis->journal.count;
+    if (!op->block->parent)
+        analysis->running = op;
     dx_shape *results = dx_apply_rule(analysis, op);
     dx_cause cause = dx_has_rule(analysis, op) ? DX_CAUSE_CONTENTS : DX_CAUSE_NO_RULE;
     for (uint32_t i = 0; i < op->result_count && !dx_has_failed(analysis); i++)
         commit(analysis, &op->results[i], &results[i], cause);
+    if (!op->block->parent) {
+        analysis->runs.items[op->id] =
+            (dx_run){analysis->journal.count & INT32_MAX, analysis->journal.count > journal_length};
+        analysis->running = NULL;
+    }
 }

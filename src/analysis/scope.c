@@ -16,7 +16,7 @@ static void forget_value(dx_analysis *analysis, const dx_value *value)
 }
 
 /* A loop infers its body more than once. */
-static void forget_block(dx_analysis *analysis, const dx_block *block)
+void dx_forget_block(dx_analysis *analysis, const dx_block *block)
 {
     for (uint32_t i = 0; i < block->inputs.count; i++)
         forget_value(analysis, block->inputs.items[i]);
@@ -27,7 +27,7 @@ static void forget_block(dx_analysis *analysis, const dx_block *block)
             forget_value(analysis, &op->results[j]);
         for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
             if (a->kind == DX_ATTRIBUTE_BLOCK)
-                forget_block(analysis, a->block);
+                dx_forget_block(analysis, a->block);
     }
 }
 
@@ -54,7 +54,7 @@ dx_scope dx_enter_block(dx_rule *r, const dx_block *block, dx_expr condition,
                       .condition = dx_simplify(r->env, condition),
                       .birth = dx_latest_birth(r->env),
                       .first_guard = analysis->guards.count};
-    forget_block(analysis, block);
+    dx_forget_block(analysis, block);
     if (r->stopped || dx_env_checkpoint(r->env) != DX_OK)
         return scope;
     if (analysis->scope_depth++ == 0)
@@ -118,7 +118,7 @@ bool dx_leave_block(dx_scope *scope)
         analysis->failure = DX_OK;
     r->stopped |= dx_has_failed(analysis);
     if (!scope->runs) {
-        forget_block(analysis, scope->block);
+        dx_forget_block(analysis, scope->block);
         dx_require(r, dx_not(r->env, scope->condition),
                    DX_BECAUSE("has a subgraph that cannot run when $1", .a = scope->condition));
     }

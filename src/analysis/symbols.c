@@ -91,7 +91,7 @@ dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)
     }
     found->origin = origin;
     if (origin.cause != DX_CAUSE_INPUT)
-        dx_introduce(analysis->env, found->symbol);
+        dx_learn_symbol(analysis, found->symbol);
     return found->symbol;
 }
 

@@ -54,13 +54,13 @@ static dx_real as_fraction(dx_rule *r, dx_expr handle)
     }
     real.kind = DX_REAL_EXACT;
     real.valid_if = DX_TRUE;
-    for (int shift = 0; shift <= MAX_SHIFT && fabs(real.constant) < 0x1p62;
-         shift++, real.constant *= 2) {
+    for (int shift = 0; shift <= MAX_SHIFT && fabs(real.constant) < 0x1p62; shift++) {
         if (real.constant == trunc(real.constant)) {
             real.numerator = dx_int(r->env, (int64_t)real.constant);
             real.denominator = dx_int(r->env, INT64_C(1) << shift);
             break;
         }
+        real.constant *= 2;
     }
     return real;
 }

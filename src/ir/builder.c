@@ -1,6 +1,6 @@
 /* The public builder: it checks and copies what a host passes. */
 #include "dimexpr/algebra.h"
-#include "ir/ir.h"
+#include "ir/rewrite.h"
 
 static const char *copy_string(dx_graph *graph, const char *text)
 {
@@ -116,7 +116,7 @@ dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name,
         result_count > INT32_MAX)
         return refuse(graph, "an op needs a type and its operands");
     for (size_t i = 0; i < operand_count; i++)
-        if (operands[i] && !dx_block_encloses(operands[i]->block, block))
+        if (operands[i] && !dx_is_visible(operands[i], block))
             return refuse(graph, "an operand must belong to the op's block or to one around it");
 
     name = copy_string(graph, name);
@@ -127,8 +127,10 @@ dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name,
         return NULL;
     op->name = name;
     op->version = version_for(graph, type);
-    for (size_t i = 0; i < operand_count; i++)
+    for (size_t i = 0; i < operand_count; i++) {
         op->operands[i] = operands[i];
+        dx_note_use(operands[i], op);
+    }
     dx_op_changed(op);
     return op;
 }
@@ -137,10 +139,11 @@ dx_status dx_block_add_output(dx_block *block, dx_value *value)
 {
     if (!block)
         return DX_ERROR_ARGUMENT;
-    if (!value || !dx_block_encloses(value->block, block))
+    if (!value || !dx_is_visible(value, block))
         return dx_fail(block->graph->ctx, DX_ERROR_ARGUMENT,
                        "an output must belong to its block or to one around it");
     dx_op_changed(block->parent);
+    dx_note_use(value, block->parent);
     return dx_vec_push(block->graph->ctx, block->outputs, value) ? DX_OK : DX_ERROR_MEMORY;
 }
 

@@ -35,6 +35,8 @@ void dx_graph_free(dx_graph *graph)
         free(block->ops.items);
     }
     free(graph->opsets.items);
+    free(graph->users.items);
+    free(graph->changed.items);
     free(graph->labels.items);
     dx_names_free(&graph->op_defs);
     dx_arena_free(&graph->arena);
@@ -117,6 +119,7 @@ dx_attribute *dx_new_attribute(dx_op *op, const char *name, dx_attribute_kind ki
 
 void dx_op_changed(const dx_op *op)
 {
-    for (; op; op = op->block->parent)
-        op->block->graph->revision += op->observed;
+    op = op ? dx_outermost(op) : NULL;
+    if (op && op->observed)
+        (void)dx_vec_push(op->block->graph->ctx, op->block->graph->changed, op);
 }

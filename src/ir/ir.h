@@ -79,7 +79,7 @@ struct dx_op {
     dx_span source;
     uint32_t operand_count, result_count, id;
     int16_t version; /* Of its domain's opset. */
-    bool has_blocks, observed;
+    bool has_blocks, observed, erased;
 };
 
 struct dx_block {
@@ -90,6 +90,7 @@ struct dx_block {
     DX_VEC(dx_op *) ops; /* Not necessarily in dependency order. */
     dx_span source;
     int depth;
+    uint32_t cursor; /* Where an op was last found. */
 };
 
 typedef struct dx_opset {
@@ -109,6 +110,11 @@ typedef struct dx_attachment {
     void (*release)(void *state);
 } dx_attachment;
 
+typedef struct dx_users {
+    dx_op **items;
+    uint32_t count, capacity;
+} dx_users;
+
 struct dx_graph {
     dx_context *ctx;
     dx_arena arena;
@@ -116,7 +122,14 @@ struct dx_graph {
     dx_names op_defs;
     DX_VEC(dx_opset) opsets;
     DX_VEC(dx_label) labels;
-    uint32_t value_count, op_count, revision;
+    DX_VEC(dx_users) users; /* By value, once has_users is set. */
+    uint32_t value_count, op_count;
+
+    /* What the analysis has yet to hear of. A new revision makes it start again. */
+    uint32_t revision;
+    DX_VEC(const dx_op *) changed;
+    bool is_reordered, has_users;
+
     dx_attachment analysis, source;
     void (*load_external)(dx_graph *graph, dx_tensor *tensor); /* Sets its data or its problem. */
 };
@@ -141,6 +154,20 @@ const dx_attribute *dx_find_attribute(const dx_op *op, const char *name);
 void dx_op_changed(const dx_op *op);
 
 bool dx_block_encloses(const dx_block *outer, const dx_block *inner);
+
+/* Whether the ops of a block may use a value. */
+static inline bool dx_is_visible(const dx_value *value, const dx_block *block)
+{
+    return dx_block_encloses(value->block, block) && !(value->op && value->op->erased);
+}
+
+/* The op of the top-level block that is, or holds, this one. */
+static inline const dx_op *dx_outermost(const dx_op *op)
+{
+    while (op->block->parent)
+        op = op->block->parent;
+    return op;
+}
 
 /* For messages: the name, or something else that finds it. */
 void dx_put_op_label(dx_text *out, const dx_op *op);
