@@ -100,7 +100,8 @@ static dx_expr rounded(dx_rule *r, dx_real real, dx_dtype dtype)
     bool is_half = precision < 24; /* Its bound, or its largest number, is too low to assume. */
     if (is_half && (fits != DX_TRUE || twos > 32))
         return DX_NO_EXPR;
-    if (fits == DX_TRUE || (fits != DX_FALSE && factor / twos <= MAX_FACTOR))
+    bool has_room = fits == DX_TRUE || (fits != DX_FALSE && factor / twos <= MAX_FACTOR);
+    if (has_room && real.kind != DX_REAL_NEAR)
         real.valid_if = dx_and(env, real.valid_if, fits);
     else
         real.kind = DX_REAL_NEAR;
@@ -216,6 +217,14 @@ static dx_expr apply_unary(dx_rule *r, dx_operator op, dx_real x)
     return make(r, x);
 }
 
+/* Whether a common denominator, like the 2^24 of x + 0.7f, has left no room to bound sizes in. */
+static bool is_crowded(dx_env *env, dx_expr numerator)
+{
+    int64_t value;
+    return !dx_int_value(env, numerator, &value) &&
+           !dx_at_most(env, dx_integer_factor(env, numerator, DX_ZERO), MAX_FACTOR);
+}
+
 static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real x, dx_real y)
 {
     dx_env *env = r->env;
@@ -228,8 +237,10 @@ static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real 
             right = dx_mul(env, y.numerator, x.denominator);
     z.denominator = dx_mul(env, x.denominator, y.denominator);
 
+    bool crowded = z.denominator != DX_ONE && (is_crowded(env, left) || is_crowded(env, right));
     if (op == DX_MIN || op == DX_MAX) {
         z.numerator = op == DX_MIN ? dx_min(env, left, right) : dx_max(env, left, right);
+        z.kind = crowded ? DX_REAL_NEAR : z.kind;
         reduce(env, &z);
         return make(r, z);
     }
@@ -239,7 +250,7 @@ static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real 
         z = (dx_real){DX_REAL_QUOTIENT, left, right, z.valid_if, 0};
     } else if ((op == DX_ADD || op == DX_SUB) && z.kind != DX_REAL_SHIFTED) {
         z.numerator = op == DX_ADD ? dx_add(env, left, right) : dx_sub(env, left, right);
-        z.kind = exact ? DX_REAL_EXACT : DX_REAL_SHIFTED;
+        z.kind = crowded ? DX_REAL_NEAR : exact ? DX_REAL_EXACT : DX_REAL_SHIFTED;
     } else if (dx_is_comparison(op)) {
         z.numerator = dx_sub(env, left, right);
         return rely_on(r, z) ? dx_compare_difference(r, op, z.numerator) : DX_NO_EXPR;

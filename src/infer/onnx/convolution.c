@@ -37,12 +37,30 @@ static windows read_windows(dx_rule *r, int rank, dx_dims weights)
     return w;
 }
 
-static dx_dims slide(dx_rule *r, dx_dims x, dx_dims weights)
+typedef dx_expr positions_fn(dx_rule *r, dx_expr size, dx_window window);
+
+static dx_dims slide(dx_rule *r, dx_dims x, dx_dims weights, positions_fn *positions)
 {
     windows w = read_windows(r, x.rank, weights);
     for (int i = 0; i < w.count; i++)
-        x.at[i + 2] = dx_window_positions(r, x.at[i + 2], w.at[i]);
+        x.at[i + 2] = positions(r, x.at[i + 2], w.at[i]);
     return x;
+}
+
+/* onnxruntime's pools choose SAME pads as if the window had no gaps, and so lose positions. */
+static dx_expr pool_positions(dx_rule *r, dx_expr size, dx_window window)
+{
+    dx_env *env = r->env;
+    dx_expr positions = dx_window_positions(r, size, window);
+    if (!window.same || window.dilation == DX_ONE)
+        return positions;
+    dx_expr gaps =
+        dx_mul(env, dx_sub(env, window.kernel, DX_ONE), dx_sub(env, window.dilation, DX_ONE));
+    dx_expr travel = dx_sub(env, dx_mul(env, dx_sub(env, positions, DX_ONE), window.stride), gaps);
+    dx_expr steps = (window.ceil ? dx_ceil_div : dx_trunc_div)(env, travel, window.stride);
+    positions = dx_add(env, steps, DX_ONE);
+    dx_require_size(r, positions);
+    return positions;
 }
 
 dx_dims dx_onnx_conv_dims(dx_rule *r, dx_dims x, dx_dims weights)
@@ -51,12 +69,12 @@ dx_dims dx_onnx_conv_dims(dx_rule *r, dx_dims x, dx_dims weights)
     dx_require_equal(r, x.at[1], dx_mul(r->env, weights.at[1], groups));
     dx_split_evenly(r, weights.at[0], groups);
     x.at[1] = weights.at[0];
-    return slide(r, x, weights);
+    return slide(r, x, weights, dx_window_positions);
 }
 
 dx_dims dx_onnx_pool_dims(dx_rule *r, dx_dims x)
 {
-    return slide(r, x, DX_SCALAR);
+    return slide(r, x, DX_SCALAR, pool_positions);
 }
 
 /* The operands of a convolution have one rank, which either of them or the kernel may tell. */

@@ -62,13 +62,27 @@ static float common_scale(dx_dims before, dx_dims sizes, bool fits_within)
     return scale;
 }
 
-/* With symbolic sizes, float32 decides which way a half rounds: only a bound is certain. */
-static dx_expr size_in_ratio(dx_rule *r, int axis, dx_expr before, dx_expr size, float scale,
-                             bool fits_within)
+static dx_dims resize_in_ratio(dx_rule *r, dx_dims dims, dx_dims axes, dx_dims sizes)
 {
-    if (scale > 0)
-        return dx_int(r->env, llroundf(scale * (float)dx_small_value(before)));
-    return dx_fresh_size(r, 0, axis, fits_within ? size : DX_NO_EXPR);
+    bool fits_within = dx_attr_is(r, "keep_aspect_ratio_policy", "not_larger");
+    bool is_agreed = true; /* onnxruntime leaves out an axis that is counted from the end. */
+    dx_dims before = {0};
+    for (int i = 0; i < sizes.rank; i++) {
+        dx_push(&before, dims.at[dx_listed_axis(r, axes, i, dims.rank)]);
+        is_agreed &= !axes.rank || dx_constant(r, axes.at[i]) >= 0;
+    }
+    float scale = is_agreed ? common_scale(before, sizes, fits_within) : 0;
+    for (int i = 0; i < sizes.rank; i++) {
+        int axis = dx_listed_axis(r, axes, i, dims.rank);
+        dx_expr most = is_agreed && fits_within ? sizes.at[i] : DX_NO_EXPR;
+        dx_require_size(r, most);
+        /* With symbolic sizes, float32 decides which way a half rounds: only a bound is certain. */
+        if (scale > 0)
+            dims.at[axis] = dx_int(r->env, llroundf(scale * (float)dx_small_value(before.at[i])));
+        else
+            dims.at[axis] = dx_fresh_size(r, 0, axis, most);
+    }
+    return dims;
 }
 
 static dx_dims resize_to_sizes(dx_rule *r, dx_dims axes, int operand)
@@ -77,26 +91,17 @@ static dx_dims resize_to_sizes(dx_rule *r, dx_dims axes, int operand)
     dx_dims dims = dx_operand(r, 0)->rank < 0 && !axes.rank
                        ? dx_operand_of_rank(r, 0, dx_operand_list(r, operand).rank)
                        : dx_operand_dims(r, 0);
-    dx_dims sizes = dx_list_of_length(r, "sizes", operand, axes.rank ? axes.rank : dims.rank),
-            before = {0};
-    for (int i = 0; i < sizes.rank; i++)
-        dx_push(&before, dims.at[dx_listed_axis(r, axes, i, dims.rank)]);
-    const char *policy = dx_attr_string(r, "keep_aspect_ratio_policy", "stretch");
-    bool stretches = strcmp(policy, "stretch") == 0 || sizes.rank == 1,
-         fits_within = strcmp(policy, "not_larger") == 0;
-    float scale = stretches ? 0 : common_scale(before, sizes, fits_within);
-
+    dx_dims sizes = dx_list_of_length(r, "sizes", operand, axes.rank ? axes.rank : dims.rank);
+    if (strcmp(dx_attr_string(r, "keep_aspect_ratio_policy", "stretch"), "stretch") != 0)
+        return resize_in_ratio(r, dims, axes, sizes);
     for (int i = 0; i < sizes.rank; i++) {
-        int axis = dx_listed_axis(r, axes, i, dims.rank);
-        dx_expr size = sizes.at[i];
-        if (!stretches) {
-            size = size_in_ratio(r, axis, before.at[i], size, scale, fits_within);
-        } else if (size != before.at[i]) {
+        dx_expr *dim = &dims.at[dx_listed_axis(r, axes, i, dims.rank)], size = sizes.at[i];
+        if (size != *dim) {
             dx_require_size(r, size);
-            dx_require(r, dx_or(env, dx_le(env, DX_ONE, size), dx_is_zero(env, before.at[i])),
-                       DX_BECAUSE("resizes $1 to $2", before.at[i], size));
+            dx_require(r, dx_or(env, dx_le(env, DX_ONE, size), dx_is_zero(env, *dim)),
+                       DX_BECAUSE("resizes $1 to $2", *dim, size));
         }
-        dims.at[axis] = size;
+        *dim = size;
     }
     return dims;
 }
