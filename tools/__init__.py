@@ -1,0 +1,1 @@
+"""Development tools. Run them from the top of the repository, as `python -m tools.NAME`."""

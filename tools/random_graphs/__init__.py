@@ -1,0 +1,1 @@
+"""Random ONNX graphs with symbolic inputs, to hold dimex against onnxruntime."""
