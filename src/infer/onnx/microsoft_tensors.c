@@ -1,12 +1,41 @@
 /* onnxruntime's versions of plain tensor operators, most of them quantized. */
 #include "infer/onnx/microsoft.h"
 
+static void infer_as(dx_rule *r, const char *op_type)
+{
+    const dx_builtin *standard = dx_onnx_find_rule(op_type);
+    r->variant = standard->variant;
+    standard->infer(r);
+}
+
 /* The op is the standard one of the same name. */
 static void infer_as_standard(dx_rule *r)
 {
-    const dx_builtin *standard = dx_onnx_find_rule(strrchr(r->op->def->type, '.') + 1);
-    r->variant = standard->variant;
-    standard->infer(r);
+    infer_as(r, strrchr(r->op->def->type, '.') + 1);
+}
+
+/* These have ignore_index as a last operand. */
+static void infer_internal_loss(dx_rule *r)
+{
+    bool has_softmax = r->variant;
+    infer_as(r, has_softmax ? "SoftmaxCrossEntropyLoss" : "NegativeLogLikelihoodLoss");
+}
+
+/* A handle to a Python object, and then tensors of which attributes tell the dtypes and ranks. */
+static void infer_python(dx_rule *r)
+{
+    const dx_attribute *dtypes = dx_attr(r, "output_tensor_types", DX_ATTRIBUTE_INTS);
+    const dx_attribute *ranks = dx_attr(r, "output_tensor_ranks", DX_ATTRIBUTE_INTS);
+    dx_set_dtype(r, 0, DX_INT64);
+    dx_set_result(r, 0, DX_SCALAR);
+    for (uint32_t i = 0; i + 1 < r->op->result_count; i++) {
+        int64_t rank = ranks && i < ranks->count ? ranks->ints[i] : DX_UNKNOWN_RANK;
+        dx_set_dtype(r, (int)i + 1,
+                     dtypes && i < dtypes->count ? dx_dtype_from_number(dtypes->ints[i])
+                                                 : DX_DTYPE_UNKNOWN);
+        if (rank >= 0 && rank <= DX_MAX_RANK)
+            dx_set_result(r, (int)i + 1, dx_filled((int)rank, DX_NO_EXPR));
+    }
 }
 
 static void infer_range(dx_rule *r)
@@ -149,7 +178,9 @@ const dx_builtin dx_microsoft_tensors[] = {
     {"com.microsoft.GridSample", infer_as_standard, 0},
     {"com.microsoft.MulInteger", infer_integer_product, 0},
     {"com.microsoft.MurmurHash3", infer_hash, 0},
+    {"com.microsoft.NegativeLogLikelihoodLossInternal", infer_internal_loss, false},
     {"com.microsoft.Pad", infer_as_standard, 0},
+    {"com.microsoft.PythonOp", infer_python, 0},
     {"com.microsoft.QLinearAdd", infer_quantized_binary, 0},
     {"com.microsoft.QLinearConcat", infer_quantized_concat, 0},
     {"com.microsoft.QLinearLeakyRelu", dx_onnx_like_input, 0},
@@ -160,6 +191,7 @@ const dx_builtin dx_microsoft_tensors[] = {
     {"com.microsoft.QLinearWhere", infer_quantized_where, 0},
     {"com.microsoft.QuantizeLinear", infer_as_standard, 0},
     {"com.microsoft.Range", infer_range, 0},
+    {"com.microsoft.SoftmaxCrossEntropyLossInternal", infer_internal_loss, true},
     {"com.microsoft.TorchEmbedding", infer_embedding, 0},
     {"com.microsoft.Trilu", infer_as_standard, 0},
     {"com.microsoft.Unique", infer_unique, 0},

@@ -36,6 +36,9 @@ static const program_row rows[] = {
 
     /* Sizes that cannot be told keep their bounds, and equal ones share a symbol. */
     {X "y = If(bool[], then_branch={return Concat(x, x, axis=0)}, else_branch={return x});"
+       "Min(Gather(Shape(y), 0), Mul(rows, 2))",
+     "int64[] = $0", ""},
+    {X "y = If(bool[], then_branch={return Concat(x, x, axis=0)}, else_branch={return x});"
        "size = Gather(Shape(y), 0); Concat(Unsqueeze(Max(size, rows), [0]), Shape(y), axis=0)",
      "int64[3] = [$0, $0, 4]", ""},
     {X "a, b = If(bool[], then_branch={y = NonZero(x); return y, Neg(y)},"

@@ -100,6 +100,12 @@ static const program_row rows[] = {
     {MS "ExpandDims(float32[a, b], int32(-1))", "float32[a, b, 1]", ""},
     {MS "MurmurHash3(int32[n])", "uint32[n]", ""},
     {"y, i, c = " MS "Unique(float32[n])", "float32[$0]; int64[n]; int64[$0]", ""},
+    {MS "NegativeLogLikelihoodLossInternal(float32[n, c], int64[n], _, 0, reduction='none')",
+     "float32[n]", ""},
+    {"l, p = " MS "SoftmaxCrossEntropyLossInternal(float32[n, c], int64[n], _, 0)",
+     "float32[]; float32[n, c]", ""},
+    {"h, y = " MS "PythonOp(float32[n], output_tensor_types=[10], output_tensor_ranks=[2])",
+     "int64[]; float16[$0, $1]", ""},
     {"MemcpyToHost(Shape(float32[n]))", "int64[1] = [n]", ""},
 };
 
