@@ -5,6 +5,7 @@
 #include <dimex/analysis.h>
 #include <dimex/context.h>
 #include <dimex/expr.h>
+#include <dimex/fusion.h>
 #include <dimex/ir.h>
 #include <dimex/onnx.h>
 #include <dimex/report.h>

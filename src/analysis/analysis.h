@@ -151,8 +151,9 @@ const dx_shape *dx_renormalise(dx_analysis *analysis, const dx_shape *shape);
 void dx_run_rule(dx_analysis *analysis, const dx_op *op);
 bool dx_has_rule(dx_analysis *analysis, const dx_op *op);
 
-/* The rule's raw results, which become no memos. NULL when out of memory. */
-dx_shape *dx_apply_rule(dx_analysis *analysis, const dx_op *op);
+/* Runs the rule of an op without blocks again, and leaves no trace. Returns its raw results, or
+ * NULL when out of memory. `motion` may be NULL. */
+const dx_shape *dx_rehearse_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion);
 
 /* scope.c */
 void dx_forget_block(dx_analysis *analysis, const dx_block *block);

@@ -127,6 +127,7 @@ static void report_contradiction(dx_rule *r, const char *problem, dx_reason reas
 
 void dx_reject(dx_rule *r, const char *format, ...)
 {
+    r->stopped |= r->is_onlooker;
     if (r->stopped)
         return;
     char problem[256];

@@ -76,27 +76,10 @@ dx_place dx_find_operand_place(dx_analysis *analysis, const dx_op *op, dx_expr e
     return (dx_place){0};
 }
 
-/* What the rule says of a place now. It leaves no trace. */
 static dx_expr infer_again(dx_analysis *analysis, dx_place place)
 {
-    if (dx_env_checkpoint(analysis->env) != DX_OK)
-        return DX_NO_EXPR;
-    dx_status failure = analysis->failure;
-    const char *message = analysis->failure_message;
-    dx_guard unmet = analysis->unmet;
-    uint32_t guards = analysis->guards.count;
-    analysis->failure = DX_OK;
-    analysis->scope_depth++;
-
     const dx_op *op = place.value->op;
-    const dx_shape *results = dx_apply_rule(analysis, op);
-
-    analysis->scope_depth--;
-    analysis->guards.count = guards;
-    analysis->unmet = unmet;
-    analysis->failure_message = message;
-    analysis->failure = failure;
-    dx_env_rollback(analysis->env);
+    const dx_shape *results = dx_rehearse_rule(analysis, op, NULL);
     return results ? normalised(analysis, &results[place.value - op->results], place) : DX_NO_EXPR;
 }
 

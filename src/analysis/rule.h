@@ -11,14 +11,25 @@
 
 #include "analysis/shape.h"
 
+/* How a rule has moved or reduced its first operand's axes, for passes that look inside ops. The
+ * shared shape functions fill it in, so no pass needs to unpack an op's attributes again. */
+typedef struct dx_motion {
+    bool is_set;
+    uint8_t from[DX_MAX_RANK];                     /* By a transpose: each axis's source. */
+    dx_expr start[DX_MAX_RANK], step[DX_MAX_RANK]; /* By a slice. */
+    uint32_t reduced;
+} dx_motion;
+
 struct dx_rule {
     dx_env *env;
     const dx_op *op;
     dx_analysis *analysis;
     dx_shape *results;
-    int variant; /* From the rule's entry in its table. */
+    int variant;       /* From the rule's entry in its table. */
+    dx_motion *motion; /* Usually NULL. */
     bool stopped;
-    dx_shape spare; /* Takes the writes to results that the op does not have. */
+    bool is_onlooker; /* A pass that reads an op like a rule, and cannot fail it. */
+    dx_shape spare;   /* Takes the writes to results that the op does not have. */
 };
 
 typedef struct dx_builtin {

@@ -122,9 +122,9 @@ bool dx_has_rule(dx_analysis *analysis, const dx_op *op)
            (op->has_blocks && dx_op_get_block(op, DX_FUNCTION_BODY));
 }
 
-dx_shape *dx_apply_rule(dx_analysis *analysis, const dx_op *op)
+static dx_shape *apply_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion)
 {
-    dx_rule r = {.env = analysis->env, .op = op, .analysis = analysis};
+    dx_rule r = {.env = analysis->env, .op = op, .analysis = analysis, .motion = motion};
     r.results = dx_arena_alloc(&analysis->arena, op->result_count * sizeof *r.results);
     if (!r.results)
         return NULL;
@@ -155,7 +155,7 @@ void dx_run_rule(dx_analysis *analysis, const dx_op *op)
     uint32_t journal_length = analysis->journal.count;
     if (!op->block->parent)
         analysis->running = op;
-    dx_shape *results = dx_apply_rule(analysis, op);
+    dx_shape *results = apply_rule(analysis, op, NULL);
     dx_cause cause = dx_has_rule(analysis, op) ? DX_CAUSE_CONTENTS : DX_CAUSE_NO_RULE;
     for (uint32_t i = 0; i < op->result_count && !dx_has_failed(analysis); i++)
         commit(analysis, &op->results[i], &results[i], cause);
@@ -164,4 +164,26 @@ void dx_run_rule(dx_analysis *analysis, const dx_op *op)
             (dx_run){analysis->journal.count & INT32_MAX, analysis->journal.count > journal_length};
         analysis->running = NULL;
     }
+}
+
+const dx_shape *dx_rehearse_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion)
+{
+    if (dx_env_checkpoint(analysis->env) != DX_OK)
+        return NULL;
+    dx_status failure = analysis->failure;
+    const char *message = analysis->failure_message;
+    dx_guard unmet = analysis->unmet;
+    uint32_t guards = analysis->guards.count;
+    analysis->failure = DX_OK;
+    analysis->scope_depth++;
+
+    const dx_shape *results = apply_rule(analysis, op, motion);
+
+    analysis->scope_depth--;
+    analysis->guards.count = guards;
+    analysis->unmet = unmet;
+    analysis->failure_message = message;
+    analysis->failure = failure;
+    dx_env_rollback(analysis->env);
+    return results;
 }

@@ -2,6 +2,7 @@
 #ifndef DX_BASE_SPAN_H
 #define DX_BASE_SPAN_H
 
+#include <stdbool.h>
 #include <string.h>
 
 typedef struct dx_span {
@@ -12,6 +13,11 @@ typedef struct dx_span {
 static inline dx_span dx_span_of(const char *text)
 {
     return (dx_span){text, strlen(text)};
+}
+
+static inline bool dx_span_is(dx_span span, const char *text)
+{
+    return span.size == strlen(text) && (!span.size || memcmp(span.data, text, span.size) == 0);
 }
 
 /* Up to and including the last slash: empty for a bare file name. */

@@ -42,6 +42,8 @@ static dx_expr fold_whole(dx_rule *r, const dx_shape *x, dx_operator op)
 
 void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dims, dx_operator op)
 {
+    if (r->motion)
+        *r->motion = (dx_motion){.is_set = !r->stopped, .reduced = axes};
     dx_set_result(r, 0, dx_reduce_dims(dx_dims_of(x), axes, keep_dims));
     if (!x->element_count && (x->elements || x->extents) && dx_dtype_is_integer(x->dtype) &&
         dx_trackable_count(dx_result(r, 0)) == 1) {

@@ -199,6 +199,10 @@ void dx_infer_transpose(dx_rule *r, const dx_shape *x, dx_dims permutation)
             permutation.rank ? dx_axis(r, dx_constant(r, permutation.at[i]), rank) : rank - 1 - i;
         dx_push(&dims, source.at[from]);
         view.strides[i] = dense.strides[from];
+        if (r->motion) {
+            r->motion->is_set = true;
+            r->motion->from[i] = (uint8_t)from;
+        }
     }
     dx_set_result(r, 0, dims);
     dx_copy_view(r, 0, x, view);

@@ -51,9 +51,15 @@ void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
     bool is_static = true;
     for (int axis = 0; axis < dims.rank; axis++) {
         dx_expr first = DX_NO_EXPR, step = slices[axis].step;
+        dx_expr length =
+            step == DX_ZERO ? DX_NO_EXPR : slice_length(r, dims.at[axis], slices[axis], &first);
+        if (r->motion) {
+            r->motion->is_set = true;
+            r->motion->start[axis] = step == DX_ZERO ? DX_ZERO : first;
+            r->motion->step[axis] = step == DX_ZERO || length == DX_ONE ? DX_ONE : step;
+        }
         if (step == DX_ZERO)
             continue;
-        dx_expr length = slice_length(r, dims.at[axis], slices[axis], &first);
         dims.at[axis] = length ? length : dx_fresh_size(r, 0, axis, dims.at[axis]);
         step = length == DX_ONE ? DX_ONE : step;
         is_static &= x->elements && length != DX_ZERO && dx_is_small(first & step & length);

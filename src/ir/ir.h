@@ -17,6 +17,10 @@ enum {
 /* The attribute under which a call holds its own copy of the function that it calls. */
 #define DX_FUNCTION_BODY "(body)"
 
+/* The attributes under which an op of a dialect that has regions holds them. */
+#define DX_FIRST_REGION "(region 0)"
+#define DX_SECOND_REGION "(region 1)"
+
 /* A type as declared. */
 typedef struct dx_type {
     const dx_expr *dims; /* DX_NO_EXPR where nothing is declared. */

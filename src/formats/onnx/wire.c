@@ -68,8 +68,3 @@ bool dx_next_number(dx_wire *wire, dx_field *field, pb_wire_type_t type)
     field->bytes = (dx_span){packed.state, packed.bytes_left};
     return true;
 }
-
-bool dx_span_is(dx_span span, const char *text)
-{
-    return span.size == strlen(text) && (!span.size || memcmp(span.data, text, span.size) == 0);
-}

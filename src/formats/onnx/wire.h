@@ -46,6 +46,4 @@ dx_span dx_field_bytes(dx_wire *wire, dx_span message, uint32_t number);
  * Each lands in field->number. Start with `field` as it was read, and pass a copy. */
 bool dx_next_number(dx_wire *wire, dx_field *field, pb_wire_type_t type);
 
-bool dx_span_is(dx_span span, const char *text);
-
 #endif
