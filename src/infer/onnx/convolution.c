@@ -34,6 +34,8 @@ static windows read_windows(dx_rule *r, int rank, dx_dims weights)
                               pads.at[w.count + i],
                               same,
                               ceil};
+    for (int i = 0; i < w.count; i++)
+        dx_require_positive(r, w.at[i].kernel, "has a kernel of $1");
     return w;
 }
 

@@ -31,6 +31,8 @@ static const program_row rows[] = {
      "float32[b, c, n // 2]; int64[b, c, n // 2]", "n >= 2"},
     {"MaxPool(float32[b, c, n], kernel_shape=[2], strides=[2], ceil_mode=1)",
      "float32[b, c, (n + 1) // 2]", ""},
+    {"MaxPool(float32[0, 1, 0], kernel_shape=[1], strides=[3], ceil_mode=1)", "float32[0, 1, 0]",
+     ""},
     /* A last window that would start in the padding is dropped. */
     {"AveragePool(float32[1, 1, 2], kernel_shape=[3], strides=[3], pads=[1, 1], ceil_mode=1)",
      "float32[1, 1, 1]", ""},

@@ -10,6 +10,7 @@ static const program_row rows[] = {
     {"STFT(float32[b, n, 1], 160, float32[400])", "float32[b, (n + 80) // 160 - 2, 201, 2]",
      "n >= 400"},
     {"STFT(float32[b, 16], 2, _, 4, onesided=0)", "float32[b, 7, 4, 2]", ""},
+    {"STFT(float32[0, 4, 1], 2, float32[0])", "float32[0, 3, 1, 2]", ""},
     {"HannWindow(Size(float32[n]), output_datatype=11)", "float64[n]", ""},
     {"MelWeightMatrix(80, 400, 16000, 0.0, 8000.0)", "float32[201, 80]", ""},
 };
