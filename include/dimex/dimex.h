@@ -7,7 +7,9 @@
 #include <dimex/expr.h>
 #include <dimex/fusion.h>
 #include <dimex/ir.h>
+#include <dimex/memory.h>
 #include <dimex/onnx.h>
+#include <dimex/program.h>
 #include <dimex/report.h>
 #include <dimex/rewrite.h>
 

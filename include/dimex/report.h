@@ -2,7 +2,7 @@
 #ifndef DIMEX_REPORT_H
 #define DIMEX_REPORT_H
 
-#include <dimex/analysis.h>
+#include <dimex/memory.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -11,7 +11,8 @@ extern "C" {
 /* Flags, to be combined with `|`. */
 enum {
     DX_REPORT_JSON = 1, /* In place of text. It lists every value. */
-    DX_REPORT_ALL = 2 /* Every value and every guard, not only inputs, outputs and the contract. */
+    DX_REPORT_ALL = 2, /* Every value and every guard, not only inputs, outputs and the contract. */
+    DX_REPORT_WHY = 4  /* The reason for each fusion that was refused. */
 };
 
 /* Infers the whole graph. */
@@ -46,6 +47,9 @@ DX_API char *dx_report_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_
  */
 DX_API char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
                                unsigned flags, bool *runs);
+
+DX_API char *dx_report_fusion(const dx_fusion *fusion, unsigned flags);
+DX_API char *dx_report_memory(const dx_memory *memory, unsigned flags);
 
 #ifdef __cplusplus
 }

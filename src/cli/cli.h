@@ -34,7 +34,8 @@ typedef struct command {
     exit_code (*run)(const invocation *call);
 } command;
 
-extern const command infer_command, check_command, explain_command, simplify_command, ops_command;
+extern const command infer_command, check_command, explain_command, fuse_command, memory_command,
+    simplify_command, ops_command;
 
 /* arguments.c */
 
@@ -121,5 +122,8 @@ exit_code read_sizes(const invocation *call, dx_graph *graph, int id, bool are_r
 
 /* Appends the dims that options such as 'x=[1,3,100,100]' give numbers for. */
 exit_code read_input_sizes(const invocation *call, dx_graph *graph, int id, size_list *sizes);
+
+/* States the sizes that the options with this id give as facts. */
+exit_code assume_sizes(const invocation *call, dx_graph *graph, int id);
 
 #endif

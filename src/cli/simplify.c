@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Names are sizes, unless a fact has bounded one from below or says that it is negative. */
-static void assume_sizes(dx_context *ctx, dx_env *env, dx_expr e)
+static void treat_as_sizes(dx_context *ctx, dx_env *env, dx_expr e)
 {
     size_t count = dx_expr_symbols(ctx, e, NULL, 0), unbounded = 0;
     dx_expr *symbols = calloc(count + 1, sizeof *symbols);
@@ -32,9 +32,9 @@ static exit_code simplify(const invocation *call, dx_env *env)
     for (int at = 0; (fact = next_flag(call, OPTION_ASSUME, &at));)
         if (dx_env_assume(env, dx_expr_parse(ctx, fact)) != DX_OK)
             return refuse("--assume: %s", dx_context_message(ctx));
-    assume_sizes(ctx, env, e);
+    treat_as_sizes(ctx, env, e);
     for (int at = 0; (fact = next_flag(call, OPTION_ASSUME, &at));)
-        assume_sizes(ctx, env, dx_expr_parse(ctx, fact));
+        treat_as_sizes(ctx, env, dx_expr_parse(ctx, fact));
 
     exit_code code = print_result(ctx, dx_expr_print(ctx, dx_env_simplify(env, e)));
     if (code == EXIT_OK)

@@ -59,6 +59,9 @@ static inline dx_expr dx_bool(bool value)
 /* A symbol that did not exist before, named after any text. */
 dx_expr dx_new_symbol(dx_env *env, const char *hint, int64_t min, int64_t max);
 
+/* Whether a symbol may have this name. */
+bool dx_is_identifier(const char *name);
+
 /* The symbol of this name, or DX_NO_EXPR. */
 dx_expr dx_find_symbol(const dx_env *env, const char *name);
 

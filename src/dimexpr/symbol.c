@@ -41,7 +41,7 @@ static bool is_word_character(char c)
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
 }
 
-static bool is_identifier(const char *name)
+bool dx_is_identifier(const char *name)
 {
     size_t length = 0;
     while (is_word_character(name[length]))
@@ -79,7 +79,7 @@ dx_expr dx_expr_symbol(dx_context *ctx, const char *name, int64_t min, int64_t m
 {
     if (!ctx)
         return DX_NO_EXPR;
-    if (!name || !is_identifier(name) || min > max) {
+    if (!name || !dx_is_identifier(name) || min > max) {
         dx_fail(ctx, DX_ERROR_ARGUMENT, "symbol '%s' needs %s", name ? name : "",
                 min > max ? "a range that is not empty" : "a name that is an identifier");
         return DX_NO_EXPR;

@@ -92,6 +92,14 @@ static json_t *add_values(dx_report *report, json_t *values, dx_value *const *li
     return names;
 }
 
+json_t *dx_json_op(dx_report *report, const dx_op *op)
+{
+    dx_text_clear(&report->scratch);
+    dx_put_op_label(&report->scratch, op);
+    return json_string_nocheck(*op->name ? valid_text(report, op->name)
+                                         : dx_text_view(&report->scratch));
+}
+
 json_t *dx_json_guard(dx_report *report, const dx_guard *guard)
 {
     static const char *const kinds[] = {[DX_GUARD_REQUIRED] = "required",
@@ -103,12 +111,8 @@ json_t *dx_json_guard(dx_report *report, const dx_guard *guard)
     dx_json_set(report, object, "kind", json_string_nocheck(kinds[guard->kind]));
     if (!guard->op)
         return object;
+    dx_json_set(report, object, "op", dx_json_op(report, guard->op));
     dx_text *text = &report->scratch;
-    dx_text_clear(text);
-    dx_put_op_label(text, guard->op);
-    dx_json_set(report, object, "op",
-                json_string_nocheck(*guard->op->name ? valid_text(report, guard->op->name)
-                                                     : dx_text_view(text)));
     dx_text_clear(text);
     dx_print_reason(text, guard->reason, dx_legend_print, &report->legend);
     dx_json_set(report, object, "why", json_string_nocheck(dx_text_view(text)));
@@ -135,7 +139,8 @@ static json_t *describe_symbol(dx_report *report, json_t *values, dx_legend_entr
     }
     const dx_origin *origin = dx_origin_of(analysis, entry.e);
     if (origin) {
-        add_value(report, values, origin->value);
+        if (values)
+            add_value(report, values, origin->value);
         dx_json_set(report, object, "value",
                     json_string_nocheck(dx_json_key(report, origin->value)));
         if (origin->position < 0)
@@ -153,6 +158,16 @@ static json_t *describe_symbol(dx_report *report, json_t *values, dx_legend_entr
     return object;
 }
 
+json_t *dx_json_symbols(dx_report *report, json_t *values)
+{
+    json_t *symbols = json_object();
+    for (uint32_t i = 0; i < report->legend.entries.count; i++) {
+        dx_legend_entry entry = report->legend.entries.items[i];
+        dx_json_set(report, symbols, entry.name, describe_symbol(report, values, entry));
+    }
+    return symbols;
+}
+
 static int append_bytes(const char *bytes, size_t size, void *out)
 {
     dx_text_append(out, bytes, size);
@@ -164,7 +179,7 @@ json_t *dx_json_graph(dx_report *report)
     dx_analysis *analysis = report->analysis;
     const dx_block *top = analysis->graph->top;
     json_t *values = json_object();
-    json_t *root = json_object(), *symbols = json_object(), *warnings = json_array();
+    json_t *root = json_object(), *warnings = json_array();
 
     dx_json_set(report, root, "inputs",
                 add_values(report, values, top->inputs.items, top->inputs.count));
@@ -178,14 +193,11 @@ json_t *dx_json_graph(dx_report *report)
     free(contract.items);
     dx_json_set(report, root, "guards",
                 describe_guards(report, analysis->guards.items, analysis->guards.count));
-    for (uint32_t i = 0; i < report->legend.entries.count; i++) {
-        dx_legend_entry entry = report->legend.entries.items[i];
-        dx_json_set(report, symbols, entry.name, describe_symbol(report, values, entry));
-    }
+
     for (uint32_t i = 0; i < analysis->warnings.count; i++)
         dx_json_append(report, warnings,
                        json_string_nocheck(valid_text(report, analysis->warnings.items[i])));
-    dx_json_set(report, root, "symbols", symbols);
+    dx_json_set(report, root, "symbols", dx_json_symbols(report, values));
     dx_json_set(report, root, "values", values);
     dx_json_set(report, root, "warnings", warnings);
     return root;

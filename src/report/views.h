@@ -45,8 +45,13 @@ void dx_add_legend_rows(dx_report *report, dx_table *table);
 
 json_t *dx_json_graph(dx_report *report);
 json_t *dx_json_guard(dx_report *report, const dx_guard *guard);
+json_t *dx_json_op(dx_report *report, const dx_op *op);
+json_t *dx_json_group(dx_report *report, const dx_group *group);
 json_t *dx_json_expression(dx_report *report, dx_expr e);
 json_t *dx_json_expressions(dx_report *report, const dx_expr *list, int count);
+
+/* The legend so far. Where `values` is not NULL, the values that symbols are read from join it. */
+json_t *dx_json_symbols(dx_report *report, json_t *values);
 
 /* Valid until the report's scratch text is used again. */
 const char *dx_json_key(dx_report *report, const dx_value *value);

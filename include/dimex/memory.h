@@ -1,0 +1,38 @@
+/* Where a fusion plan's tensors live, and how much memory that takes.
+ *
+ * It covers the inputs, the outputs and what passes between stages; not weights, nor what an op or
+ * a subgraph needs inside. Two values share a slot only if the sizes are proved to allow it. */
+#ifndef DIMEX_MEMORY_H
+#define DIMEX_MEMORY_H
+
+#include <dimex/fusion.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dx_memory dx_memory;
+
+/* Free it before the fusion plan. */
+DX_API dx_memory *dx_memory_plan(const dx_fusion *fusion);
+DX_API void dx_memory_free(dx_memory *memory);
+
+DX_API size_t dx_memory_slot_count(const dx_memory *memory);
+DX_API dx_expr dx_memory_slot_bytes(const dx_memory *memory, size_t slot);
+
+/* -1 for a value that needs no memory, or whose size is not known. */
+DX_API int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value);
+
+/* Of all slots, and the most that is in use at once. DX_NO_EXPR if too large to write. */
+DX_API dx_expr dx_memory_total_bytes(const dx_memory *memory);
+DX_API dx_expr dx_memory_peak_bytes(const dx_memory *memory);
+
+/* The largest size of `symbol` that the graph accepts and whose slots fit the budget; -1 if there
+ * is none. The total may depend on no other symbol: assume their sizes before planning. */
+DX_API dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_t budget,
+                                        int64_t *size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

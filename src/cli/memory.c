@@ -1,0 +1,94 @@
+/* dimex memory */
+#include "cli/cli.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum {
+    OPTION_BIND = FIRST_OWN_OPTION,
+    OPTION_BUDGET
+};
+
+static int64_t parse_bytes(const char *text)
+{
+    static const struct {
+        const char *name;
+        double bytes;
+    } units[] = {{"", 1},      {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
+                 {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+    char *unit;
+    double number = strtod(text, &unit);
+    for (size_t i = 0; unit > text && i < sizeof units / sizeof *units; i++)
+        if (strcasecmp(unit + (*unit == ' '), units[i].name) == 0 && number >= 0 &&
+            number * units[i].bytes < 0x1p62)
+            return (int64_t)(number * units[i].bytes);
+    return -1;
+}
+
+static exit_code fit_budget(const invocation *call, const dx_memory *memory, const char *text)
+{
+    int64_t budget = parse_bytes(text), size;
+    dx_expr symbol;
+    if (budget < 0)
+        return refuse("--budget takes a size such as 8GiB or 500MB, not '%s'", text);
+    if (!dx_expr_symbols(call->ctx, dx_memory_total_bytes(memory), &symbol, 1))
+        return refuse("--budget needs one dim that is not bound");
+    if (dx_memory_largest_size(memory, symbol, budget, &size) != DX_OK)
+        return refuse("--budget: %s; --bind all dims but one", dx_context_message(call->ctx));
+    const char *name = dx_expr_symbol_name(call->ctx, symbol);
+    if (size < 0) {
+        refuse("no %s that the model accepts fits in %s", name, text);
+        return EXIT_CANNOT_RUN;
+    }
+    printf(last_flag(call, OPTION_JSON) ? "{\"%s\": %" PRId64 "}\n" : "%s = %" PRId64 "\n", name,
+           size);
+    return EXIT_OK;
+}
+
+static exit_code plan(const invocation *call, dx_graph *graph)
+{
+    exit_code code = assume_sizes(call, graph, OPTION_BIND);
+    if (code != EXIT_OK)
+        return code;
+    dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
+    dx_memory *memory = dx_memory_plan(fusion);
+    const char *budget = last_flag(call, OPTION_BUDGET);
+    code = memory && budget
+               ? fit_budget(call, memory, budget)
+               : print_report(call, graph, dx_report_memory(memory, report_flags(call)));
+    dx_memory_free(memory);
+    dx_fusion_free(fusion);
+    return code;
+}
+
+static exit_code run(const invocation *call)
+{
+    return with_model(call, plan);
+}
+
+static const struct option options[] = {MODEL_OPTIONS,
+                                        INPUT_OPTION,
+                                        REPORT_OPTIONS,
+                                        {"bind", required_argument, NULL, OPTION_BIND},
+                                        {"budget", required_argument, NULL, OPTION_BUDGET},
+                                        {0}};
+
+const command memory_command = {
+    .name = "memory",
+    .synopsis = "MODEL [OPTION]...",
+    .summary = "plan a model's activation memory, or find the largest batch that fits",
+    .help =
+        "Prints the most activation memory that is in use at once, and what a plan that reuses\n"
+        "buffers takes in all. Inputs and outputs count; weights do not.\n\n"
+        "  --bind DIM=SIZE    a dim's size: 'seq=384'\n"
+        "  --budget BYTES     print the largest size that fits, of the one dim not bound: '8GiB'\n"
+        "  --all              list every slot\n"
+        "  --json             print JSON\n" INPUT_OPTION_HELP MODEL_OPTIONS_HELP,
+    .short_options = "h",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,135 @@
+/* A fusion plan's groups and refusals. */
+#include "passes/group.h"
+#include "report/views.h"
+
+enum {
+    MAX_TYPES_SHOWN = 12
+};
+
+static void put_extents(dx_report *report, dx_text *out, const dx_group *group, int from, int to)
+{
+    dx_expr extents[DX_MAX_LOOPS];
+    for (int axis = from; axis < to; axis++)
+        extents[axis] = dx_group_extent(group, axis);
+    dx_print_list_with(out, extents + from, to - from, dx_legend_print, &report->legend);
+}
+
+static void add_group(dx_report *report, dx_table *table, const dx_group *group, uint32_t number)
+{
+    int rows = group->rank - group->reduced_rank;
+    dx_text *out = dx_table_subject(table, "groups");
+    dx_text_format(out, "%-3u ", (unsigned)number);
+    put_extents(report, out, group, 0, rows);
+    if (group->reduced_rank) {
+        dx_text_put(out, " reducing ");
+        put_extents(report, out, group, rows, group->rank);
+    }
+    out = dx_table_remark(table);
+    for (int i = 0; i < group->op_count && i < MAX_TYPES_SHOWN; i++) {
+        dx_text_put_escaped(out, group->ops[i]->def->type);
+        dx_text_put(out, " ");
+    }
+    dx_text_put(out, group->op_count > MAX_TYPES_SHOWN ? "... -> " : "-> ");
+    dx_put_value_label(out, group->outputs[0].value);
+    if (group->bytes_saved != DX_ZERO)
+        dx_text_format(out, ", saves %s",
+                       dx_legend_spell(&report->legend, dx_group_bytes_saved(group)));
+    for (int i = 0; i < group->op_count && report->everything; i++) {
+        dx_text_put(dx_table_subject(table, "groups"), "    ");
+        dx_put_op_label_and_type(out, group->ops[i]);
+    }
+}
+
+static void add_refusal(dx_table *table, dx_refusal refusal)
+{
+    dx_put_op_label_and_type(dx_table_subject(table, "refused"), refusal.producer);
+    dx_text *out = dx_table_remark(table);
+    dx_text_put(out, "not with ");
+    dx_put_op_label(out, refusal.user);
+    dx_text_format(out, ": it %s", refusal.reason);
+}
+
+static dx_expr total_saved(const dx_fusion *fusion)
+{
+    dx_env *env = fusion->analysis->env;
+    dx_expr saved = DX_ZERO;
+    for (uint32_t i = 0; i < fusion->groups.count; i++)
+        saved = dx_add(env, saved, fusion->groups.items[i]->bytes_saved);
+    return dx_present(env, saved);
+}
+
+static void write_text(dx_report *report, const dx_fusion *fusion, bool with_reasons)
+{
+    dx_table table = {.cells = {.ctx = report->ctx}};
+    unsigned grouped = 0, alone = 0;
+    for (uint32_t i = 0; i < fusion->groups.count; i++) {
+        add_group(report, &table, fusion->groups.items[i], i);
+        grouped += (unsigned)fusion->groups.items[i]->op_count;
+    }
+    for (uint32_t i = 0; i < fusion->refusals.count && with_reasons; i++)
+        add_refusal(&table, fusion->refusals.items[i]);
+    for (uint32_t i = 0; i < fusion->stages.count; i++)
+        alone += !fusion->stages.items[i].group && !fusion->stages.items[i].is_view;
+    const char *saved = dx_legend_spell(&report->legend, total_saved(fusion));
+    dx_add_legend_rows(report, &table);
+    dx_table_finish(&table, &report->out);
+    dx_text_format(&report->out,
+                   "%u ops in %u groups, and %u left to the host; %s bytes of traffic saved\n",
+                   grouped, (unsigned)fusion->groups.count, alone, saved);
+}
+
+static json_t *buffer_names(dx_report *report, const dx_buffer *buffers, int count)
+{
+    json_t *names = json_array();
+    for (int i = 0; i < count; i++)
+        dx_json_append(report, names, json_string_nocheck(dx_json_key(report, buffers[i].value)));
+    return names;
+}
+
+json_t *dx_json_group(dx_report *report, const dx_group *group)
+{
+    json_t *object = json_object(), *ops = json_array(), *extents = json_array();
+    for (int i = 0; i < group->op_count; i++)
+        dx_json_append(report, ops, dx_json_op(report, group->ops[i]));
+    for (int axis = 0; axis < group->rank; axis++)
+        dx_json_append(report, extents, dx_json_expression(report, dx_group_extent(group, axis)));
+    dx_json_set(report, object, "ops", ops);
+    dx_json_set(report, object, "inputs", buffer_names(report, group->inputs, group->input_count));
+    dx_json_set(report, object, "outputs",
+                buffer_names(report, group->outputs, group->output_count));
+    dx_json_set(report, object, "space", extents);
+    dx_json_set(report, object, "reduced", json_integer(group->reduced_rank));
+    dx_json_set(report, object, "bytes_saved",
+                dx_json_expression(report, dx_group_bytes_saved(group)));
+    return object;
+}
+
+static void write_json(dx_report *report, const dx_fusion *fusion)
+{
+    json_t *root = json_object(), *groups = json_array(), *refusals = json_array();
+    for (uint32_t i = 0; i < fusion->groups.count; i++)
+        dx_json_append(report, groups, dx_json_group(report, fusion->groups.items[i]));
+    for (uint32_t i = 0; i < fusion->refusals.count; i++) {
+        json_t *refusal = json_object();
+        dx_json_set(report, refusal, "op", dx_json_op(report, fusion->refusals.items[i].producer));
+        dx_json_set(report, refusal, "user", dx_json_op(report, fusion->refusals.items[i].user));
+        dx_json_set(report, refusal, "why", json_string_nocheck(fusion->refusals.items[i].reason));
+        dx_json_append(report, refusals, refusal);
+    }
+    dx_json_set(report, root, "groups", groups);
+    dx_json_set(report, root, "refusals", refusals);
+    dx_json_set(report, root, "symbols", dx_json_symbols(report, NULL));
+    dx_write_json(report, root);
+}
+
+char *dx_report_fusion(const dx_fusion *fusion, unsigned flags)
+{
+    if (!fusion)
+        return NULL;
+    dx_report report = dx_start_report(fusion->analysis, flags);
+    if (report.as_json)
+        write_json(&report, fusion);
+    else
+        write_text(&report, fusion, flags & DX_REPORT_WHY);
+    return dx_finish_report(&report);
+}
