@@ -5,10 +5,12 @@
 #include <dimex/analysis.h>
 #include <dimex/context.h>
 #include <dimex/expr.h>
+#include <dimex/formats.h>
 #include <dimex/fusion.h>
 #include <dimex/ir.h>
 #include <dimex/memory.h>
 #include <dimex/onnx.h>
+#include <dimex/pir.h>
 #include <dimex/program.h>
 #include <dimex/report.h>
 #include <dimex/rewrite.h>

@@ -89,6 +89,20 @@ bool dx_has_attr(const dx_rule *r, const char *name)
     return dx_find_attribute(r->op, name) != NULL;
 }
 
+static const dx_attribute *converted(dx_rule *r, const dx_attribute *loose, dx_attribute_kind kind)
+{
+    dx_attribute *copy = dx_rule_alloc(r, sizeof *copy);
+    double *floats = copy ? dx_rule_alloc(r, loose->count * sizeof *floats) : NULL;
+    if (!floats)
+        return NULL;
+    for (uint32_t i = 0; i < loose->count; i++)
+        floats[i] = (double)loose->ints[i];
+    *copy = *loose;
+    copy->floats = floats;
+    copy->kind = (uint8_t)kind;
+    return copy;
+}
+
 const dx_attribute *dx_attr(dx_rule *r, const char *name, dx_attribute_kind kind)
 {
     static const char *const kinds[] = {"integers", "floats",  "strings",
@@ -96,6 +110,9 @@ const dx_attribute *dx_attr(dx_rule *r, const char *name, dx_attribute_kind kind
     const dx_attribute *attribute = dx_find_attribute(r->op, name);
     if (!attribute || attribute->kind == kind)
         return attribute;
+    if (attribute->is_loose &&
+        (kind == DX_ATTRIBUTE_FLOATS || (kind == DX_ATTRIBUTE_STRINGS && !attribute->count)))
+        return converted(r, attribute, kind);
     dx_reject(r, "attribute '%s' holds %s, not %s", name, kinds[attribute->kind], kinds[kind]);
     return NULL;
 }

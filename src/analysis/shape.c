@@ -80,6 +80,25 @@ const dx_shape *dx_map_shape(dx_analysis *analysis, const dx_shape *shape, dx_sh
     return copy ? copy : shape;
 }
 
+static void list_items(dx_analysis *analysis, dx_shape *sequence, const dx_type_details *declared)
+{
+    uint32_t count = declared->item_count;
+    dx_expr length = dx_expr_integer(analysis->ctx, count);
+    const dx_expr *dims = dx_arena_copy(&analysis->arena, &length, sizeof length);
+    const dx_shape **items = dx_arena_alloc(&analysis->arena, (count + 1) * sizeof(dx_shape *));
+    for (uint32_t i = 0; items && i < count; i++) {
+        const dx_type *type = declared->items[i];
+        dx_shape item = dx_shape_of_type(analysis, type->is_sequence ? NULL : type);
+        items[i + 1] = dx_copy_shape(analysis, &item);
+    }
+    if (!items || analysis->ctx->out_of_memory)
+        return;
+    items[0] = sequence->items[0];
+    sequence->dims = dims;
+    sequence->items = items;
+    sequence->element_count = count <= DX_MAX_ELEMENTS ? (uint16_t)count : 0;
+}
+
 dx_shape dx_shape_of_type(dx_analysis *analysis, const dx_type *type)
 {
     static const dx_expr unknown_length = DX_NO_EXPR;
@@ -101,6 +120,8 @@ dx_shape dx_shape_of_type(dx_analysis *analysis, const dx_type *type)
                            .rank = 1,
                            .dims = &unknown_length,
                            .items = items};
+    if (items && type->has_details && dx_details_of(type)->items)
+        list_items(analysis, &shape, dx_details_of(type));
     shape.presence = type->is_optional ? DX_MAYBE_PRESENT : DX_PRESENT;
     return shape;
 }

@@ -80,7 +80,7 @@ static const dx_op *next_dependency(dx_analysis *analysis, dx_frame *frame)
 void dx_infer_op(dx_analysis *analysis, const dx_op *op)
 {
     uint32_t base = analysis->frames.count, first_capture = analysis->captures.count;
-    if (analysis->op_states.items[op->id] != DX_OP_DONE)
+    if (analysis->op_states.items[op->id] != DX_OP_DONE && !dx_declares_input(op))
         enter(analysis, op);
     while (analysis->frames.count > base && !dx_has_failed(analysis)) {
         dx_frame *frame = &analysis->frames.items[analysis->frames.count - 1];

@@ -100,7 +100,7 @@ exit_code print_report(const invocation *call, dx_graph *graph, char *text)
 exit_code with_model(const invocation *call,
                      exit_code (*use)(const invocation *call, dx_graph *graph))
 {
-    dx_graph *graph = dx_onnx_read_file(call->ctx, call->operands[0]);
+    dx_graph *graph = dx_read_file(call->ctx, call->operands[0]);
     dx_analysis *analysis = dx_graph_analysis(graph);
     exit_code code = analysis ? register_rules(call, analysis) : fail(call->ctx);
     if (code == EXIT_OK)

@@ -28,7 +28,7 @@ dx_status dx_graph_set_opset(dx_graph *graph, const char *domain, int version)
     return opset.domain && dx_vec_push(graph->ctx, graph->opsets, opset) ? DX_OK : DX_ERROR_MEMORY;
 }
 
-static int16_t version_for(const dx_graph *graph, const char *type)
+int16_t dx_version_for(const dx_graph *graph, const char *type)
 {
     const char *dot = strrchr(type, '.');
     size_t length = dot ? (size_t)(dot - type) : 0;
@@ -126,7 +126,7 @@ dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name,
     if (!op)
         return NULL;
     op->name = name;
-    op->version = version_for(graph, type);
+    op->version = dx_version_for(graph, type);
     for (size_t i = 0; i < operand_count; i++) {
         op->operands[i] = operands[i];
         dx_note_use(operands[i], op);

@@ -28,7 +28,23 @@ typedef struct dx_type {
     dx_dtype dtype;
     bool is_sequence; /* Of such tensors. */
     bool is_optional;
+    bool has_details;
 } dx_type;
+
+/* What some formats say beyond that. */
+typedef struct dx_type_details {
+    dx_type type;
+    const dx_type *const *items; /* Of a sequence whose length is declared, or NULL. */
+    uint32_t item_count;
+    uint8_t form;            /* The format's own. */
+    const char *text, *json; /* As it was read, if the rest does not say it all. May be NULL. */
+} dx_type_details;
+
+/* NULL if there are none. Takes NULL. */
+static inline const dx_type_details *dx_details_of(const dx_type *type)
+{
+    return type && type->has_details ? (const dx_type_details *)type : NULL;
+}
 
 typedef enum dx_attribute_kind {
     DX_ATTRIBUTE_INTS,
@@ -53,8 +69,10 @@ typedef struct dx_attribute {
     };
     uint32_t count;
     uint8_t kind;
-    bool is_new;    /* Set by the builder, in place of any that the op's source has. */
-    bool is_single; /* Set as one number or string, which a file tells from a list. */
+    uint8_t form;       /* Its exact kind in a format that has more kinds, or 0. */
+    bool is_new : 1;    /* Set by the builder, in place of any that the op's source has. */
+    bool is_single : 1; /* Set as one number or string, which a file tells from a list. */
+    bool is_loose : 1;  /* Integers that may as well be floats; or, if there are none, strings. */
 } dx_attribute;
 
 /* What all ops of one type share. */
@@ -149,6 +167,9 @@ dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count,
 
 dx_block *dx_new_block(dx_op *parent);
 
+/* The opset version that a new op of this type follows. */
+int16_t dx_version_for(const dx_graph *graph, const char *type);
+
 /* It hides any earlier attribute of this name. */
 dx_attribute *dx_new_attribute(dx_op *op, const char *name, dx_attribute_kind kind);
 
@@ -163,6 +184,13 @@ bool dx_block_encloses(const dx_block *outer, const dx_block *inner);
 static inline bool dx_is_visible(const dx_value *value, const dx_block *block)
 {
     return dx_block_encloses(value->block, block) && !(value->op && value->op->erased);
+}
+
+/* Whether the op only marks where a file declares one of the graph's inputs. That is its result,
+ * but like any input it has no op. */
+static inline bool dx_declares_input(const dx_op *op)
+{
+    return op->result_count && !op->results[0].op;
 }
 
 /* The op of the top-level block that is, or holds, this one. */

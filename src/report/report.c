@@ -54,7 +54,7 @@ void dx_show_whole_graph(dx_report *report)
     const dx_block *top = report->analysis->graph->top;
     for (uint32_t i = 0; i < top->ops.count; i++)
         for (uint32_t j = 0; j < top->ops.items[i]->result_count; j++)
-            if (!is_omitted(top->ops.items[i], j))
+            if (!is_omitted(top->ops.items[i], j) && !dx_declares_input(top->ops.items[i]))
                 (void)dx_vec_push(report->ctx, report->values, &top->ops.items[i]->results[j]);
 }
 

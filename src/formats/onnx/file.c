@@ -2,15 +2,12 @@
 #define _DEFAULT_SOURCE /* NOLINT: for madvise, as posix_madvise frees nothing. */
 
 #include "formats/onnx/file.h"
+#include "base/mapping.h"
 #include "formats/onnx/reader.h"
 
 #include <dimex/onnx.h>
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static dx_model_file *new_file(dx_context *ctx, const char *path)
 {
@@ -26,7 +23,7 @@ static void free_file(void *state)
 {
     dx_model_file *file = state;
     if (file->is_mapped)
-        munmap((void *)file->bytes.data, file->bytes.size);
+        dx_unmap_file(file->bytes);
     free(file);
 }
 
@@ -64,41 +61,6 @@ dx_graph *dx_onnx_read_bytes(dx_context *ctx, const void *bytes, size_t size)
     return file ? read_from(ctx, file) : NULL;
 }
 
-static dx_status fail_with_errno(dx_context *ctx)
-{
-    dx_errno_text problem = dx_describe_errno(errno);
-    return dx_fail(ctx, DX_ERROR_IO, "%s", problem.text);
-}
-
-static dx_status map_descriptor(dx_context *ctx, dx_model_file *file, int descriptor)
-{
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return fail_with_errno(ctx);
-    if (!S_ISREG(status.st_mode))
-        return dx_fail(ctx, DX_ERROR_IO, "is %s",
-                       S_ISDIR(status.st_mode) ? "a folder, not a model" : "not a regular file");
-    if (!status.st_size)
-        return DX_OK;
-    void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (mapping == MAP_FAILED)
-        return fail_with_errno(ctx);
-    file->bytes = (dx_span){mapping, (size_t)status.st_size};
-    file->window = mapping;
-    file->is_mapped = true;
-    return DX_OK;
-}
-
-static dx_status map_file(dx_context *ctx, dx_model_file *file)
-{
-    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return fail_with_errno(ctx);
-    dx_status status = map_descriptor(ctx, file, descriptor);
-    close(descriptor);
-    return status;
-}
-
 dx_graph *dx_onnx_read_file(dx_context *ctx, const char *path)
 {
     path = path ? path : "";
@@ -106,7 +68,10 @@ dx_graph *dx_onnx_read_file(dx_context *ctx, const char *path)
     if (!file)
         return NULL;
     dx_graph *graph = NULL;
-    if (map_file(ctx, file) == DX_OK)
+    dx_status status = dx_map_file(ctx, path, &file->bytes);
+    file->window = file->bytes.data;
+    file->is_mapped = file->bytes.size != 0;
+    if (status == DX_OK)
         graph = read_from(ctx, file);
     else
         free_file(file);

@@ -1,0 +1,17 @@
+/* Reading a model in whichever format it has. */
+#ifndef DIMEX_FORMATS_H
+#define DIMEX_FORMATS_H
+
+#include <dimex/ir.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ONNX, PIR JSON, or the first program of a PIR text. The contents decide, not the name. */
+DX_API dx_graph *dx_read_file(dx_context *ctx, const char *path);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
