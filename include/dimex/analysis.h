@@ -96,6 +96,12 @@ DX_API dx_expr dx_analysis_simplify(dx_analysis *analysis, dx_expr e);
 DX_API const dx_value *dx_analysis_origin(dx_analysis *analysis, dx_expr symbol, int *axis,
                                           int *element);
 
+/* The sizes that an input dim takes. For a single size, all three are equal. */
+typedef struct dx_sizes {
+    dx_expr dim;
+    int64_t min, opt, max;
+} dx_sizes;
+
 /* Comparing values. "False" means unequal on every run; otherwise the answer is "unknown". */
 
 DX_API dx_truth dx_analysis_dims_equal(dx_analysis *analysis, const dx_value *x, int x_axis,

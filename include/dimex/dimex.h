@@ -5,6 +5,7 @@
 #include <dimex/analysis.h>
 #include <dimex/context.h>
 #include <dimex/expr.h>
+#include <dimex/fold.h>
 #include <dimex/formats.h>
 #include <dimex/fusion.h>
 #include <dimex/ir.h>

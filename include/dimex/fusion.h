@@ -46,6 +46,10 @@ DX_API dx_expr dx_group_extent(const dx_group *group, int axis);
 /* The memory traffic of its ops one by one, less its own. */
 DX_API dx_expr dx_group_bytes_saved(const dx_group *group);
 
+/* Puts each group's ops into the region of a "cinn_op.group", in any dialect. Here an op that only
+ * asks for a shape counts as a user too, so that no cycle forms. */
+DX_API dx_status dx_pass_group(dx_analysis *analysis);
+
 /* Questions for a host's own fusion pass */
 
 typedef enum dx_op_kind {

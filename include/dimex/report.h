@@ -30,12 +30,6 @@ enum {
  * explains that instead, and `value` may be NULL. */
 DX_API char *dx_report_explanation(dx_analysis *analysis, const dx_value *value, int axis);
 
-/* The sizes that an input dim takes. For a single size, all three are equal. */
-typedef struct dx_sizes {
-    dx_expr dim;
-    int64_t min, opt, max;
-} dx_sizes;
-
 /* If the graph runs at these sizes, its shapes there; if not, the first op that fails and the
  * nearest sizes that work. Sets *runs to false only on proof. Dims that are not listed stay
  * symbolic. */

@@ -15,6 +15,44 @@ void dx_end_trial(dx_trial *trial)
     free(trial->pins.items);
 }
 
+static dx_status infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count)
+{
+    dx_context *ctx = analysis->ctx;
+    for (size_t i = 0; i < count; i++) {
+        dx_sizes s = sizes[i];
+        if (!dx_check_expr(ctx, s.dim))
+            return ctx->status;
+        if (s.min < 0 || s.min > s.opt || s.opt > s.max || s.max > DX_LARGEST_SIZE)
+            return dx_fail(ctx, DX_ERROR_ARGUMENT, "sizes need 0 <= min <= opt <= max <= 2**60");
+        /* If a stated fact rules out 0, the trial will say so. */
+        if (s.min == 0)
+            (void)dx_analysis_assume(analysis, dx_expr_less_equal(ctx, DX_ZERO, s.dim));
+    }
+    return dx_analysis_infer_all(analysis);
+}
+
+dx_status dx_start_trial_at(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
+                            dx_trial *trial)
+{
+    dx_status status = infer_for_sizes(analysis, sizes, count);
+    *trial = dx_start_trial(analysis);
+    for (size_t i = 0; i < count; i++)
+        (void)dx_vec_push(analysis->ctx, trial->pins, (dx_pin){sizes[i].dim, sizes[i].opt});
+    return status == DX_OK ? dx_memory_status(analysis->ctx) : status;
+}
+
+dx_status dx_infer_pinned(const dx_trial *trial)
+{
+    dx_context *ctx = trial->analysis->ctx;
+    dx_status status = DX_OK;
+    for (uint32_t i = 0; i < trial->pins.count && status == DX_OK; i++) {
+        dx_pin pin = trial->pins.items[i];
+        status = dx_analysis_assume(trial->analysis,
+                                    dx_expr_equal(ctx, pin.dim, dx_expr_integer(ctx, pin.size)));
+    }
+    return status == DX_OK ? dx_analysis_infer_all(trial->analysis) : status;
+}
+
 /* These two leave their facts in the environment. */
 static dx_rejection assume_pins(dx_trial *trial)
 {

@@ -32,6 +32,13 @@ typedef struct dx_trial {
 dx_trial dx_start_trial(dx_analysis *analysis);
 void dx_end_trial(dx_trial *trial);
 
+/* These two state facts, which the caller retracts. The first infers the graph for sizes that may
+ * be 0, and pins each dim to its `opt`; the trial must be ended even if it fails. The second infers
+ * the graph again with the pins as facts. */
+dx_status dx_start_trial_at(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
+                            dx_trial *trial);
+dx_status dx_infer_pinned(const dx_trial *trial);
+
 /* The first required guard that the pins break, whatever the free dims are. */
 dx_rejection dx_try_pins(dx_trial *trial);
 

@@ -42,10 +42,9 @@ static void add_free_pin(void *user, dx_expr symbol)
     (void)dx_vec_push(p->report.ctx, p->trial.pins, (dx_pin){symbol, DX_UNPINNED});
 }
 
-static void add_pins(profile *p)
+static void add_free_pins(profile *p)
 {
-    for (uint32_t i = 0; i < p->given_count; i++)
-        (void)dx_vec_push(p->report.ctx, p->trial.pins, (dx_pin){p->given[i].dim, DX_UNPINNED});
+
     for (uint32_t i = 0; i < input_count(p); i++)
         for (int axis = 0; axis < dx_shape_rank(declared_shape(p, i)); axis++)
             dx_visit_symbols(p->trial.env, declared_shape(p, i)->dims[axis], add_free_pin, p);
@@ -289,15 +288,16 @@ char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, size_t cou
     if (!analysis)
         return NULL;
     uint32_t stated = analysis->stated_facts.count;
-    dx_status status = dx_infer_for_sizes(analysis, sizes, count);
+
     profile p = {.report = dx_start_report(analysis, flags),
-                 .trial = dx_start_trial(analysis),
+
                  .given = sizes,
                  .given_count = (uint32_t)count};
+    dx_status status = dx_start_trial_at(analysis, sizes, count, &p.trial);
     p.report.failed = status != DX_OK;
     *runs = status != DX_ERROR_CONTRADICTION;
-    if (status == DX_OK && p.trial.env) {
-        add_pins(&p);
+    if (status == DX_OK) {
+        add_free_pins(&p);
         for (int point = 0; point < POINTS && *runs; point++)
             *runs = visit_point(&p, point);
         if (*runs && !analysis->ctx->out_of_memory)

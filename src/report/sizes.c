@@ -3,22 +3,6 @@
 
 #include <inttypes.h>
 
-dx_status dx_infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count)
-{
-    dx_context *ctx = analysis->ctx;
-    for (size_t i = 0; i < count; i++) {
-        dx_sizes s = sizes[i];
-        if (!dx_check_expr(ctx, s.dim))
-            return ctx->status;
-        if (s.min < 0 || s.min > s.opt || s.opt > s.max || s.max > DX_LARGEST_SIZE)
-            return dx_fail(ctx, DX_ERROR_ARGUMENT, "sizes need 0 <= min <= opt <= max <= 2**60");
-        /* If a stated fact rules out 0, the trial will say so. */
-        if (s.min == 0)
-            (void)dx_analysis_assume(analysis, dx_expr_less_equal(ctx, DX_ZERO, s.dim));
-    }
-    return dx_analysis_infer_all(analysis);
-}
-
 static void add_failure(dx_report *report, dx_table *table, const dx_guard *guard)
 {
     dx_text *out = dx_table_subject(table, "fails");
@@ -102,14 +86,8 @@ void dx_write_rejection(dx_report *report, dx_trial *trial, const char *point)
 /* Inferring again with numbers also settles what rounding left open. */
 static dx_status write_shapes(dx_report *report, const dx_trial *trial)
 {
-    dx_analysis *analysis = report->analysis;
-    dx_status status = DX_OK;
-    for (uint32_t i = 0; i < trial->pins.count && status == DX_OK; i++) {
-        dx_pin pin = trial->pins.items[i];
-        status = dx_analysis_assume(
-            analysis, dx_expr_equal(report->ctx, pin.dim, dx_expr_integer(report->ctx, pin.size)));
-    }
-    if (status != DX_OK || (status = dx_analysis_infer_all(analysis)) != DX_OK)
+    dx_status status = dx_infer_pinned(trial);
+    if (status != DX_OK)
         return status;
     dx_show_whole_graph(report);
     if (report->as_json) {
@@ -128,11 +106,9 @@ char *dx_report_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count
     if (!analysis)
         return NULL;
     uint32_t stated = analysis->stated_facts.count;
-    dx_status status = dx_infer_for_sizes(analysis, sizes, count);
+    dx_trial trial;
+    dx_status status = dx_start_trial_at(analysis, sizes, count, &trial);
     dx_report report = dx_start_report(analysis, flags);
-    dx_trial trial = dx_start_trial(analysis);
-    for (size_t i = 0; i < count; i++)
-        (void)dx_vec_push(analysis->ctx, trial.pins, (dx_pin){sizes[i].dim, sizes[i].opt});
 
     bool rejected = status == DX_OK && dx_try_pins(&trial).rejected;
     if (rejected)

@@ -63,9 +63,6 @@ void dx_write_json(dx_report *report, json_t *root);
 
 /* sizes.c */
 
-/* Infers the graph for sizes that may be 0. The caller retracts the facts that this states. */
-dx_status dx_infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count);
-
 /* Writes why the trial's pins fail, and what would work. `point` names them, or is NULL. */
 void dx_write_rejection(dx_report *report, dx_trial *trial, const char *point);
 

@@ -1,0 +1,360 @@
+/* Shape folding.
+ *
+ * The ops are taken in order, with the facts that earlier ops have found. An op that requires
+ * something new of the inputs is one of the model's checks, and stays. */
+#include "passes/fold.h"
+
+#include "dimexpr/store.h"
+#include "passes/group.h"
+
+#include <dimex/fold.h>
+
+/* The marks of an op. */
+enum {
+    CHECKS = 1,   /* It requires something that no earlier op does. */
+    COMPUTES = 2, /* Its result is a shape, or like one. */
+    NEEDED = 4,   /* Such an op, which an earlier fold has left in use. */
+    RESIZES = 8   /* It is the identity if it keeps its operand's shape. */
+};
+
+enum {
+    MAX_COST = 64 /* Counted, of the ops behind one shape. */
+};
+
+const dx_shape *dx_shape_so_far(const dx_folder *f, const dx_value *value)
+{
+    if (!value || value->id >= f->analysis->values.count)
+        return NULL;
+    const dx_value_state *state = &f->analysis->values.items[value->id];
+    return state->first ? state->first : state->memo;
+}
+
+dx_dims dx_dims_so_far(const dx_folder *f, const dx_value *value)
+{
+    const dx_shape *shape = dx_shape_so_far(f, value);
+    dx_dims dims = shape ? dx_dims_of(shape) : DX_SCALAR;
+    for (int i = 0; i < dims.rank; i++)
+        dims.at[i] = dx_simplify(f->env, dims.at[i]);
+    return dims;
+}
+
+static bool read_known(const dx_folder *f, const dx_value *value, dx_known_tensor *tensor)
+{
+    const dx_shape *shape = dx_shape_so_far(f, value);
+    if (!shape || !shape->elements || shape->presence != DX_PRESENT ||
+        (dx_dtype_is_float(shape->dtype) && shape->dtype != DX_FLOAT32))
+        return false;
+    tensor->dims = dx_dims_of(shape);
+    tensor->dtype = shape->dtype;
+    tensor->count = shape->element_count;
+    tensor->is_constant = true;
+    for (int i = 0; i < tensor->count; i++) {
+        dx_expr e = tensor->elements[i] = shape->dtype == DX_FLOAT32
+                                              ? shape->elements[i]
+                                              : dx_simplify(f->env, shape->elements[i]);
+        if (!e || (shape->dtype == DX_FLOAT32 ? dx_real_at(f->analysis, e).kind != DX_REAL_CONSTANT
+                                              : !dx_is_closed(f->analysis, e)))
+            return false;
+        tensor->is_constant &= shape->dtype == DX_FLOAT32 || dx_kind(f->env, e) <= DX_EXPR_BOOLEAN;
+    }
+    return true;
+}
+
+void dx_pack_elements(const dx_folder *f, const dx_known_tensor *tensor, unsigned char *bytes)
+{
+    size_t width = dx_dtype_info_of(tensor->dtype)->bytes;
+    for (int i = 0; i < tensor->count; i++) {
+        int64_t bits = 0;
+        if (tensor->dtype == DX_FLOAT32) {
+            float single = (float)dx_real_at(f->analysis, tensor->elements[i]).constant;
+            uint32_t word;
+            memcpy(&word, &single, sizeof word);
+            bits = word;
+        } else {
+            dx_int_value(f->env, dx_as_integer(f->env, tensor->elements[i]), &bits);
+        }
+        for (size_t byte = 0; byte < width; byte++)
+            *bytes++ = (unsigned char)((uint64_t)bits >> 8 * byte);
+    }
+}
+
+/* The entry that all equal tensors share. */
+static dx_name *entry_for(dx_folder *f, const dx_known_tensor *tensor)
+{
+    dx_expr key[2 + DX_MAX_RANK + DX_MAX_ELEMENTS] = {tensor->dtype, (dx_expr)tensor->dims.rank};
+    dx_expr *elements = key + 2 + tensor->dims.rank;
+    memcpy(key + 2, tensor->dims.at, (size_t)tensor->dims.rank * sizeof *key);
+    memcpy(elements, tensor->elements, (size_t)tensor->count * sizeof *key);
+    if (tensor->dtype == DX_FLOAT32)
+        dx_pack_elements(f, tensor, (unsigned char *)elements);
+    return dx_names_intern(&f->tensors, &f->arena, (const char *)key,
+                           (size_t)(elements + tensor->count - key) * sizeof *key);
+}
+
+dx_value *dx_fold_constant(dx_folder *f, const dx_known_tensor *tensor)
+{
+    dx_name *entry = entry_for(f, tensor);
+    if (entry && !entry->meaning)
+        entry->meaning = f->dialect->constant(f, tensor);
+    return entry ? entry->meaning : NULL;
+}
+
+dx_value *dx_fold_integers(dx_folder *f, const dx_expr *integers, int count, int rank)
+{
+    dx_known_tensor tensor = {dx_filled(rank, DX_SMALL(count)), DX_INT64, count, true, {0}};
+    memcpy(tensor.elements, integers, (size_t)count * sizeof *integers);
+    return dx_fold_constant(f, &tensor);
+}
+
+static dx_name *source_entry(dx_folder *f, dx_expr size)
+{
+    return dx_names_intern(&f->sources, &f->arena, (const char *)&size, sizeof size);
+}
+
+const dx_size_source *dx_source_of_size(dx_folder *f, dx_expr size)
+{
+    const dx_name *entry = source_entry(f, size);
+    return entry ? entry->meaning : NULL;
+}
+
+static void offer_sizes(dx_folder *f, dx_value *tensor)
+{
+    dx_dims dims = dx_dims_so_far(f, tensor);
+    for (int axis = 0; axis < dims.rank && dx_shape_so_far(f, tensor)->presence == DX_PRESENT;
+         axis++) {
+        dx_name *entry = dx_is_small(dims.at[axis]) ? NULL : source_entry(f, dims.at[axis]);
+        if (entry && !entry->meaning)
+            entry->meaning =
+                dx_arena_copy(&f->arena, &(dx_size_source){tensor, axis}, sizeof(dx_size_source));
+    }
+}
+
+static uint8_t marks_of(const dx_folder *f, const dx_op *op)
+{
+    return op && op->id < f->op_count ? f->marks[op->id] : 0;
+}
+
+/* How many ops would stay for this value alone, at most `budget`. With `keep`, they now do. */
+static int cost_of(dx_folder *f, const dx_value *value, int budget, bool keep)
+{
+    const dx_op *op = value ? value->op : NULL;
+    if ((marks_of(f, op) & (CHECKS | NEEDED | COMPUTES)) != COMPUTES || budget <= 0)
+        return 0;
+    f->marks[op->id] |= keep ? NEEDED : 0;
+    int cost = 1;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        cost += cost_of(f, op->operands[i], budget - cost, keep);
+    return cost;
+}
+
+static bool feeds_tensor_op(dx_folder *f, const dx_value *value)
+{
+    dx_users users = dx_users_of(value);
+    for (uint32_t i = 0; i < users.count; i++)
+        if ((marks_of(f, users.items[i]) & (COMPUTES | CHECKS)) != COMPUTES)
+            return true;
+    return false;
+}
+
+static void fold_known(dx_folder *f, dx_value *value, const dx_known_tensor *tensor)
+{
+    dx_name *entry = entry_for(f, tensor);
+    dx_value *same = tensor->is_constant ? dx_fold_constant(f, tensor)
+                     : entry             ? entry->meaning
+                                         : NULL;
+    bool is_needed = feeds_tensor_op(f, value);
+    if (!tensor->is_constant && is_needed && f->dialect->minimal_form) {
+        dx_value *minimal =
+            f->dialect->minimal_form(f, tensor, cost_of(f, same ? same : value, MAX_COST, false));
+        same = minimal ? minimal : same;
+    }
+    same = same ? same : value;
+    if (entry)
+        entry->meaning = same;
+    if (is_needed)
+        cost_of(f, same, MAX_COST, true);
+    dx_redirect_uses(value, same, true);
+}
+
+static bool is_listed(const char *const *types, const dx_op *op)
+{
+    while (*types && strcmp(*types, op->def->type) != 0)
+        types++;
+    return *types != NULL;
+}
+
+static bool only_resizes(dx_folder *f, const dx_op *op)
+{
+    if (!op->result_count || !op->operand_count || !is_listed(f->dialect->movers, op))
+        return op->result_count && op->operand_count && is_listed(f->dialect->resizers, op);
+    dx_motion motion = {0};
+    const dx_shape *result = dx_rehearse_rule(f->analysis, op, &motion);
+    for (int i = 0; result && i < result->rank; i++)
+        if (motion.step[i] ? motion.step[i] != DX_ONE : motion.from[i] != i)
+            return false;
+    return result && motion.is_set;
+}
+
+static bool keeps_shape(const dx_folder *f, const dx_op *op)
+{
+    const dx_shape *x = dx_shape_so_far(f, op->operands[0]), *y = dx_shape_so_far(f, op->results);
+    if (!x || !y || !dx_is_ranked(x) || x->rank != y->rank || x->dtype != y->dtype || !x->dtype)
+        return false;
+    dx_dims before = dx_dims_so_far(f, op->operands[0]), after = dx_dims_so_far(f, op->results);
+    for (int i = 0; i < before.rank; i++)
+        if (dx_eq(f->env, before.at[i], after.at[i]) != DX_TRUE)
+            return false;
+    return true;
+}
+
+static void learn_until(dx_folder *f, uint32_t journal_length)
+{
+    for (; f->journal_length < journal_length; f->journal_length++) {
+        dx_expr e = f->analysis->journal.items[f->journal_length].e;
+        if (dx_kind(f->env, e) == DX_EXPR_SYMBOL)
+            dx_introduce(f->env, e);
+        else
+            (void)dx_assume(f->env, e);
+    }
+}
+
+static void fold_op(dx_folder *f, dx_op *op)
+{
+    f->op = op;
+    bool checks = f->marks[op->id] & CHECKS;
+    if (!checks) /* Its facts, if any, are assumptions, which are kept. */
+        learn_until(f, f->analysis->runs.items[op->id].journal_length);
+    bool may_go = !checks && op->result_count && !dx_is_graph_output(op->results);
+    dx_known_tensor tensor;
+    if (may_go && op->result_count == 1 && read_known(f, op->results, &tensor)) {
+        fold_known(f, op->results, &tensor);
+    } else if (may_go && f->marks[op->id] & RESIZES && keeps_shape(f, op)) {
+        dx_redirect_uses(op->results, op->operands[0], true);
+    } else {
+        if (!checks && f->dialect->simplify_op)
+            f->dialect->simplify_op(f);
+        learn_until(f, f->analysis->runs.items[op->id].journal_length);
+        for (uint32_t i = 0; i < op->result_count; i++)
+            offer_sizes(f, &op->results[i]);
+    }
+}
+
+static void note_in_place(void *found, dx_op *op)
+{
+    *(bool *)found |= op->def->type[strlen(op->def->type) - 1] == '_';
+}
+
+static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
+{
+    dx_analysis *analysis = f->analysis;
+    for (uint32_t i = 0; i < analysis->guards.count; i++) {
+        dx_guard guard = analysis->guards.items[i];
+        const dx_op *op = analysis->journal.items[guard.position].op;
+        if (op && guard.kind == DX_GUARD_REQUIRED && live[op->id])
+            f->marks[op->id] |= CHECKS;
+        else if (op && guard.kind == DX_GUARD_ASSUMED && dx_is_closed(analysis, guard.condition))
+            (void)dx_vec_push(analysis->ctx, analysis->kept_guards, guard);
+    }
+    for (uint32_t i = 0; i < order.count; i++) {
+        const dx_op *op = order.items[i];
+        const dx_shape *result = op->result_count == 1 ? dx_shape_so_far(f, op->results) : NULL;
+        f->marks[op->id] |=
+            (result && result->elements ? COMPUTES : 0) | (only_resizes(f, op) ? RESIZES : 0);
+    }
+}
+
+static void fold_in_order(dx_folder *f, dx_op_list order)
+{
+    const dx_block *top = f->analysis->graph->top;
+    uint32_t given = 0;
+    while (given < f->analysis->journal.count && !f->analysis->journal.items[given].op)
+        given++;
+    learn_until(f, given);
+    for (uint32_t i = 0; i < top->inputs.count; i++)
+        offer_sizes(f, top->inputs.items[i]);
+    for (uint32_t i = 0; i < order.count && !f->analysis->ctx->out_of_memory; i++)
+        fold_op(f, (dx_op *)order.items[i]);
+}
+
+static uint8_t *live_ops(dx_folder *f)
+{
+    uint8_t *live = dx_arena_zeroed(&f->arena, f->analysis->graph->op_count);
+    for (uint32_t i = 0; live && i < f->op_count; i++)
+        live[i] = f->marks[i] & CHECKS;
+    if (live)
+        dx_mark_live_ops(f->analysis, live);
+    return live;
+}
+
+static void fold_ops(dx_folder *f)
+{
+    dx_analysis *analysis = f->analysis;
+    f->op_count = analysis->graph->op_count;
+    f->marks = dx_arena_zeroed(&f->arena, f->op_count);
+    f->env = dx_env_new(analysis->ctx);
+    dx_op_list order = dx_schedule(analysis, false);
+    uint8_t *live = f->marks && f->env ? live_ops(f) : NULL;
+    bool writes_in_place = false; /* Then two equal values may not stay equal. */
+    dx_visit_ops(analysis->graph->top, note_in_place, &writes_in_place);
+    if (live && !writes_in_place) {
+        mark_ops(f, order, live);
+        fold_in_order(f, order);
+        live = live_ops(f);
+    }
+    if (live && !analysis->ctx->out_of_memory)
+        dx_erase_dead_ops(analysis, live);
+    analysis->graph->revision++;
+    free(order.items);
+    dx_env_free(f->env);
+}
+
+/* The folded graph rests on the sizes that the facts fix, so its inputs must say them. */
+static void fix_inputs(dx_analysis *analysis)
+{
+    const dx_block *top = analysis->graph->top;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < analysis->stated_facts.count; i++) {
+        dx_stated_fact fact = analysis->stated_facts.items[i];
+        dx_expr symbol = DX_NO_EXPR;
+        if (dx_expr_symbols(analysis->ctx, fact.condition, &symbol, 1) != 1 ||
+            !dx_is_small(dx_simplify(analysis->env, symbol)))
+            analysis->stated_facts.items[kept++] = fact;
+    }
+    for (uint32_t i = 0; i < top->inputs.count; i++) {
+        dx_value *input = top->inputs.items[i];
+        dx_dims dims = dx_dims_of(dx_current_shape(analysis, input));
+        bool changes = false;
+        for (int axis = 0; input->type && axis < dims.rank && axis < input->type->rank; axis++) {
+            dims.at[axis] = dx_is_small(dims.at[axis]) ? dims.at[axis] : input->type->dims[axis];
+            changes |= dims.at[axis] != input->type->dims[axis];
+        }
+        if (changes)
+            (void)dx_value_set_type(input, input->type->dtype, dims.rank, dims.at);
+    }
+    analysis->stated_facts.count = kept;
+    analysis->graph->revision++;
+}
+
+dx_status dx_pass_fold(dx_analysis *analysis)
+{
+    bool allowed_empty = analysis && analysis->allows_empty_inputs;
+    dx_status status = dx_analysis_allow_empty_inputs(analysis, true);
+    if (status != DX_OK)
+        return status;
+    dx_folder f = {
+        .analysis = analysis, .dialect = &dx_onnx_folding, .arena = {.ctx = analysis->ctx}};
+    if ((status = dx_analysis_infer_all(analysis)) == DX_OK)
+        fix_inputs(analysis);
+    while (status == DX_OK && (status = dx_analysis_infer_all(analysis)) == DX_OK &&
+           dx_inline_branches(&f))
+        continue;
+    if (status == DX_OK)
+        fold_ops(&f);
+    dx_names_free(&f.tensors);
+    dx_names_free(&f.sources);
+    dx_names_free(&f.parts);
+    dx_arena_free(&f.arena);
+    analysis->allows_empty_inputs = allowed_empty;
+    analysis->graph->revision++;
+    return status == DX_OK ? dx_memory_status(analysis->ctx) : status;
+}

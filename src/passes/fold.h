@@ -1,0 +1,79 @@
+/* What the parts of shape folding share. */
+#ifndef DX_PASSES_FOLD_H
+#define DX_PASSES_FOLD_H
+
+#include "analysis/analysis.h"
+#include "ir/rewrite.h"
+
+typedef struct dx_folder dx_folder;
+
+/* A small tensor whose elements all follow from the input shapes. */
+typedef struct dx_known_tensor {
+    dx_dims dims;
+    dx_dtype dtype;
+    int count;
+    bool is_constant;
+    dx_expr elements[DX_MAX_ELEMENTS];
+} dx_known_tensor;
+
+/* How one dialect writes things. New ops go before the folder's op. Each may return NULL. */
+typedef struct dx_fold_dialect {
+    /* Ops that change nothing if shape and dtype stay, and those that must also move no axis. */
+    const char *const *resizers, *const *movers; /* NULL ends each. */
+    const char *conditional, *branches[2];
+    dx_value *(*constant)(dx_folder *f, const dx_known_tensor *tensor);
+
+    /* Optional. The same by the fewest ops, if that is fewer than `cost`. */
+    dx_value *(*minimal_form)(dx_folder *f, const dx_known_tensor *tensor, int cost);
+
+    /* Optional. Makes the op need fewer computed shapes. */
+    void (*simplify_op)(dx_folder *f);
+
+    /* Optional. Where outputs are known by name, a value under the name of the one it replaces. */
+    dx_value *(*rename)(dx_folder *f, dx_value *value, const char *name);
+} dx_fold_dialect;
+
+extern const dx_fold_dialect dx_onnx_folding;
+
+/* A tensor that has some size on an axis. */
+typedef struct dx_size_source {
+    dx_value *tensor;
+    int axis;
+} dx_size_source;
+
+struct dx_folder {
+    dx_analysis *analysis;
+    const dx_fold_dialect *dialect;
+    dx_op *op; /* The one being folded. */
+    dx_env
+        *env; /* Knows only the facts from before that op, so no op can justify its own removal. */
+    dx_arena arena;
+    dx_names tensors, sources, parts; /* These map bytes to what has been seen or made already. */
+    uint8_t *marks;                   /* By op. */
+    uint32_t op_count, journal_length;
+};
+
+/* Under the folder's facts; NULL for a value that folding has made. */
+const dx_shape *dx_shape_so_far(const dx_folder *f, const dx_value *value);
+dx_dims dx_dims_so_far(const dx_folder *f, const dx_value *value);
+
+/* The earliest, or NULL. */
+const dx_size_source *dx_source_of_size(dx_folder *f, dx_expr size);
+
+/* A constant is made once. */
+dx_value *dx_fold_constant(dx_folder *f, const dx_known_tensor *tensor);
+dx_value *dx_fold_integers(dx_folder *f, const dx_expr *integers, int count, int rank);
+
+/* Its elements as a file has them. `bytes` needs room for DX_MAX_ELEMENTS of int64_t. */
+void dx_pack_elements(const dx_folder *f, const dx_known_tensor *tensor, unsigned char *bytes);
+
+/* fold_branches.c. Returns whether it found a branch to inline. */
+bool dx_inline_branches(dx_folder *f);
+
+/* dead_code.c */
+
+/* Sets live[op] for what the outputs, and the ops that are set already, depend on. */
+void dx_mark_live_ops(dx_analysis *analysis, uint8_t *live);
+void dx_erase_dead_ops(dx_analysis *analysis, const uint8_t *live);
+
+#endif

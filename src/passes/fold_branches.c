@@ -1,0 +1,63 @@
+/* Putting the branch that always runs in the place of its conditional. */
+#include "passes/fold.h"
+
+/* True also if the condition is known only because the other branch could not run. */
+static bool decides_for_itself(const dx_analysis *analysis, const dx_op *op)
+{
+    for (uint32_t i = 0; i < analysis->guards.count; i++)
+        if (analysis->guards.items[i].op == op)
+            return true;
+    return false;
+}
+
+static dx_block *certain_branch(dx_folder *f, const dx_op *op)
+{
+    if (strcmp(op->def->type, f->dialect->conditional) != 0 || !op->operand_count ||
+        !op->operands[0])
+        return NULL;
+    const dx_shape *condition = dx_current_shape(f->analysis, op->operands[0]);
+    dx_expr truth = condition->dtype == DX_BOOL && condition->element_count == 1
+                        ? condition->elements[0]
+                        : DX_NO_EXPR;
+    if ((truth != DX_TRUE && truth != DX_FALSE) || decides_for_itself(f->analysis, op))
+        return NULL;
+    dx_block *branch = dx_op_get_block(op, f->dialect->branches[truth == DX_FALSE]);
+    return branch && branch->outputs.count == op->result_count ? branch : NULL;
+}
+
+static void inline_branch(dx_folder *f, dx_op *op, dx_block *branch)
+{
+    dx_block *top = op->block;
+    f->op = op;
+    for (uint32_t i = 0; i < branch->constants.count; i++)
+        if (dx_vec_push(f->analysis->ctx, top->constants, branch->constants.items[i]))
+            branch->constants.items[i]->block = top;
+    branch->constants.count = 0;
+    for (uint32_t left = branch->ops.count; left > 0 && !f->analysis->ctx->out_of_memory; left--)
+        dx_move_op(branch->ops.items[0], top, op);
+    for (uint32_t i = 0; i < op->result_count; i++) {
+        dx_value *result = &op->results[i], *value = branch->outputs.items[i];
+        if (dx_is_graph_output(result) && f->dialect->rename)
+            value = f->dialect->rename(f, value, result->name);
+        if (value)
+            dx_redirect_uses(result, value, true);
+    }
+    (void)dx_op_erase(op);
+    top->graph->revision++;
+}
+
+bool dx_inline_branches(dx_folder *f)
+{
+    const dx_block *top = f->analysis->graph->top;
+    DX_VEC(dx_block *) certain = {0};
+    for (uint32_t i = 0; i < top->ops.count; i++) {
+        dx_block *branch =
+            top->ops.items[i]->has_blocks ? certain_branch(f, top->ops.items[i]) : NULL;
+        if (branch)
+            (void)dx_vec_push(f->analysis->ctx, certain, branch);
+    }
+    for (uint32_t i = 0; i < certain.count; i++)
+        inline_branch(f, certain.items[i]->parent, certain.items[i]);
+    free(certain.items);
+    return certain.count > 0;
+}
