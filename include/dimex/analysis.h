@@ -174,6 +174,9 @@ DX_API const dx_shape *dx_rule_operand(dx_rule *rule, size_t index);
 DX_API void dx_rule_require(dx_rule *rule, dx_expr condition);
 DX_API void dx_rule_set_result(dx_rule *rule, size_t index, const dx_shape *shape);
 
+/* The op types that have a built-in rule, by family. NULL past the last. `family` may be NULL. */
+DX_API const char *dx_known_op_type(size_t index, const char **family);
+
 #ifdef __cplusplus
 }
 #endif

@@ -34,9 +34,6 @@ typedef struct dx_onnx_write_options {
 DX_API dx_status dx_onnx_write_file(dx_graph *graph, const char *path,
                                     const dx_onnx_write_options *options, char **assumptions);
 
-/* The op types that have a rule, by family. NULL past the last. `family` may be NULL. */
-DX_API const char *dx_onnx_op_type(size_t index, const char **family);
-
 #ifdef __cplusplus
 }
 #endif

@@ -7,7 +7,7 @@ static exit_code run(const invocation *call)
 {
     (void)call;
     const char *type, *family;
-    for (size_t i = 0; (type = dx_onnx_op_type(i, &family)); i++)
+    for (size_t i = 0; (type = dx_known_op_type(i, &family)); i++)
         printf("%-52s%s\n", type, family);
     return EXIT_OK;
 }

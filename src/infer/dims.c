@@ -36,6 +36,12 @@ void dx_require_size(dx_rule *r, dx_expr size)
                DX_BECAUSE("makes an axis of size $1", .a = size));
 }
 
+void dx_require_sizes(dx_rule *r, dx_dims sizes)
+{
+    for (int i = 0; i < sizes.rank; i++)
+        dx_require_size(r, sizes.at[i]);
+}
+
 void dx_require_positive(dx_rule *r, dx_expr e, const char *why)
 {
     if (!dx_is_small(e) || dx_small_value(e) < 1)

@@ -187,17 +187,28 @@ void dx_infer_cast(dx_rule *r, dx_dtype to)
         dx_set_extents(r, 0, x->extents, x->extent_count);
 }
 
-void dx_infer_expand(dx_rule *r, const dx_shape *x, dx_dims target)
+static void set_broadcast(dx_rule *r, const dx_shape *x, dx_dims dims)
 {
-    for (int i = 0; i < target.rank; i++)
-        dx_require_size(r, target.at[i]);
-    if (x->rank < 0)
-        dx_give_up(r);
-    dx_set_result(r, 0, dx_broadcast_dims(r, dx_dims_of(x), target));
+    dx_set_result(r, 0, dims);
     dx_expr *elements = x->elements ? dx_new_elements(r, 0) : NULL;
     if (elements)
         read_broadcast(r, x, elements);
     dx_keep_extent(r, 0, x);
+}
+
+void dx_infer_expand(dx_rule *r, const dx_shape *x, dx_dims target)
+{
+    dx_require_sizes(r, target);
+    if (x->rank < 0)
+        dx_give_up(r);
+    set_broadcast(r, x, dx_broadcast_dims(r, dx_dims_of(x), target));
+}
+
+void dx_infer_broadcast_to(dx_rule *r, const dx_shape *x, dx_dims target)
+{
+    dx_require_sizes(r, target);
+    dx_require_broadcasts_to(r, dx_dims_of(x), target);
+    set_broadcast(r, x, target);
 }
 
 static int tiled_index(const void *user, int axis, int index, int size)

@@ -63,6 +63,8 @@ static dx_expr divide(dx_rule *r, dx_operator op, dx_expr a, dx_expr b)
     dx_require(r, dx_ne(env, b, DX_ZERO), DX_BECAUSE("divides by $1", .a = b));
     if (op == DX_MOD)
         return dx_mod(env, a, b);
+    if (op == DX_FLOOR_DIV)
+        return dx_floor_div(env, a, b);
     dx_expr quotient = dx_trunc_div(env, a, b);
     return op == DX_DIV ? quotient : dx_sub(env, a, dx_mul(env, quotient, b));
 }
@@ -116,6 +118,7 @@ static dx_expr apply_to_integers(dx_rule *r, dx_operator op, dx_dtype dtype, dx_
     case DX_MUL:
         return fit_arithmetic(r, dx_mul(env, a, b), dtype, a, b);
     case DX_DIV:
+    case DX_FLOOR_DIV:
     case DX_MOD:
     case DX_FMOD:
         return op == DX_FMOD && is_large(env, a) ? DX_NO_EXPR : fit(r, divide(r, op, a, b), dtype);

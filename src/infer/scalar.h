@@ -10,9 +10,10 @@ typedef enum dx_operator {
     DX_ADD,
     DX_SUB,
     DX_MUL,
-    DX_DIV,  /* Integers truncate. */
-    DX_MOD,  /* With the sign of the divisor. */
-    DX_FMOD, /* With the sign of the dividend. */
+    DX_DIV,       /* Integers truncate. */
+    DX_FLOOR_DIV, /* For integers only. */
+    DX_MOD,       /* With the sign of the divisor. */
+    DX_FMOD,      /* With the sign of the dividend. */
     DX_POW,
     DX_MIN,
     DX_MAX,

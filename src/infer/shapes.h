@@ -20,6 +20,7 @@ uint32_t dx_axis_mask(dx_rule *r, dx_dims axes, int rank);
 int dx_listed_axis(dx_rule *r, dx_dims axes, int index, int rank);
 
 void dx_require_size(dx_rule *r, dx_expr size);
+void dx_require_sizes(dx_rule *r, dx_dims sizes);
 
 /* `why` is a reason's text, in which $1 is `e`. */
 void dx_require_positive(dx_rule *r, dx_expr e, const char *why);
@@ -103,7 +104,16 @@ void dx_infer_elementwise(dx_rule *r, dx_operator op);
 void dx_infer_where(dx_rule *r);
 void dx_infer_cast(dx_rule *r, dx_dtype to);
 void dx_infer_expand(dx_rule *r, const dx_shape *x, dx_dims target);
+
+/* Unlike an expansion, this never broadcasts the target. */
+void dx_infer_broadcast_to(dx_rule *r, const dx_shape *x, dx_dims target);
+
 void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats);
+
+/* generate.c. The result's dtype is set, and the numbers are elements of it. */
+
+void dx_infer_fill(dx_rule *r, dx_dims dims, dx_expr fill);
+void dx_infer_range(dx_rule *r, dx_dtype dtype, dx_expr start, dx_expr limit, dx_expr delta);
 
 /* reshape.c */
 

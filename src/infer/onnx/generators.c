@@ -34,59 +34,18 @@ static void infer_constant_of_shape(dx_rule *r)
     dx_shape value =
         attribute ? dx_shape_of_tensor(r->analysis, attribute->tensor) : dx_absent_shape;
     dx_set_dtype(r, 0, attribute ? value.dtype : DX_FLOAT32);
-    dx_dims dims = dx_operand_list(r, 0);
-    for (int i = 0; i < dims.rank; i++)
-        dx_require_size(r, dims.at[i]);
-    dx_set_result(r, 0, dims);
-
-    dx_expr *elements = dx_new_elements(r, 0);
     dx_expr fill = value.element_count ? value.elements[0] : DX_NO_EXPR;
-    if (!elements)
-        dx_set_extents(r, 0, &(dx_extent){fill, fill}, 1);
-    else if (!attribute)
-        fill = dx_real_constant(r, 0, DX_FLOAT32);
-    for (int i = 0; elements && i < dx_result(r, 0)->element_count; i++)
-        elements[i] = fill;
-}
-
-/* Runtimes subtract in the operands' type, and divide in double. */
-static dx_expr float_range_length(dx_rule *r, dx_dtype dtype, dx_expr start, dx_expr limit,
-                                  dx_expr delta)
-{
-    dx_expr span = dx_convert(r, dx_apply(r, DX_SUB, dtype, limit, start), dtype, DX_FLOAT64);
-    dx_expr steps = dx_apply(r, DX_DIV, DX_FLOAT64, span, dx_convert(r, delta, dtype, DX_FLOAT64));
-    return dx_real_truncate(r, dx_apply(r, DX_CEIL, DX_FLOAT64, steps, DX_NO_EXPR));
-}
-
-static void set_integer_range(dx_rule *r, dx_expr start, dx_expr limit, dx_expr delta)
-{
-    dx_env *env = r->env;
-    dx_require(r, dx_ne(env, delta, DX_ZERO), DX_BECAUSE("counts in steps of $1", .a = delta));
-    dx_expr length = dx_ceil_div(env, dx_sub(env, limit, start), delta);
-    dx_set_result(r, 0, DX_DIMS(dx_max(env, length, DX_ZERO)));
-    dx_expr *elements = dx_new_elements(r, 0);
-    for (int i = 0; elements && i < dx_result(r, 0)->element_count; i++)
-        elements[i] = dx_add(env, start, dx_mul(env, DX_SMALL(i), delta));
-    if (elements || !dx_is_small(delta))
-        return;
-    dx_expr last = dx_add(env, start, dx_mul(env, dx_sub(env, length, DX_ONE), delta));
-    dx_set_extents(
-        r, 0, dx_small_value(delta) > 0 ? &(dx_extent){start, last} : &(dx_extent){last, start}, 1);
+    dx_infer_fill(r, dx_operand_list(r, 0), attribute ? fill : dx_real_constant(r, 0, DX_FLOAT32));
 }
 
 static void infer_range(dx_rule *r)
 {
     dx_dtype dtype = dx_tensor_operand(r, 0)->dtype;
-    dx_expr start = dx_operand_scalar(r, 0), limit = dx_operand_scalar(r, 1),
-            delta = dx_operand_scalar(r, 2);
-    if (dx_operand(r, 1)->dtype != dtype || dx_operand(r, 2)->dtype != dtype || dtype == DX_BOOL)
+    if (dx_operand(r, 1)->dtype != dtype || dx_operand(r, 2)->dtype != dtype)
         dx_set_result(r, 0, DX_DIMS(DX_NO_EXPR));
-    else if (dx_dtype_is_float(dtype))
-        dx_set_result(
-            r, 0,
-            DX_DIMS(dx_max(r->env, float_range_length(r, dtype, start, limit, delta), DX_ZERO)));
     else
-        set_integer_range(r, start, limit, delta);
+        dx_infer_range(r, dtype, dx_operand_scalar(r, 0), dx_operand_scalar(r, 1),
+                       dx_operand_scalar(r, 2));
 }
 
 static int clamp_axis(int64_t axis, int rank)

@@ -3,7 +3,7 @@
 
 static void infer_as(dx_rule *r, const char *op_type)
 {
-    const dx_builtin *standard = dx_onnx_find_rule(op_type);
+    const dx_builtin *standard = dx_find_rule(op_type);
     r->variant = standard->variant;
     standard->infer(r);
 }

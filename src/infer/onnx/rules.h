@@ -4,6 +4,7 @@
 #ifndef DX_INFER_ONNX_RULES_H
 #define DX_INFER_ONNX_RULES_H
 
+#include "infer/registry.h"
 #include "infer/shapes.h"
 
 /* Each table ends with an entry that has no op type. */
@@ -34,9 +35,6 @@ extern const dx_builtin dx_microsoft_images[];
 extern const dx_builtin dx_microsoft_linear[];
 extern const dx_builtin dx_microsoft_tensors[];
 extern const dx_builtin dx_microsoft_tokens[];
-
-/* NULL if the op type has none. */
-const dx_builtin *dx_onnx_find_rule(const char *op_type);
 
 /* The rule for an op whose result has its first operand's dims. A variant is the result's dtype. */
 void dx_onnx_like_input(dx_rule *r);

@@ -1,13 +1,7 @@
-/* All the families of rules, and the analysis that uses them. */
-#include "analysis/analysis.h"
+/* The families of ONNX's rules. */
 #include "infer/onnx/rules.h"
 
-#include <dimex/onnx.h>
-
-static const struct {
-    const char *name;
-    const dx_builtin *rules;
-} families[] = {
+const dx_family dx_onnx_families[] = {
     {"layout", dx_onnx_layout},
     {"slicing", dx_onnx_slicing},
     {"generators", dx_onnx_generators},
@@ -35,34 +29,5 @@ static const struct {
     {"onnxruntime linear algebra", dx_microsoft_linear},
     {"onnxruntime images", dx_microsoft_images},
     {"onnxruntime tensors", dx_microsoft_tensors},
+    {0},
 };
-
-/* An analysis asks once per op type. */
-const dx_builtin *dx_onnx_find_rule(const char *op_type)
-{
-    for (size_t i = 0; i < DX_COUNT(families); i++)
-        for (const dx_builtin *rule = families[i].rules; rule->op_type; rule++)
-            if (rule->op_type[0] == op_type[0] && strcmp(rule->op_type, op_type) == 0)
-                return rule;
-    return NULL;
-}
-
-const char *dx_onnx_op_type(size_t index, const char **family)
-{
-    for (size_t i = 0; i < DX_COUNT(families); i++) {
-        if (family)
-            *family = families[i].name;
-        for (const dx_builtin *rule = families[i].rules; rule->op_type; rule++)
-            if (index-- == 0)
-                return rule->op_type;
-    }
-    return NULL;
-}
-
-dx_analysis *dx_graph_analysis(dx_graph *graph)
-{
-    if (!graph)
-        return NULL;
-    return graph->analysis.state ? graph->analysis.state
-                                 : dx_analysis_new(graph, dx_onnx_find_rule);
-}

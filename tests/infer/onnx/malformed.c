@@ -192,14 +192,14 @@ START_TEST(is_inferred_or_refused)
 {
     seed_random((uint64_t)_i + 1);
     for (int i = 0; i < rounds(300); i++)
-        infer_any(dx_onnx_op_type((size_t)_i, NULL));
+        infer_any(dx_known_op_type((size_t)_i, NULL));
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     int op_types = 0;
-    while (dx_onnx_op_type((size_t)op_types, NULL))
+    while (dx_known_op_type((size_t)op_types, NULL))
         op_types++;
     tcase_add_loop_test(tests, is_inferred_or_refused, 0, op_types);
 }
