@@ -15,6 +15,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 cc.has_header('uthash.h', required: true)
 dependencies = [
   dependency('gmp'),
@@ -31,3 +35,4 @@ dimex = executable('dimex', cli_sources, include_directories: all_headers, depen
 
 subdir('tests')
 subdir('bench')
+subdir('fuzz')

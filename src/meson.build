@@ -145,6 +145,7 @@ library_sources = files(
   'passes/fold.c',
   'passes/fold_branches.c',
   'passes/fold_onnx.c',
+  'passes/fold_pir.c',
   'passes/formulas_onnx.c',
   'passes/fusion.c',
   'passes/group_ops.c',

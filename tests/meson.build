@@ -59,9 +59,14 @@ suites = [
   'infer/onnx/strings',
   'infer/onnx/training',
   'infer/real',
+  'passes/fold',
+  'passes/grouping',
+  'passes/relations',
   'report/explanation',
   'report/report',
   'report/sizes',
+  'runtime/memory',
+  'runtime/program',
 ]
 
 foreach suite : suites

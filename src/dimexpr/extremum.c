@@ -55,18 +55,21 @@ static void insert_flattened(dx_env *env, dx_operands *list, dx_expr_kind kind, 
     }
 }
 
-/* The terms that every operand has. */
+/* As much of each term as every operand has. */
 static dx_expr shared_terms(dx_env *env, const dx_operands *list)
 {
     dx_mark mark = dx_sum_begin(env);
     for (int i = 0, count = dx_term_count(env, list->at[0]); i < count; i++) {
         dx_term term = dx_term_at(env, list->at[0], i);
-        int j = 1;
-        while (j < list->count &&
-               dx_coefficient_of(env, list->at[j], term.monomial) == term.coefficient)
-            j++;
-        if (j == list->count)
-            dx_sum_push(env, term.coefficient, term.monomial);
+        int sign = dx_int_sign(env, term.coefficient);
+        for (int j = 1; j < list->count && term.coefficient != DX_ZERO; j++) {
+            dx_expr other = dx_coefficient_of(env, list->at[j], term.monomial);
+            if (dx_int_sign(env, other) != sign)
+                term.coefficient = DX_ZERO;
+            else if (dx_int_compare(env, other, term.coefficient) == -sign)
+                term.coefficient = other;
+        }
+        dx_sum_push(env, term.coefficient, term.monomial);
     }
     return dx_sum_end_verbatim(env, mark);
 }

@@ -169,7 +169,7 @@ static void fold_known(dx_folder *f, dx_value *value, const dx_known_tensor *ten
         same = minimal ? minimal : same;
     }
     same = same ? same : value;
-    if (entry)
+    if (entry && (same != value || !tensor->is_constant || !dx_dtype_is_float(tensor->dtype)))
         entry->meaning = same;
     if (is_needed)
         cost_of(f, same, MAX_COST, true);
@@ -335,14 +335,23 @@ static void fix_inputs(dx_analysis *analysis)
     analysis->graph->revision++;
 }
 
+static const dx_fold_dialect *dialect_of(const dx_graph *graph)
+{
+    for (uint32_t i = 0; i < graph->op_defs.all.count; i++)
+        if (strncmp(graph->op_defs.all.items[i]->text, "pd_op.", strlen("pd_op.")) == 0)
+            return &dx_pir_folding;
+    return &dx_onnx_folding;
+}
+
 dx_status dx_pass_fold(dx_analysis *analysis)
 {
     bool allowed_empty = analysis && analysis->allows_empty_inputs;
     dx_status status = dx_analysis_allow_empty_inputs(analysis, true);
     if (status != DX_OK)
         return status;
-    dx_folder f = {
-        .analysis = analysis, .dialect = &dx_onnx_folding, .arena = {.ctx = analysis->ctx}};
+    dx_folder f = {.analysis = analysis,
+                   .dialect = dialect_of(analysis->graph),
+                   .arena = {.ctx = analysis->ctx}};
     if ((status = dx_analysis_infer_all(analysis)) == DX_OK)
         fix_inputs(analysis);
     while (status == DX_OK && (status = dx_analysis_infer_all(analysis)) == DX_OK &&

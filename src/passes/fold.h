@@ -33,7 +33,7 @@ typedef struct dx_fold_dialect {
     dx_value *(*rename)(dx_folder *f, dx_value *value, const char *name);
 } dx_fold_dialect;
 
-extern const dx_fold_dialect dx_onnx_folding;
+extern const dx_fold_dialect dx_onnx_folding, dx_pir_folding;
 
 /* A tensor that has some size on an axis. */
 typedef struct dx_size_source {

@@ -42,6 +42,7 @@ static const struct {
     {"", "min(a, b) + max(a, b)", "a + b"},
     {"", "min(a, a + 1, min(a + 2, b))", "min(a, b)"},
     {"", "min(2*s - 2, 1022)", "2*min(s, 512) - 2"},
+    {"", "max(5*m + 2*n, 4*m + 3*n) - max(m, n)", "4*m + 2*n"},
     {"", "a if a >= b else b", "max(a, b)"},
     {"", "n if n != 0 else 0", "n"},
     {"", "a if n == 0 else (b if n == 0 else c)", "a if n == 0 else c"},

@@ -189,6 +189,12 @@ static dx_expr symbol_at(dx_context *ctx, int64_t index)
     return dx_expr_symbol(ctx, symbols[index].name, symbols[index].min, symbols[index].max);
 }
 
+void tree_symbols(dx_context *ctx, dx_expr *handles)
+{
+    for (int i = 0; i < TREE_SYMBOLS; i++)
+        handles[i] = symbol_at(ctx, i);
+}
+
 dx_expr build_tree(dx_context *ctx, const tree *t)
 {
     if (t->kind <= SYMBOL)
@@ -229,8 +235,7 @@ void print_tree(FILE *out, const tree *t)
 bool has_value(dx_context *ctx, dx_expr e, const point *p, const mpz_t value)
 {
     dx_expr handles[TREE_SYMBOLS];
-    for (int i = 0; i < TREE_SYMBOLS; i++)
-        handles[i] = symbol_at(ctx, i);
+    tree_symbols(ctx, handles);
     int64_t result;
     dx_status status = dx_expr_evaluate(ctx, e, handles, p->at, TREE_SYMBOLS, &result);
     return mpz_fits_slong_p(value) ? status == DX_OK && result == mpz_get_si(value)

@@ -38,6 +38,7 @@ point random_point(bool extreme);
 bool evaluate_tree(const tree *t, const point *p, mpz_t value);
 bool holds_at(const tree *condition, const point *p);
 
+void tree_symbols(dx_context *ctx, dx_expr *handles);
 dx_expr build_tree(dx_context *ctx, const tree *t);
 void print_tree(FILE *out, const tree *t);
 

@@ -1,0 +1,26 @@
+# With -Dfuzz=true these are libFuzzer's programs. Otherwise they replay what fuzzing has found.
+harnesses = ['algebra', 'expr_parser', 'graphs', 'onnx', 'pir']
+
+fuzz_headers = include_directories('../tests')
+fuzz_support = static_library(
+  'fuzz_support',
+  ['harness.c', '../tests/support/laws.c', '../tests/support/trees.c'] + (get_option('fuzz') ? [] : ['replay.c']),
+  include_directories: fuzz_headers,
+  dependencies: libdimex_dep,
+  build_by_default: false,
+)
+
+foreach name : harnesses
+  harness = executable(
+    name,
+    name + '.c',
+    include_directories: fuzz_headers,
+    dependencies: libdimex_dep,
+    link_with: fuzz_support,
+    link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
+    build_by_default: get_option('fuzz'),
+  )
+  if not get_option('fuzz') and import('fs').is_dir('findings' / name)
+    test('fuzz/' + name, harness, args: meson.current_source_dir() / 'findings' / name / '*', timeout: 120)
+  endif
+endforeach

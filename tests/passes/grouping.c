@@ -1,0 +1,101 @@
+#include "base/text.h"
+#include "support/programs.h"
+
+#define SOFTMAX_OF(x) "e = Exp(Sub(" x ", ReduceMax(" x ", [-1]))); Div(e, ReduceSum(e, [-1]))"
+
+/* Each group as its op count and its space, with the reduced axes after a bar. */
+static const struct {
+    const char *program, *groups, *refusal;
+} rows[] = {
+    {"Relu(Add(float32[b, s, 8], float32[b, s, 8]))", "2 [8*b*s]", NULL},
+    {"Gelu(Add(float32[b, s, 8], float32[8]))", "2 [b*s, 8]", NULL},
+    {"Add(Neg(float32[r, 1]), Abs(float32[c]))", "3 [r, c]", NULL},
+    {"Softmax(Mul(float32[b, h, s, t], 0.125))", "2 [b*h*s | t]", NULL},
+    {"x = float32[r, c]; " SOFTMAX_OF("x"), "5 [r | c]", NULL},
+    {"LayerNormalization(Add(float32[b, s, 8], float32[b, s, 8]), float32[8])", "2 [b*s | 8]",
+     NULL},
+    {"Sqrt(ReduceSum(Mul(float32[r, c], float32[r, c]), [0], keepdims=0))", "3 [c | r]", NULL},
+    {"Transpose(Reshape(Add(float32[b, s, 32], float32[32]), [0, 0, 4, 8]), perm=[0, 2, 1, 3])",
+     "3 [b, 4, s, 8]", NULL},
+    {"Relu(Flatten(Add(float32[b, c, n], float32[c, 1])))", "3 [b, c, n]", NULL},
+    {"Neg(Slice(float32[n, 8], [0], [8], [1], [2]))", "2 [4*n]", NULL},
+    {"Flatten(Unsqueeze(float32[a, b], [0]))", "", NULL},
+    {"x = Relu(float32[a, b]); Abs(Reshape(Neg(x), Shape(x)))", "4 [a*b]", NULL},
+    {"f = Relu(float32[n]); Add(Neg(f), MatMul(f, float32[n, n]))", "1 [n]; 2 [n]", NULL},
+    {"f = Relu(float32[n]); g = Neg(f); MatMul(g, f)", "2 [n]", NULL},
+
+    {"p = Relu(float32[a]); Add(p, float32[b])", "1 [a]; 1 [broadcast(a, b)]",
+     "has a size of a that is not proved to be the group's"},
+    {"assume a == b; p = Relu(float32[a]); Add(p, float32[b])", "2 [a]", NULL},
+    {"p = Relu(float32[n, n]); Add(p, Transpose(p))", "1 [n**2]; 2 [n, n]",
+     "is read in two different orders"},
+    {"p = Relu(float32[n]); Neg(Slice(p, [1], [9]))", "1 [n]; 2 [min(n, 9) - 1]",
+     "is read through a slice"},
+    {"p = ReduceSum(float32[r, k], [1]); Mul(p, float32[r, c])", "1 [r | k]; 1 [r, c]",
+     "has an axis of k where the group loops over c"},
+    {"p = Softmax(float32[r, c], axis=0); Softmax(p, axis=1)", "1 [c | r]; 1 [r | c]",
+     "reduces other axes than the group does"},
+    {"p = Relu(float32[c]); y = Add(p, float32[r, c]); MatMul(y, p)", "1 [c]; 1 [r, c]",
+     "is needed elsewhere too"},
+    {"p = Add(float32[2, 3], float32[3]); Transpose(Reshape(p, [3, 2]))", "1 [2, 3]; 1 [2, 3]",
+     NULL},
+    {"p = MatMul(float32[r, 4], float32[4, 4]); Relu(p)", "1 [4*r]", "is opaque"},
+    {"p = Div(int64[n], int64[n]); Neg(p)", "1 [n]", "has a kernel for floats only"},
+    {"p = Relu(float64[n]); Cast(p, to=1)", "", "has a dtype that kernels do not handle"},
+};
+
+static const char *show_groups(const dx_fusion *fusion)
+{
+    dx_text text = {.ctx = ctx};
+    for (size_t i = 0; i < dx_fusion_group_count(fusion); i++) {
+        const dx_group *group = dx_fusion_group(fusion, i);
+        int rank = dx_group_rank(group), row_rank = rank - dx_group_reduced_rank(group);
+        dx_text_format(&text, "%s%zu [", i ? "; " : "", dx_group_op_count(group));
+        for (int axis = 0; axis < rank; axis++)
+            dx_text_format(&text, "%s%s",
+                           axis == row_rank ? " | "
+                           : axis           ? ", "
+                                            : "",
+                           show(dx_group_extent(group, axis)));
+        dx_text_put(&text, "]");
+    }
+    return keep_text(dx_text_finish(&text));
+}
+
+START_TEST(groups)
+{
+    dx_graph *graph = build_program(rows[_i].program);
+    dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
+    ck_assert_msg(strcmp(show_groups(fusion), rows[_i].groups) == 0, "%s gives %s",
+                  rows[_i].program, show_groups(fusion));
+    const char *refusal = dx_fusion_refusal(fusion, dx_value_op(dx_graph_find_value(graph, "p")));
+    if (rows[_i].refusal)
+        assert_contains(refusal ? refusal : "", rows[_i].refusal);
+    dx_fusion_free(fusion);
+}
+END_TEST
+
+START_TEST(counts_what_it_saves_and_stores_what_others_need)
+{
+    dx_graph *graph = build_program(
+        "sum = Add(float32[r, 8], float32[r, 8]); y = Softmax(sum); MatMul(y, Transpose(sum))");
+    dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
+    const dx_group *group = dx_fusion_group(fusion, 0);
+    ck_assert_uint_eq(dx_group_input_count(group), 2);
+    ck_assert_uint_eq(dx_group_output_count(group), 2);
+    ck_assert_ptr_eq(dx_group_output(group, 1), dx_graph_find_value(graph, "sum"));
+    ck_assert_str_eq(show(dx_group_bytes_saved(group)), "32*r");
+    const char *text = squeeze_spaces(keep_text(dx_report_fusion(fusion, DX_REPORT_WHY)));
+    assert_contains(text, "0 [r] reducing [8] Add Softmax -> y, saves 32*r\n");
+    assert_contains(text, "it feeds an op that is in no group");
+    assert_contains(keep_text(dx_report_fusion(fusion, DX_REPORT_JSON)),
+                    "\"outputs\": [\"y\", \"sum\"], \"space\": [\"r\", 8], \"reduced\": 1");
+    dx_fusion_free(fusion);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, groups, 0, COUNT(rows));
+    tcase_add_test(tests, counts_what_it_saves_and_stores_what_others_need);
+}
