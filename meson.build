@@ -16,7 +16,8 @@ add_project_arguments(
 )
 
 if get_option('fuzz')
-  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  # Tracing comparisons would make the algebra ten times as slow.
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-coverage=trace-cmp', language: 'c')
 endif
 
 cc.has_header('uthash.h', required: true)

@@ -6,12 +6,14 @@
 enum {
     MAX_CASCADE = 6,
     MAX_REVISITED = 12,
-    MAX_REVISITS_PER_FACT = 256
+    MAX_REVISITS_PER_FACT = 256,
+    MAX_WORK_PER_FACT = 1 << 17
 };
 
 typedef struct learner {
     dx_env *env;
     int cascade, revisits;
+    uint64_t work_limit;
     bool consistent;
     dx_expr fact; /* The one being watched. */
 } learner;
@@ -51,11 +53,16 @@ static void revisit(learner *l, dx_expr fact)
         learn(l, now);
 }
 
+static bool has_energy(const learner *l)
+{
+    return l->revisits < MAX_REVISITS_PER_FACT && dx_store_of(l->env)->work < l->work_limit;
+}
+
 static void revisit_facts_on(void *user, dx_expr symbol)
 {
     learner *l = user;
     uint32_t next = dx_known(l->env, symbol)->watch;
-    for (int i = 0; next && i < MAX_REVISITED && l->revisits < MAX_REVISITS_PER_FACT; i++) {
+    for (int i = 0; next && i < MAX_REVISITED && has_energy(l); i++) {
         dx_watch link = l->env->watches.items[next];
         l->revisits++;
         revisit(l, link.fact);
@@ -249,7 +256,8 @@ static void learn(learner *l, dx_expr condition)
 
 bool dx_assume(dx_env *env, dx_expr condition)
 {
-    learner l = {.env = env, .consistent = true};
+    learner l = {
+        .env = env, .work_limit = dx_store_of(env)->work + MAX_WORK_PER_FACT, .consistent = true};
     learn(&l, condition);
     return l.consistent;
 }

@@ -8,6 +8,7 @@
 
 enum {
     MAX_STEPS = 160,
+    MAX_WORK = 1 << 14,
     MAX_LEVELS = 16,
     MAX_FACTS_TRIED = 6, /* The latest ones, for each atom. */
     MAX_TERMS = 64
@@ -16,6 +17,7 @@ enum {
 typedef struct search {
     dx_env *env;
     int steps, level;
+    uint64_t work_limit;
 } search;
 
 /* e == atom * cofactor + rest. A side of 1 asks for lower bounds of the atom, -1 for upper ones. */
@@ -184,7 +186,8 @@ static int64_t lower(search *s, dx_expr e, int64_t goal)
     dx_interval interval = dx_interval_of(s->env, e);
     bool hopeless = interval.hi < goal && goal <= DX_LARGEST_BOUND && s->level > 0;
     if (interval.lo >= goal || interval.lo == interval.hi || hopeless || s->steps == MAX_STEPS ||
-        s->level == MAX_LEVELS || dx_term_count(s->env, e) > MAX_TERMS)
+        s->level == MAX_LEVELS || dx_store_of(s->env)->work > s->work_limit ||
+        dx_term_count(s->env, e) > MAX_TERMS)
         return interval.lo;
     dx_expr atom = atom_to_eliminate(s->env, e);
     if (!atom)
@@ -206,7 +209,7 @@ int64_t dx_lower_bound(dx_env *env, dx_expr e, int64_t goal)
         dx_is_current(env, dx_symbol_mask(env, e), cached->bound_stamp))
         return cached->bound;
 
-    search s = {.env = env};
+    search s = {.env = env, .work_limit = dx_store_of(env)->work + MAX_WORK};
     bound = lower(&s, e, goal);
     dx_slot *slot = dx_edit_slot(env, e);
     slot->bound = bound;

@@ -89,6 +89,7 @@ dx_expr dx_intern(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int c
 {
     dx_node node = {.hash = kind, .operands = operands, .size = 1, .count = count};
     node.kind = (uint8_t)kind;
+    dx_store_of(env)->work += (uint64_t)count;
     for (int i = 0; i < count; i++) {
         if (dx_is_small(operands[i])) {
             node.hash = dx_hash_mix(node.hash, operands[i]);

@@ -43,6 +43,7 @@ typedef struct dx_store {
     dx_index index;
     dx_names symbol_names;
     uint32_t symbol_count;
+    uint64_t work; /* Operands interned so far: the measure of effort that budgets are in. */
     DX_VEC(dx_term) terms;    /* A stack of the sums under construction. */
     DX_VEC(dx_expr) operands; /* Where a finished sum is laid out for interning. */
     dx_env *root;             /* Knows no facts: the environment of the public constructors. */

@@ -174,7 +174,7 @@ static const char *check_horizontal(const question *q)
     dx_op_kind highest = DX_OP_ELEMENTWISE;
     int highest_dependent = -1;
     for (size_t i = 0; depends && i < q->count; i++) {
-        int kind = dx_fusion_op_kind(q->analysis, q->group[i]);
+        int kind = (int)dx_fusion_op_kind(q->analysis, q->group[i]);
         depends[i] = uses(q->group[i], q->producer);
         for (size_t j = 0; j < i; j++)
             depends[i] |= depends[j] && uses(q->group[i], q->group[j]);
