@@ -76,6 +76,14 @@ dx_dims dx_require_operand(dx_rule *r, int index, dx_dims dims)
     return dx_require_same_dims(r, dims, dx_operand_of_rank(r, index, dims.rank));
 }
 
+const dx_shape *const *dx_tensor_operands(dx_rule *r)
+{
+    const dx_shape **all = dx_rule_alloc(r, (size_t)dx_operand_count(r) * sizeof(dx_shape *));
+    for (int i = 0; all && i < dx_operand_count(r); i++)
+        all[i] = dx_tensor_operand(r, i);
+    return all;
+}
+
 bool dx_has_open_length(dx_rule *r, int index)
 {
     const dx_shape *list = dx_operand(r, index);

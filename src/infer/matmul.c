@@ -53,14 +53,16 @@ static const char *read_term(dx_rule *r, subscripts *s, const char *term, dx_dim
     return end;
 }
 
-dx_dims dx_einsum_dims(dx_rule *r, const char *equation)
+dx_dims dx_einsum_dims(dx_rule *r, const char *equation, const dx_shape *const *terms, int count)
 {
     subscripts s = {0};
     const char *at = equation;
-    for (int i = 0; i < dx_operand_count(r); i++) {
+    for (int i = 0; i < count && !r->stopped; i++) {
+        if (terms[i]->rank < 0)
+            dx_give_up(r);
         if (i > 0 && *at != ',')
             dx_reject(r, "its equation has too few terms");
-        at = read_term(r, &s, at + (i > 0 && *at), dx_operand_dims(r, i));
+        at = read_term(r, &s, at + (i > 0 && *at), dx_dims_of(terms[i]));
     }
     if (*at == ',')
         dx_reject(r, "its equation has too many terms");

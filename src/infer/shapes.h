@@ -31,6 +31,9 @@ dx_dims dx_require_same_dims(dx_rule *r, dx_dims a, dx_dims b);
 /* The same for an operand that may be omitted, or of unknown rank. */
 dx_dims dx_require_operand(dx_rule *r, int index, dx_dims dims);
 
+/* All operands. NULL when memory runs out, which stops the rule. */
+const dx_shape *const *dx_tensor_operands(dx_rule *r);
+
 /* Whether the operand is a list whose length is not a constant. */
 bool dx_has_open_length(dx_rule *r, int index);
 
@@ -170,7 +173,6 @@ dx_expr dx_window_span(dx_rule *r, dx_expr positions, dx_window window, dx_expr 
 /* As numpy.matmul. */
 dx_dims dx_matmul_dims(dx_rule *r, dx_dims a, dx_dims b);
 
-/* Over all of the op's operands. */
-dx_dims dx_einsum_dims(dx_rule *r, const char *equation);
+dx_dims dx_einsum_dims(dx_rule *r, const char *equation, const dx_shape *const *terms, int count);
 
 #endif

@@ -63,7 +63,9 @@ static void infer_grouped_matmul(dx_rule *r)
 
 static void infer_einsum(dx_rule *r)
 {
-    dx_set_result(r, 0, dx_einsum_dims(r, dx_attr_string(r, "equation", "")));
+    dx_set_result(r, 0,
+                  dx_einsum_dims(r, dx_attr_string(r, "equation", ""), dx_tensor_operands(r),
+                                 dx_operand_count(r)));
 }
 
 static void infer_det(dx_rule *r)

@@ -3,9 +3,7 @@
 
 static void infer_concat(dx_rule *r)
 {
-    const dx_shape **parts = dx_rule_alloc(r, (size_t)dx_operand_count(r) * sizeof(dx_shape *));
-    for (int i = 0; parts && i < dx_operand_count(r); i++)
-        parts[i] = dx_tensor_operand(r, i);
+    const dx_shape *const *parts = dx_tensor_operands(r);
     if (parts)
         dx_infer_concat(r, parts, dx_operand_count(r), dx_attr_required(r, "axis"));
 }

@@ -78,18 +78,22 @@ int dx_pir_axis(dx_rule *r, const char *name, int index, int rank)
     return dx_pir_axis_at(r, dx_constant(r, dx_pir_integer(r, name, index, 0)), rank);
 }
 
-void dx_pir_set_list(dx_rule *r, int index, int count, dx_dtype dtype, dx_dims dims)
+void dx_pir_set_list(dx_rule *r, int index, dx_expr count, dx_dtype dtype, dx_dims dims)
 {
-    dx_copy_result(r, index,
-                   dx_keep_shape(r, dx_uniform_sequence(r, dx_int(r->env, count),
-                                                        dx_new_tensor(r, dtype, dims))));
+    dx_shape list = dx_uniform_sequence(r, count, dx_new_tensor(r, dtype, dims));
+    dx_copy_result(r, index, &list);
+}
+
+int dx_pir_first_spatial(dx_rule *r)
+{
+    const char *format = dx_attr_string(r, "data_format", "NCHW");
+    size_t length = strlen(format);
+    return length && format[length - 1] == 'C' ? 1 : 2;
 }
 
 int dx_pir_channel_axis(dx_rule *r, int rank)
 {
-    const char *format = dx_attr_string(r, "data_format", "NCHW");
-    size_t length = strlen(format);
-    return dx_axis(r, length && format[length - 1] == 'C' ? -1 : 1, rank);
+    return dx_axis(r, dx_pir_first_spatial(r) == 1 ? -1 : 1, rank);
 }
 
 dx_dtype dx_pir_real_dtype(dx_dtype dtype)

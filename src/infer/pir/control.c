@@ -65,8 +65,42 @@ static void infer_group(dx_rule *r)
         dx_set_outcomes(r, 0, outputs, dx_result_count(r));
 }
 
+/* A tensor array changes in place, and programs go on to use the value that created it. So nothing
+ * that is true of it at one time may be kept: only the dtype and the rank that are declared. */
+static void infer_array_access(dx_rule *r)
+{
+    for (int i = 0; i < dx_result_count(r); i++) {
+        dx_shape declared = dx_shape_of_type(r->analysis, r->op->results[i].type);
+        dx_set_dtype(r, i, declared.dtype);
+        if (dx_is_ranked(&declared))
+            dx_set_result(r, i, dx_filled(declared.rank, DX_NO_EXPR));
+    }
+}
+
+static void infer_array_length(dx_rule *r)
+{
+    dx_set_dtype(r, 0, DX_INT64);
+    dx_set_result(r, 0, DX_DIMS(DX_ONE));
+    dx_expr *length = dx_new_elements(r, 0);
+    if (length) {
+        *length = dx_fresh_element(r, 0, 0);
+        dx_define(r, dx_is_nonnegative(r->env, *length));
+    }
+}
+
 const dx_builtin dx_pir_control[] = {
-    {"builtin.group", infer_group, 0}, {"cinn_op.fusion", infer_group, 0},
-    {"cinn_op.group", infer_group, 0}, PD_OP("if", infer_if, 0),
-    PD_OP("while", infer_while, 0),    {0},
+    {"builtin.group", infer_group, 0},
+    {"cinn_op.fusion", infer_group, 0},
+    {"cinn_op.group", infer_group, 0},
+    PD_OP("array_length", infer_array_length, 0),
+    PD_OP("array_pop", infer_array_access, 0),
+    PD_OP("array_read", infer_array_access, 0),
+    PD_OP("array_to_tensor", infer_array_access, 0),
+    PD_OP("array_write_", infer_array_access, 0),
+    PD_OP("create_array", infer_array_access, 0),
+    PD_OP("if", infer_if, 0),
+    PD_OP("slice_array", infer_array_access, 0),
+    PD_OP("slice_array_dense", infer_array_access, 0),
+    PD_OP("while", infer_while, 0),
+    {0},
 };

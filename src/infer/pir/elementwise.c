@@ -8,6 +8,12 @@ void dx_pir_like_input(dx_rule *r)
     dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
 }
 
+void dx_pir_all_like_input(dx_rule *r)
+{
+    for (int i = 0; i < dx_result_count(r); i++)
+        dx_copy_dims(r, i, dx_tensor_operand(r, 0));
+}
+
 static void infer_unary(dx_rule *r)
 {
     dx_infer_unary(r, (dx_operator)r->variant);
@@ -208,17 +214,10 @@ static void infer_add_n(dx_rule *r)
     }
 }
 
-static void infer_is_close(dx_rule *r)
-{
-    dx_set_dtype(r, 0, DX_BOOL);
-    dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
-}
-
 static void infer_dropout(dx_rule *r)
 {
     dx_set_dtype(r, 1, DX_UINT8);
-    dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
-    dx_copy_dims(r, 1, dx_operand(r, 0));
+    dx_pir_all_like_input(r);
 }
 
 /* Without a second operand, the two halves of the last axis. */
@@ -350,7 +349,7 @@ const dx_builtin dx_pir_elementwise[] = {
     PD_OPS("thresholded_relu", dx_pir_like_input, 0),
     PD_OPS("trunc", dx_pir_like_input, 0),
 
-    {"cinn_op.isclose", infer_is_close, 0},
+    {"cinn_op.isclose", dx_pir_like_input, DX_BOOL},
     {"cinn_op.scale", infer_scale, 0},
     PD_OP("add_n", infer_add_n, 0),
     PD_OPS("cast", infer_cast, 0),
@@ -360,10 +359,11 @@ const dx_builtin dx_pir_elementwise[] = {
     PD_OP("dropout", infer_dropout, 0),
     PD_OPS("floor_divide", infer_floor_divide, 0),
     PD_OPS("increment", infer_increment, 0),
-    PD_OP("isclose", infer_is_close, 0),
+    PD_OP("isclose", dx_pir_like_input, DX_BOOL),
     PD_OP("not_equal", infer_not_equal, 0),
     PD_OPS("pow", infer_pow, 0),
     PD_OPS("round", infer_round, 0),
+    PD_OP("rrelu", dx_pir_all_like_input, 0),
     PD_OPS("scale", infer_scale, 0),
     PD_OP("swiglu", infer_swiglu, 0),
     PD_OPS("where", dx_infer_where, 0),

@@ -15,11 +15,19 @@
 
 extern const dx_builtin dx_pir_builtin[];
 extern const dx_builtin dx_pir_control[];
+extern const dx_builtin dx_pir_convolution[];
 extern const dx_builtin dx_pir_elementwise[];
 extern const dx_builtin dx_pir_generators[];
+extern const dx_builtin dx_pir_indexing[];
+extern const dx_builtin dx_pir_layers[];
+extern const dx_builtin dx_pir_layout[];
+extern const dx_builtin dx_pir_linear[];
+extern const dx_builtin dx_pir_losses[];
 extern const dx_builtin dx_pir_reduction[];
 extern const dx_builtin dx_pir_reshaping[];
-extern const dx_builtin dx_pir_layout[];
+extern const dx_builtin dx_pir_signal[];
+extern const dx_builtin dx_pir_slicing[];
+extern const dx_builtin dx_pir_vision[];
 
 /* arguments.c. Paddle passes an argument as the operand `index` if the op has that, and else as the
  * attribute `name`. */
@@ -53,15 +61,19 @@ typedef struct dx_tensors {
 dx_tensors dx_pir_tensors(dx_rule *r, int index);
 
 /* Sets a result to a list of `count` tensors that are all alike. */
-void dx_pir_set_list(dx_rule *r, int index, int count, dx_dtype dtype, dx_dims dims);
+void dx_pir_set_list(dx_rule *r, int index, dx_expr count, dx_dtype dtype, dx_dims dims);
 
-/* Where the channels are in a tensor of this rank, by the op's data_format. */
+/* Where the channels and the spatial axes are, by the op's data_format. */
 int dx_pir_channel_axis(dx_rule *r, int rank);
+int dx_pir_first_spatial(dx_rule *r);
 
 /* Rules that several families use. */
 
 /* Result 0 has the first operand's dims. A variant is its dtype. */
 void dx_pir_like_input(dx_rule *r);
+
+/* Likewise all results. */
+void dx_pir_all_like_input(dx_rule *r);
 
 /* Result 0 is the first operand. */
 void dx_pir_identity(dx_rule *r);
