@@ -11,6 +11,7 @@
 #include <dimex/ir.h>
 #include <dimex/memory.h>
 #include <dimex/onnx.h>
+#include <dimex/passes.h>
 #include <dimex/pir.h>
 #include <dimex/program.h>
 #include <dimex/report.h>

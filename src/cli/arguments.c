@@ -1,8 +1,11 @@
 /* Options, messages and output. */
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 const char *next_flag(const invocation *call, int id, int *at)
 {
@@ -18,6 +21,19 @@ const char *last_flag(const invocation *call, int id)
         if (call->flags[i].id == id)
             return call->flags[i].text;
     return NULL;
+}
+
+bool read_count(const invocation *call, int id, const char *name, size_t *number)
+{
+    const char *text = last_flag(call, id);
+    if (!text)
+        return true;
+    errno = 0;
+    *number = strtoul(text, NULL, 10);
+    bool valid = *text && !text[strspn(text, "0123456789")] && !errno;
+    if (!valid)
+        refuse("%s takes a whole number, not '%s'", name, text);
+    return valid;
 }
 
 exit_code refuse(const char *format, ...)

@@ -35,7 +35,7 @@ typedef struct command {
 } command;
 
 extern const command infer_command, check_command, explain_command, fuse_command, memory_command,
-    simplify_command, ops_command;
+    opt_command, simplify_command, ops_command;
 
 /* arguments.c */
 
@@ -44,6 +44,9 @@ const char *last_flag(const invocation *call, int id);
 
 /* Steps through the texts of a repeated option. Start with *at as 0; NULL ends it. */
 const char *next_flag(const invocation *call, int id, int *at);
+
+/* Leaves `number` as it is if the option is not given. False after a message. */
+bool read_count(const invocation *call, int id, const char *name, size_t *number);
 
 /* These two print a message, and return the exit code that goes with it. */
 exit_code refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -59,6 +62,7 @@ enum {
     OPTION_ASSUME = 256,
     OPTION_INPUT,
     OPTION_RULE,
+    OPTION_PROGRAM,
     OPTION_ALL,
     OPTION_JSON,
     FIRST_OWN_OPTION = 300
@@ -69,6 +73,7 @@ enum {
 #define MODEL_OPTIONS                                       \
     {"help", no_argument, NULL, OPTION_HELP},               \
     {"assume", required_argument, NULL, OPTION_ASSUME},     \
+    {"program", required_argument, NULL, OPTION_PROGRAM},   \
     {"rule", required_argument, NULL, OPTION_RULE}
 #define INPUT_OPTION {"input", required_argument, NULL, OPTION_INPUT}
 #define REPORT_OPTIONS {"all", no_argument, NULL, OPTION_ALL}, {"json", no_argument, NULL, OPTION_JSON}
@@ -76,6 +81,7 @@ enum {
 
 #define MODEL_OPTIONS_HELP                                                                         \
     "  --assume FACT      take a fact as given: 'seq <= 128', 'batch == 1', 'past >= 0'\n"         \
+    "  --program N        of a PIR text that holds several programs, take the Nth (default: 1)\n"  \
     "  --rule RULE        give an op a rule: 'my.Op: [b,s,h], [h,k] -> [b,s,k]'\n"
 #define INPUT_OPTION_HELP "  --input NAME=DIMS  override an input's shape: 'x=[n,3,h,w]'\n"
 
@@ -88,6 +94,19 @@ exit_code print_report(const invocation *call, dx_graph *graph, char *text);
 /* Reads the model that operand 0 names, applies those options, and hands it to `use`. */
 exit_code with_model(const invocation *call,
                      exit_code (*use)(const invocation *call, dx_graph *graph));
+
+typedef enum file_format {
+    FORMAT_ONNX,
+    FORMAT_PIR_JSON,
+    FORMAT_PIR_TEXT
+} file_format;
+
+/* Of a file to write, by its extension. */
+file_format format_of(const char *path);
+
+/* The hook is for text, and may be NULL. */
+exit_code write_model(const invocation *call, dx_graph *graph, const char *path,
+                      dx_print_hook *hook, void *user);
 
 /* A name in the graph, or NULL after a message. */
 dx_value *find_value(dx_graph *graph, const char *name);

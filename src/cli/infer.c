@@ -1,7 +1,6 @@
 /* dimex infer */
 #include "cli/cli.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,20 +24,6 @@ enum {
     DETAILED = 3,            /* The level of --verbose that lists every value. */
     DEFAULT_THRESHOLD = 1024 /* Bytes. Smaller tensors may be shapes, which tools need inline. */
 };
-
-/* Leaves `number` as it is if the option is not given. False after a message. */
-static bool read_count(const invocation *call, int id, const char *name, size_t *number)
-{
-    const char *text = last_flag(call, id);
-    if (!text)
-        return true;
-    errno = 0;
-    *number = strtoul(text, NULL, 10);
-    bool valid = *text && !text[strspn(text, "0123456789")] && !errno;
-    if (!valid)
-        refuse("%s takes a whole number, not '%s'", name, text);
-    return valid;
-}
 
 static void note_idle_options(const invocation *call)
 {
@@ -124,7 +109,11 @@ static exit_code infer(const invocation *call, dx_graph *graph)
 {
     const char *output = last_flag(call, OPTION_OUTPUT);
     exit_code code = report(call, graph);
-    return code == EXIT_OK && output ? annotate(call, graph, output) : code;
+    if (code != EXIT_OK || !output)
+        return code;
+    return format_of(output) == FORMAT_ONNX
+               ? annotate(call, graph, output)
+               : write_model(call, graph, output, dx_print_shapes, NULL);
 }
 
 /* As onnxruntime's script has it: `--input MODEL`, which is told from a shape by its last byte. */
@@ -179,6 +168,7 @@ const command infer_command = {
     .help =
         "Prints the inputs, the outputs and what the model requires of its inputs.\n\n"
         "  -o, --output FILE  write the model, with every shape, to FILE (which may be MODEL)\n"
+        "                     .json is PIR JSON, .pir text, and all else ONNX\n"
         "  --all              list every value and every guard\n"
         "  --value NAME       infer only what this value depends on\n"
         "  --json             print every value, guard and symbol as JSON\n" INPUT_OPTION_HELP

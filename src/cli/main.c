@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {
-    &infer_command,  &check_command,    &explain_command, &fuse_command,
-    &memory_command, &simplify_command, &ops_command,     NULL};
+static const command *const commands[] = {&infer_command,    &check_command,  &explain_command,
+                                          &fuse_command,     &memory_command, &opt_command,
+                                          &simplify_command, &ops_command,    NULL};
 
 static void print_usage(FILE *out)
 {

@@ -1,7 +1,10 @@
 /* Reading a model, and applying what the options say about it. */
 #include "cli/cli.h"
 
+#include <limits.h>
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 enum {
     MAX_SYMBOLS = 64 /* Checked, in one expression. */
@@ -100,7 +103,14 @@ exit_code print_report(const invocation *call, dx_graph *graph, char *text)
 exit_code with_model(const invocation *call,
                      exit_code (*use)(const invocation *call, dx_graph *graph))
 {
-    dx_graph *graph = dx_read_file(call->ctx, call->operands[0]);
+    size_t program = 1;
+    if (!read_count(call, OPTION_PROGRAM, "--program", &program))
+        return EXIT_BAD_INPUT;
+    if (program < 1 || program > INT_MAX)
+        return refuse("--program counts from 1");
+    dx_graph *graph = last_flag(call, OPTION_PROGRAM)
+                          ? dx_pir_read_file(call->ctx, call->operands[0], (int)program - 1)
+                          : dx_read_file(call->ctx, call->operands[0]);
     dx_analysis *analysis = dx_graph_analysis(graph);
     exit_code code = analysis ? register_rules(call, analysis) : fail(call->ctx);
     if (code == EXIT_OK)
@@ -111,4 +121,23 @@ exit_code with_model(const invocation *call,
         code = use(call, graph);
     dx_graph_free(graph);
     return code;
+}
+
+file_format format_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    if (dot && strcasecmp(dot, ".json") == 0)
+        return FORMAT_PIR_JSON;
+    return dot && (strcasecmp(dot, ".pir") == 0 || strcasecmp(dot, ".txt") == 0) ? FORMAT_PIR_TEXT
+                                                                                 : FORMAT_ONNX;
+}
+
+exit_code write_model(const invocation *call, dx_graph *graph, const char *path,
+                      dx_print_hook *hook, void *user)
+{
+    file_format format = format_of(path);
+    dx_status status = format == FORMAT_PIR_TEXT   ? dx_pir_write_text(graph, path, hook, user)
+                       : format == FORMAT_PIR_JSON ? dx_pir_write_json(graph, path)
+                                                   : dx_onnx_write_file(graph, path, NULL, NULL);
+    return status == DX_OK ? EXIT_OK : fail(call->ctx);
 }

@@ -21,7 +21,8 @@ static bool contains(dx_span bytes, const char *text)
 static bool is_pir(dx_span bytes)
 {
     for (size_t i = 0; i < bytes.size && i < SNIFFED; i++)
-        if ((unsigned char)bytes.data[i] < ' ' && !memchr("\t\n\r\x1b", bytes.data[i], 4))
+        if ((unsigned char)bytes.data[i] < ' ' &&
+            !(bytes.data[i] && strchr("\t\n\r\x1b", bytes.data[i])))
             return false;
     return (bytes.size && bytes.data[0] == '{') || contains(bytes, ") = ") ||
            contains(bytes, "\"base_code\"");

@@ -90,6 +90,8 @@ static void take_value(dx_reader *reader, dx_op *op, dx_attribute *attribute,
                        const raw_attribute *raw)
 {
     dx_span name = raw->name;
+    attribute->is_single = raw->field == ATTRIBUTE_INT || raw->field == ATTRIBUTE_FLOAT ||
+                           raw->field == ATTRIBUTE_STRING;
     switch (raw->field) {
     case ATTRIBUTE_INT:
     case ATTRIBUTE_INTS:

@@ -24,4 +24,21 @@ static inline const char *dx_json_kind(const json_t *json)
 const dx_type *dx_pir_json_type(dx_pir_reader *reader, const json_t *json);
 bool dx_pir_json_attribute(dx_pir_reader *reader, dx_op *op, const json_t *json);
 
+/* write_json_values.c. These return NULL for what has no JSON, and when out of memory. */
+
+json_t *dx_pir_type_json(dx_context *ctx, const dx_type *type);
+json_t *dx_pir_attribute_json(const dx_attribute *attribute);
+
+/* A type's dims, with -1 for all but integers. */
+json_t *dx_pir_dims_json(dx_context *ctx, const dx_type *type);
+
+/* Takes over both, and passes NULL on. */
+static inline json_t *dx_json_append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
 #endif

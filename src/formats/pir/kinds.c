@@ -89,3 +89,33 @@ const char *dx_pir_output_name(const dx_op *op)
         return dx_op_get_string(op, "name");
     return dx_op_is(op, "builtin.shadow_output") ? dx_op_get_string(op, "output_name") : NULL;
 }
+
+bool dx_pir_is_null(const dx_value *value)
+{
+    const dx_type_details *details = value ? dx_details_of(value->type) : NULL;
+    return !value || (!value->op && !*value->name && details && details->form == DX_PIR_NULL_TYPE);
+}
+
+int dx_pir_dialect_of(const dx_op *op)
+{
+    dx_span prefix = {op->def->type, strcspn(op->def->type, ".")};
+    for (int number = 0; prefix.data[prefix.size] && dx_pir_dialect(number); number++)
+        if (dx_span_is(prefix, dx_pir_dialect(number)))
+            return number;
+    return -1;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp((*(const dx_attribute *const *)a)->name, (*(const dx_attribute *const *)b)->name);
+}
+
+void dx_pir_list_attributes(const dx_op *op, bool regions, dx_attribute_list *list)
+{
+    list->count = 0;
+    for (const dx_attribute *a = op->attributes; a; a = a->next)
+        if ((a->kind == DX_ATTRIBUTE_BLOCK) == regions && dx_find_attribute(op, a->name) == a)
+            (void)dx_vec_push(op->block->graph->ctx, *list, a);
+    if (list->count)
+        qsort(list->items, list->count, sizeof(dx_attribute *), by_name);
+}

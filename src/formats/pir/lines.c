@@ -20,7 +20,8 @@ static bool has_assignment(const char *at, const char *end)
 
 static dx_line_kind kind_at(const dx_line *line, const char *at, bool after_brace)
 {
-    static const char *const headers[] = {"^kw:", "^%", "^const:", "^opset:", "^region:"};
+    static const char *const headers[] = {
+        "^kw:", "^%", "^const:", "^opset:", "^region:", "^version:"};
     const char *end = line->end;
     bool starts_word = at == line->start || is_blank(at[-1]) || at[-1] == ']' || at[-1] == ':';
     if (starts_with(at, end, "(%") || starts_with(at, end, "() = "))

@@ -111,6 +111,22 @@ static inline bool dx_op_is(const dx_op *op, const char *type)
 /* The name under which the op makes its operand an output, or NULL if it does not. */
 const char *dx_pir_output_name(const dx_op *op);
 
+/* Whether it stands for no value, among a block's outputs. */
+bool dx_pir_is_null(const dx_value *value);
+
+/* The number of the op's dialect in JSON, or -1. */
+int dx_pir_dialect_of(const dx_op *op);
+
+typedef DX_VEC(const dx_attribute *) dx_attribute_list;
+
+/* Fills the list with the op's regions, or with its other attributes, in order of name. */
+void dx_pir_list_attributes(const dx_op *op, bool regions, dx_attribute_list *list);
+
+/* declare.c */
+
+/* The type that Paddle would give a value of its inferred shape. NULL on failure. */
+const dx_type *dx_pir_inferred_type(const dx_value *value);
+
 /* reader.c */
 
 enum {
@@ -119,7 +135,7 @@ enum {
 
 /* What is kept of the file. */
 typedef struct dx_pir_source {
-    int64_t version; /* Of the JSON; negative for a text. */
+    int64_t version; /* Of the JSON; negative for a text that does not say. */
     bool is_trainable;
     DX_VEC(const char *) ids; /* By op: the 33 of "[id:33]", or NULL. */
 } dx_pir_source;

@@ -108,7 +108,7 @@ static int16_t scan_version(dx_scanner *in)
     if (dx_parse_integer(dx_scan_word(in, ",]"), &version) && version >= 0 &&
         version <= DX_NEWEST_OPSET)
         return (int16_t)version;
-    return dx_scan_fail(in, "expected an opset version");
+    return dx_scan_fail(in, "expected a version");
 }
 
 static void scan_tags(dx_scanner *in, tags *read)
@@ -246,7 +246,9 @@ static void read_header(parser *p, dx_block *block)
     dx_scanner *in = &p->in;
     if (dx_scan_accept(in, "^opset:")) {
         read_opset(in);
-    } else if (block->parent && dx_scan_accept(in, "^region:")) {
+    } else if (dx_scan_accept(in, "^version:")) {
+        in->base->source->version = scan_version(in);
+    } else if (block->parent && !block->ops.count && dx_scan_accept(in, "^region:")) {
         block->parent->attributes->name = dx_scan_name(in, "");
     } else if (dx_scan_accept(in, "^const:")) {
         read_argument(p, block, true);

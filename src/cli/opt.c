@@ -1,0 +1,154 @@
+/* dimex opt */
+#include "cli/opt.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct pass {
+    const char *name;
+    dx_status (*run)(dx_analysis *analysis);
+    exit_code (*run_with_options)(session *s); /* For one that has no `run`. */
+} pass;
+
+static exit_code run_inplace(session *s)
+{
+    const invocation *call = s->call;
+    const char **names = calloc((size_t)call->flag_count, sizeof(char *));
+    if (!names)
+        return refuse("out of memory");
+    size_t count = 0;
+    const char *name, *path = last_flag(call, OPTION_BACKWARD);
+    for (int at = 0; (name = next_flag(call, OPTION_NO_NEED_BUFFER, &at));)
+        names[count++] = name;
+    dx_graph *backward = path ? dx_pir_read_file(call->ctx, path, -1) : NULL;
+    bool succeeded = (backward || !path) &&
+                     dx_pass_inplace(dx_graph_analysis(s->graph), names, count, backward) == DX_OK;
+    dx_graph_free(backward);
+    free(names);
+    return succeeded ? EXIT_OK : fail(call->ctx);
+}
+
+static const pass passes[] = {
+    {"explicit-broadcast", dx_pass_explicit_broadcast, NULL}, {"inplace", NULL, run_inplace},
+    {"remove-xshape", dx_pass_remove_xshape, NULL},           {"sharding", NULL, run_sharding},
+    {"squeeze-to-reshape", dx_pass_squeeze_to_reshape, NULL},
+};
+
+static const pass *pass_named(const char *name)
+{
+    for (size_t i = 0; i < sizeof passes / sizeof *passes; i++)
+        if (strcmp(name, passes[i].name) == 0)
+            return &passes[i];
+    return NULL;
+}
+
+static exit_code run_pass(session *s, const pass *p)
+{
+    if (s->sharding)
+        return refuse("--pass sharding must be the last");
+    if (!p->run)
+        return p->run_with_options(s);
+    return p->run(dx_graph_analysis(s->graph)) == DX_OK ? EXIT_OK : fail(s->call->ctx);
+}
+
+static void comment(dx_printer *printer, const dx_op *op, void *user)
+{
+    const session *s = user;
+    bool shows_shapes = last_flag(s->call, OPTION_SHAPES);
+    if (shows_shapes)
+        dx_print_shapes(printer, op, NULL);
+    if (s->sharding)
+        print_sharding(s, printer, op, shows_shapes ? "; " : "");
+}
+
+static exit_code put_out(session *s)
+{
+    const char *path = last_flag(s->call, OPTION_OUTPUT);
+    if (last_flag(s->call, OPTION_SHAPES) &&
+        dx_analysis_infer_all(dx_graph_analysis(s->graph)) != DX_OK)
+        return print_report(s->call, s->graph, NULL);
+    if (!path)
+        return print_result(s->call->ctx, dx_pir_print(s->graph, comment, s));
+    if (s->sharding && format_of(path) != FORMAT_PIR_TEXT)
+        return refuse("--pass sharding gives comments, which only a .pir file can hold");
+    return write_model(s->call, s->graph, path, comment, s);
+}
+
+static exit_code optimise(const invocation *call, dx_graph *graph)
+{
+    session s = {.call = call, .graph = graph};
+    exit_code code = EXIT_OK;
+    const char *name;
+    for (int at = 0; code == EXIT_OK && (name = next_flag(call, OPTION_PASS, &at));)
+        code = run_pass(&s, pass_named(name));
+    if (code == EXIT_OK)
+        code = put_out(&s);
+    dx_sharding_free(s.sharding);
+    return code;
+}
+
+static bool asks_for(const invocation *call, const char *wanted)
+{
+    const char *name;
+    for (int at = 0; (name = next_flag(call, OPTION_PASS, &at));)
+        if (strcmp(name, wanted) == 0)
+            return true;
+    return false;
+}
+
+static exit_code run(const invocation *call)
+{
+    static const struct {
+        int id;
+        const char *name, *pass;
+    } owned[] = {{OPTION_NO_NEED_BUFFER, "--no-need-buffer", "inplace"},
+                 {OPTION_BACKWARD, "--backward", "inplace"},
+                 {OPTION_MESH, "--mesh", "sharding"},
+                 {OPTION_SHARD, "--shard", "sharding"}};
+    const char *name;
+    for (int at = 0; (name = next_flag(call, OPTION_PASS, &at));)
+        if (!pass_named(name))
+            return refuse("'%s' is not a pass; 'dimex opt --help' lists them", name);
+    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
+        if (last_flag(call, owned[i].id) && !asks_for(call, owned[i].pass))
+            return refuse("%s needs --pass %s", owned[i].name, owned[i].pass);
+    return with_model(call, optimise);
+}
+
+static const struct option options[] = {
+    MODEL_OPTIONS,
+    INPUT_OPTION,
+    {"pass", required_argument, NULL, OPTION_PASS},
+    {"output", required_argument, NULL, OPTION_OUTPUT},
+    {"shapes", no_argument, NULL, OPTION_SHAPES},
+    {"no-need-buffer", required_argument, NULL, OPTION_NO_NEED_BUFFER},
+    {"backward", required_argument, NULL, OPTION_BACKWARD},
+    {"mesh", required_argument, NULL, OPTION_MESH},
+    {"shard", required_argument, NULL, OPTION_SHARD},
+    {0},
+};
+
+const command opt_command = {
+    .name = "opt",
+    .synopsis = "MODEL [--pass NAME]... [OPTION]...",
+    .summary = "run passes over a model, and print or save the result",
+    .help = "Runs the passes in the order given, and prints the model as PIR text.\n\n"
+            "  -o, --output FILE  write it instead: .json is PIR JSON, .pir text, all else ONNX\n"
+            "  --shapes           put each result's shape-or-data in the text\n" INPUT_OPTION_HELP
+                MODEL_OPTIONS_HELP "\nPasses:\n"
+            "  explicit-broadcast  broadcast the operands of elementwise ops inside groups\n"
+            "  inplace             let ops reuse the buffers that nothing needs later\n"
+            "    --no-need-buffer NAME  an output that is kept only for its shape\n"
+            "    --backward FILE        find such outputs from the last program in FILE\n"
+            "  remove-xshape       upgrade legacy reshape, squeeze, unsqueeze and flatten\n"
+            "  sharding            carry dims_mapping through those ops, and print it\n"
+            "    --mesh SIZES           the device mesh: '[2,4]'\n"
+            "    --shard NAME=MAPPING   a value's mesh axis for each of its axes: 'x=[0,-1]'\n"
+            "  squeeze-to-reshape  turn squeeze and unsqueeze into reshape\n",
+    .short_options = "ho:",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,30 @@
+/* What the passes of `dimex opt` share. */
+#ifndef DX_CLI_OPT_H
+#define DX_CLI_OPT_H
+
+#include "cli/cli.h"
+
+enum {
+    OPTION_OUTPUT = 'o',
+    OPTION_PASS = FIRST_OWN_OPTION,
+    OPTION_SHAPES,
+    OPTION_NO_NEED_BUFFER,
+    OPTION_BACKWARD,
+    OPTION_MESH,
+    OPTION_SHARD
+};
+
+typedef struct session {
+    const invocation *call;
+    dx_graph *graph;
+    dx_sharding *sharding; /* Once that pass has run. */
+} session;
+
+/* opt_sharding.c */
+
+exit_code run_sharding(session *s);
+
+/* Puts `separator` first, if there is anything to say of this op. */
+void print_sharding(const session *s, dx_printer *printer, const dx_op *op, const char *separator);
+
+#endif

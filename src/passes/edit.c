@@ -1,0 +1,150 @@
+/* Making and replacing PIR ops. */
+#include "passes/edit.h"
+
+static void collect(void *editor, dx_op *op)
+{
+    dx_editor *e = editor;
+    (void)dx_vec_push(e->ctx, e->ops, op);
+}
+
+dx_editor dx_begin_edit(dx_analysis *analysis)
+{
+    if (!analysis)
+        return (dx_editor){.status = DX_ERROR_ARGUMENT};
+    dx_editor e = {.analysis = analysis,
+                   .ctx = analysis->ctx,
+                   .allowed_empty_inputs = analysis->allows_empty_inputs};
+    e.status = dx_analysis_allow_empty_inputs(analysis, true);
+    if (e.status == DX_OK)
+        e.status = dx_analysis_infer_all(analysis);
+    if (e.status == DX_OK)
+        dx_visit_ops(analysis->graph->top, collect, &e);
+    return e;
+}
+
+static void check(dx_editor *e, bool succeeded)
+{
+    if (!succeeded && e->status == DX_OK)
+        e->status = e->ctx->status;
+}
+
+dx_status dx_end_edit(dx_editor *e)
+{
+    if (!e->analysis)
+        return e->status;
+    bool is_onnx = e->analysis->graph->opsets.count;
+    for (uint32_t i = 0; i < e->made.count && e->status == DX_OK && !is_onnx; i++) {
+        dx_value *value = e->made.items[i];
+        value->type = value->type ? value->type : dx_pir_inferred_type(value);
+        check(e, value->type);
+    }
+    free(e->ops.items);
+    free(e->made.items);
+    e->analysis->allows_empty_inputs = e->allowed_empty_inputs;
+    e->analysis->graph->revision++;
+    return e->status == DX_OK ? dx_memory_status(e->ctx) : e->status;
+}
+
+bool dx_is_in_group(const dx_op *op)
+{
+    do
+        op = op->block->parent;
+    while (op && !dx_op_is(op, "cinn_op.group"));
+    return op != NULL;
+}
+
+dx_value *dx_emit(dx_editor *e, const char *type, dx_value *const *operands, size_t count)
+{
+    if (e->status != DX_OK || e->ctx->out_of_memory)
+        return NULL;
+    dx_value *result = dx_op_result(dx_op_insert_before(e->op, type, NULL, operands, count, 1), 0);
+    check(e, result && dx_vec_push(e->ctx, e->made, result));
+    return result;
+}
+
+static void set_form(dx_value *result, dx_status status, dx_pir_form form)
+{
+    if (status == DX_OK)
+        result->op->attributes->form = (uint8_t)form;
+}
+
+void dx_set_integer(dx_value *result, const char *name, dx_pir_form form, int64_t integer)
+{
+    set_form(result, dx_op_set_int(dx_value_op(result), name, integer), form);
+}
+
+void dx_set_integers(dx_value *result, const char *name, dx_pir_form form, const int64_t *integers,
+                     size_t count)
+{
+    set_form(result, dx_op_set_ints(dx_value_op(result), name, integers, count), form);
+}
+
+static dx_value *emit_constant(dx_editor *e, const char *type)
+{
+    dx_value *constant = dx_emit(e, type, NULL, 0);
+    dx_set_integer(constant, "dtype", DX_PIR_DTYPE, DX_INT64);
+    set_form(constant, dx_op_set_string(dx_value_op(constant), "place", "cpu"), DX_PIR_PLACE);
+    dx_set_integers(constant, "stop_gradient", DX_PIR_BOOL, &(int64_t){true}, 1);
+    return constant;
+}
+
+dx_value *dx_emit_integers(dx_editor *e, const int64_t *integers, size_t count)
+{
+    dx_value *constant = emit_constant(e, "pd_op.full_int_array");
+    dx_set_integers(constant, "value", DX_PIR_INT64, integers, count);
+    return constant;
+}
+
+dx_value *dx_emit_integer(dx_editor *e, int64_t integer)
+{
+    dx_value *constant = emit_constant(e, "pd_op.full");
+    dx_set_integers(constant, "shape", DX_PIR_INT_ARRAY, NULL, 0);
+    set_form(constant, dx_op_set_float(dx_value_op(constant), "value", (double)integer),
+             DX_PIR_DOUBLE);
+    return constant;
+}
+
+static void inherit_annotations(const dx_op *old, dx_op *heir)
+{
+    static const struct {
+        const char *name;
+        bool is_by_result;
+    } annotations[] = {{"stop_gradient", true},
+                       {"persistable", true},
+                       {"struct_name", false},
+                       {"op_role", false},
+                       {"op_dist_attr", false}};
+    for (size_t i = 0; i < DX_COUNT(annotations); i++) {
+        const dx_attribute *from = dx_find_attribute(old, annotations[i].name);
+        dx_attribute *to = from ? dx_new_attribute(heir, from->name, from->kind) : NULL;
+        if (!to)
+            continue;
+        dx_attribute *next = to->next;
+        *to = *from;
+        to->next = next;
+        to->count = annotations[i].is_by_result && to->count ? 1 : to->count;
+    }
+}
+
+static void erase_if_unused(dx_value *value)
+{
+    dx_op *op = dx_value_op(value);
+    bool is_constant = dx_op_is(op, "pd_op.full_int_array") || dx_op_is(op, "pd_op.full");
+    if (is_constant && !op->erased && op->result_count == 1 && !dx_is_used(value))
+        (void)dx_op_erase(op);
+}
+
+void dx_supersede(dx_editor *e, dx_value *result)
+{
+    dx_op *old = e->op;
+    if (!result)
+        return;
+    result->name = old->results[0].name;
+    result->type = old->results[0].type;
+    result->op->name = old->name;
+    inherit_annotations(old, result->op);
+    dx_redirect_uses(&old->results[0], result, false);
+    check(e, dx_op_erase(old) == DX_OK);
+    for (uint32_t i = 0; i < old->operand_count; i++)
+        erase_if_unused(old->operands[i]);
+}

@@ -1,0 +1,274 @@
+/* Sharding through ops that keep the order of their elements.
+ *
+ * A split of one shape's axis is a split of another's if as many elements lie before both axes, and
+ * the devices' shares are equal: the axes have one size, or the mesh's axis divides both. */
+#include "passes/edit.h"
+
+/* The mappings with which one op runs. */
+typedef struct placement {
+    const int *operands[2], *results[2];
+} placement;
+
+struct dx_sharding {
+    dx_analysis *analysis;
+    dx_arena arena;
+    const int64_t *mesh;
+    size_t mesh_rank;
+    const int **stated, **found; /* By value. */
+    placement *placements;       /* By op. */
+    uint32_t value_count, op_count;
+    DX_VEC(const dx_op *) views;
+    dx_status status;
+};
+
+dx_sharding *dx_sharding_new(dx_analysis *analysis, const int64_t *mesh, size_t mesh_rank)
+{
+    if (!analysis)
+        return NULL;
+    bool is_mesh = mesh && mesh_rank;
+    for (size_t i = 0; is_mesh && i < mesh_rank; i++)
+        is_mesh = mesh[i] >= 1;
+    if (!is_mesh)
+        dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "a mesh needs axes of size 1 or more");
+    dx_sharding *s = is_mesh ? dx_alloc_zeroed(analysis->ctx, 1, sizeof *s) : NULL;
+    if (!s)
+        return NULL;
+    *s = (dx_sharding){.analysis = analysis,
+                       .arena.ctx = analysis->ctx,
+                       .mesh_rank = mesh_rank,
+                       .value_count = analysis->graph->value_count,
+                       .op_count = analysis->graph->op_count};
+    s->mesh = dx_arena_copy(&s->arena, mesh, mesh_rank * sizeof *mesh);
+    s->stated = dx_arena_zeroed(&s->arena, s->value_count * sizeof(int *));
+    s->found = dx_arena_zeroed(&s->arena, s->value_count * sizeof(int *));
+    s->placements = dx_arena_zeroed(&s->arena, s->op_count * sizeof *s->placements);
+    if (!analysis->ctx->out_of_memory)
+        return s;
+    dx_sharding_free(s);
+    return NULL;
+}
+
+void dx_sharding_free(dx_sharding *sharding)
+{
+    if (!sharding)
+        return;
+    dx_arena_free(&sharding->arena);
+    free(sharding->views.items);
+    free(sharding);
+}
+
+static bool knows(const dx_sharding *s, const dx_value *value)
+{
+    return s && value && value->block->graph == s->analysis->graph && value->id < s->value_count;
+}
+
+dx_status dx_sharding_set(dx_sharding *sharding, const dx_value *value, const int *mapping,
+                          size_t rank)
+{
+    if (!sharding)
+        return DX_ERROR_ARGUMENT;
+    dx_context *ctx = sharding->analysis->ctx;
+    if (!knows(sharding, value) || (rank && !mapping))
+        return dx_fail(ctx, DX_ERROR_ARGUMENT, "a mapping needs a value of the graph, and entries");
+    const dx_shape *shape = dx_analysis_get(sharding->analysis, value);
+    if (!shape)
+        return ctx->status;
+    if (dx_shape_rank(shape) < 0 || (size_t)shape->rank != rank)
+        return dx_fail(ctx, DX_ERROR_ARGUMENT, "a mapping needs one entry for each known axis");
+    for (size_t i = 0; i < rank; i++) {
+        if (mapping[i] < -1 || (mapping[i] >= 0 && (size_t)mapping[i] >= sharding->mesh_rank))
+            return dx_fail(ctx, DX_ERROR_ARGUMENT, "the mesh has no axis %d", mapping[i]);
+        for (size_t j = 0; j < i; j++)
+            if (mapping[i] >= 0 && mapping[i] == mapping[j])
+                return dx_fail(ctx, DX_ERROR_ARGUMENT, "axis %d of the mesh splits two axes",
+                               mapping[i]);
+    }
+    sharding->stated[value->id] = dx_arena_copy(&sharding->arena, mapping, rank * sizeof *mapping);
+    return dx_memory_status(ctx);
+}
+
+const int *dx_sharding_get(const dx_sharding *sharding, const dx_value *value)
+{
+    if (!knows(sharding, value))
+        return NULL;
+    return sharding->stated[value->id] ? sharding->stated[value->id] : sharding->found[value->id];
+}
+
+static const placement *placement_of(const dx_sharding *s, const dx_op *op, size_t index)
+{
+    return index < 2 && knows(s, dx_op_result(op, 0)) ? &s->placements[op->id] : NULL;
+}
+
+const int *dx_sharding_operand(const dx_sharding *sharding, const dx_op *op, size_t index)
+{
+    const placement *p = placement_of(sharding, op, index);
+    return p ? p->operands[index] : NULL;
+}
+
+const int *dx_sharding_result(const dx_sharding *sharding, const dx_op *op, size_t index)
+{
+    const placement *p = placement_of(sharding, op, index);
+    return p ? p->results[index] : NULL;
+}
+
+static bool holds(const dx_sharding *s, dx_expr condition)
+{
+    return dx_analysis_prove(s->analysis, condition) == DX_TRUTH_TRUE;
+}
+
+static bool splits_alike(const dx_sharding *s, dx_expr a, dx_expr b, int mesh_axis)
+{
+    dx_context *ctx = s->analysis->ctx;
+    dx_expr devices = dx_expr_integer(ctx, s->mesh[mesh_axis]);
+    return holds(s, dx_expr_equal(ctx, a, b)) ||
+           (holds(s, dx_expr_equal(ctx, dx_expr_mod(ctx, a, devices), DX_ZERO)) &&
+            holds(s, dx_expr_equal(ctx, dx_expr_mod(ctx, b, devices), DX_ZERO)));
+}
+
+static int rank_of(const dx_sharding *s, const dx_value *value)
+{
+    return dx_shape_rank(dx_analysis_get(s->analysis, value));
+}
+
+/* One more entry, a -1, stands before it: that makes it the mapping of its value's XShape. */
+static int *replicated(dx_sharding *s, int rank)
+{
+    int *mapping = dx_arena_alloc(&s->arena, ((size_t)rank + 1) * sizeof *mapping);
+    for (int i = 0; mapping && i <= rank; i++)
+        mapping[i] = -1;
+    return mapping ? mapping + 1 : NULL;
+}
+
+/* What remains of a mapping, and what that becomes. */
+typedef struct carried {
+    int *from, *to;
+} carried;
+
+static carried carry(dx_sharding *s, const dx_value *from, const int *mapping, const dx_value *to)
+{
+    const dx_shape *a = dx_analysis_get(s->analysis, from), *b = dx_analysis_get(s->analysis, to);
+    if (!a || !b)
+        return (carried){0};
+    carried c = {replicated(s, a->rank), replicated(s, b->rank)};
+    if (!c.from || !c.to)
+        return (carried){0};
+    for (int i = 0; i < a->rank; i++) {
+        for (int j = 0; j < b->rank && mapping[i] >= 0 && c.from[i] < 0; j++)
+            if (c.to[j] < 0 && splits_alike(s, a->dims[i], b->dims[j], mapping[i]) &&
+                dx_analysis_range_products_equal(s->analysis, from, 0, i, to, 0, j) ==
+                    DX_TRUTH_TRUE)
+                c.from[i] = c.to[j] = mapping[i];
+    }
+    return c;
+}
+
+static void offer(dx_sharding *s, const dx_value *value, const int *mapping)
+{
+    if (value && !s->found[value->id])
+        s->found[value->id] = mapping;
+}
+
+/* Records how the op runs, given the mappings of x and of the other shape: a result or a gradient.
+ */
+static void place(dx_sharding *s, const dx_op *op, const int *x, const int *other)
+{
+    placement *p = &s->placements[op->id];
+    if (!x)
+        return;
+    if (!dx_as_view(op).is_gradient) {
+        bool has_xshape = rank_of(s, dx_op_result(op, 1)) == rank_of(s, op->operands[0]) + 1;
+        *p = (placement){{x}, {other, has_xshape ? x - 1 : NULL}};
+    } else {
+        const int *own = dx_sharding_get(s, op->operands[0]);
+        int extra = rank_of(s, op->operands[0]) - rank_of(s, op->results);
+        *p = (placement){{own ? own : extra == 0 || extra == 1 ? x - extra : NULL, other}, {x}};
+    }
+    for (size_t i = 0; i < 2; i++) {
+        offer(s, dx_op_operand(op, i), p->operands[i]);
+        offer(s, dx_op_result(op, i), p->results[i]);
+    }
+}
+
+static void refuse_to_reshard(dx_sharding *s, const dx_op *op, int axis)
+{
+    dx_text label = {.ctx = s->analysis->ctx};
+    dx_put_op_label_and_type(&label, op);
+    s->status = dx_fail(label.ctx, DX_ERROR_CONTRADICTION,
+                        "%.400s would have to reshard x: its gradient's shape cannot be split like "
+                        "axis %d",
+                        dx_text_view(&label), axis);
+    dx_text_free(&label);
+}
+
+/* The gradient of a reshape follows x; the others follow the gradient that they are given. */
+static void go_forward(dx_sharding *s, const dx_op *op)
+{
+    dx_view_op view = dx_as_view(op);
+    const dx_value *source = op->operands[view.is_gradient];
+    const int *x = dx_sharding_get(s, op->operands[0]), *mapping = dx_sharding_get(s, source);
+    int rank = rank_of(s, op->results), extra = rank_of(s, op->operands[0]) - rank;
+    if (view.is_gradient && view.family == DX_VIEW_RESHAPE && x && (extra == 0 || extra == 1)) {
+        carried c = carry(s, op->results, x + extra, source);
+        for (int i = 0; c.from && i < rank; i++)
+            if (c.from[i] != x[i + extra])
+                refuse_to_reshard(s, op, i);
+        place(s, op, c.from, c.to);
+    } else if (mapping) {
+        carried c = carry(s, source, mapping, op->results);
+        place(s, op, view.is_gradient ? c.to : c.from, view.is_gradient ? c.from : c.to);
+    }
+}
+
+static void go_in_reverse(dx_sharding *s, const dx_op *op)
+{
+    bool is_gradient = dx_as_view(op).is_gradient;
+    const int *mapping = dx_sharding_get(s, op->results);
+    if (mapping) {
+        carried c = carry(s, op->results, mapping, op->operands[is_gradient]);
+        place(s, op, is_gradient ? c.from : c.to, is_gradient ? c.to : c.from);
+    }
+}
+
+static void collect_view(void *sharding, dx_op *op)
+{
+    dx_sharding *s = sharding;
+    dx_view_op view = dx_as_view(op);
+    if (view.family && rank_of(s, op->results) >= 0 &&
+        rank_of(s, op->operands[view.is_gradient]) >= 0)
+        (void)dx_vec_push(s->analysis->ctx, s->views, op);
+}
+
+/* Returns whether it placed any op. */
+static bool sweep(dx_sharding *s, bool in_reverse)
+{
+    bool placed = false;
+    for (uint32_t i = 0; i < s->views.count && s->status == DX_OK; i++) {
+        const dx_op *op = s->views.items[in_reverse ? s->views.count - 1 - i : i];
+        if (s->placements[op->id].results[0])
+            continue;
+        (in_reverse ? go_in_reverse : go_forward)(s, op);
+        placed |= s->placements[op->id].results[0] != NULL;
+    }
+    return placed;
+}
+
+dx_status dx_pass_sharding(dx_sharding *sharding)
+{
+    dx_sharding *s = sharding;
+    if (!s)
+        return DX_ERROR_ARGUMENT;
+    const dx_graph *graph = s->analysis->graph;
+    if (graph->value_count != s->value_count || graph->op_count != s->op_count)
+        return dx_fail(graph->ctx, DX_ERROR_ARGUMENT,
+                       "the graph has changed since dx_sharding_new");
+    memset(s->found, 0, s->value_count * sizeof(int *));
+    memset(s->placements, 0, s->op_count * sizeof *s->placements);
+    s->views.count = 0;
+    s->status = dx_analysis_infer_all(s->analysis);
+    if (s->status == DX_OK)
+        dx_visit_ops(graph->top, collect_view, s);
+    do
+        (void)sweep(s, false);
+    while (sweep(s, true));
+    return s->status == DX_OK ? dx_memory_status(graph->ctx) : s->status;
+}
