@@ -293,6 +293,8 @@ static void put_block(dx_printer *p, const dx_block *block)
 {
     put_arguments(p, block);
     for (uint32_t i = 0; i < block->constants.count; i++) {
+        if (!block->constants.items[i]->constant)
+            continue; /* An input overrides it. */
         start_line(p, block->depth + 1, "^const:");
         put_value(p, block->constants.items[i]);
         dx_text_put(&p->out, " : ");
@@ -359,10 +361,8 @@ static void put_shape_or_data(dx_analysis *analysis, dx_text *out, const dx_shap
     dx_text_put(out, " = ");
     if (shape->rank)
         dx_print_list_with(out, shape->elements, (int)count, dx_print_presented, analysis->env);
-    else if (shape->elements[0])
-        dx_print_presented(analysis->env, out, shape->elements[0]);
     else
-        dx_text_put(out, "?");
+        dx_print_presented(analysis->env, out, shape->elements[0]);
 }
 
 void dx_print_shapes(dx_printer *printer, const dx_op *op, void *unused)
