@@ -34,6 +34,7 @@ subdir('src')
 # Here, so that the command lands at the top of the build folder.
 dimex = executable('dimex', cli_sources, include_directories: all_headers, dependencies: libdimex_dep, install: true)
 
+subdir('examples')
 subdir('tests')
 subdir('bench')
 subdir('fuzz')

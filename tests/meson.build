@@ -24,6 +24,9 @@ suites = [
   'analysis/queries',
   'analysis/rewrite',
   'analysis/signature',
+  'base/allocation',
+  'base/threads',
+  'cli/commands',
   'dimexpr/api',
   'dimexpr/properties',
   'dimexpr/prove',
@@ -69,6 +72,12 @@ suites = [
   'runtime/program',
 ]
 
+test_environment = {
+  'DIMEX': dimex.full_path(),
+  'DIMEX_EXAMPLE': meson.project_source_root() / 'examples' / 'encoder.onnx',
+}
+link_args = {'base/allocation': '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=dx_arena_grow'}
+
 foreach suite : suites
   test(
     suite,
@@ -78,9 +87,10 @@ foreach suite : suites
       include_directories: test_headers,
       dependencies: test_dependencies,
       link_with: test_support,
+      link_args: link_args.get(suite, []),
       build_by_default: false,
     ),
-    env: {'DIMEX': dimex.full_path()},
+    env: test_environment,
     depends: dimex,
     timeout: 600,
   )

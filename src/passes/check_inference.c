@@ -75,7 +75,9 @@ dx_status dx_check_inference(dx_analysis *analysis, const dx_sizes *sizes, size_
     comparison c = {0};
     dx_status status = dx_start_trial_at(analysis, sizes, count, &c.trial);
     if (status == DX_OK)
-        status = compare_all(&c);
+        status = dx_try_pins(&c.trial).rejected ? dx_fail(analysis->ctx, DX_ERROR_CONTRADICTION,
+                                                          "the graph does not run at these sizes")
+                                                : compare_all(&c);
     *compared = c.compared;
     free(c.symbolic.items);
     dx_end_trial(&c.trial);

@@ -1,0 +1,160 @@
+/* Fails each allocation of a whole run in turn. The linker sends the library's calls through here.
+ */
+#include "base/arena.h"
+#include "support/testing.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+void __real_free(void *memory);
+void *__real_dx_arena_grow(dx_arena *arena, size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_malloc(size_t size);
+void *__wrap_realloc(void *memory, size_t size);
+void __wrap_free(void *memory);
+void *__wrap_dx_arena_grow(dx_arena *arena, size_t size);
+
+static long until_failure = -1, live;
+
+static bool fails(void)
+{
+    return until_failure >= 0 && until_failure-- == 0;
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    void *memory = fails() ? NULL : __real_calloc(count, size);
+    live += memory != NULL;
+    return memory;
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    bool is_new = !memory;
+    void *moved = fails() ? NULL : __real_realloc(memory, size);
+    live += moved && is_new;
+    return moved;
+}
+
+void *__wrap_malloc(size_t size)
+{
+    return __wrap_realloc(NULL, size);
+}
+
+void __wrap_free(void *memory)
+{
+    live -= memory != NULL;
+    __real_free(memory);
+}
+
+/* With no room left over, everything in an arena is an allocation of its own. */
+void *__wrap_dx_arena_grow(dx_arena *arena, size_t size)
+{
+    arena->chunk_size = 1;
+    void *memory = __real_dx_arena_grow(arena, size);
+    arena->left = 0;
+    return memory;
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static bool succeeded(char *text)
+{
+    bool exists = text != NULL;
+    dx_string_free(text);
+    return exists;
+}
+
+static bool reports(dx_context *own, dx_graph *graph)
+{
+    dx_analysis *analysis = dx_graph_analysis(graph);
+    return dx_analysis_assume(analysis, dx_expr_parse(own, "batch <= 2**70")) == DX_OK &&
+           succeeded(dx_report_graph(analysis, 0)) &&
+           succeeded(dx_report_graph(analysis, DX_REPORT_JSON)) &&
+           succeeded(dx_report_explanation(analysis, dx_graph_find_value(graph, "scores"), 2));
+}
+
+static bool checks(dx_context *own, dx_graph *graph)
+{
+    dx_sizes sizes[] = {{dx_expr_parse(own, "height"), 8, 16, 32},
+                        {dx_expr_parse(own, "width"), 2, 2, 2}};
+    bool runs;
+    return succeeded(dx_report_profile(dx_graph_analysis(graph), sizes, 1, 0, &runs)) &&
+           succeeded(dx_report_sizes(dx_graph_analysis(graph), sizes, 2, 0, &runs));
+}
+
+static bool plans(dx_context *own, dx_graph *graph)
+{
+    (void)own;
+    dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
+    dx_memory *memory = dx_memory_plan(fusion);
+    dx_expr peak = dx_memory_peak_bytes(memory);
+    dx_program *program = memory ? dx_program_for_graph(dx_graph_analysis(graph), &peak, 1) : NULL;
+    bool done = succeeded(dx_program_to_c(program, "peak")) &&
+                succeeded(dx_report_fusion(fusion, DX_REPORT_JSON)) &&
+                succeeded(dx_report_memory(memory, 0));
+    dx_program_free(program);
+    dx_memory_free(memory);
+    dx_fusion_free(fusion);
+    return done;
+}
+
+static bool rewrites(dx_context *own, dx_graph *graph)
+{
+    (void)own;
+    dx_analysis *analysis = dx_graph_analysis(graph);
+    return dx_pass_fold(analysis) == DX_OK && dx_pass_group(analysis) == DX_OK &&
+           dx_analysis_infer_all(analysis) == DX_OK;
+}
+
+static bool writes(dx_context *own, dx_graph *graph)
+{
+    (void)own;
+    static const char path[] = "allocation-test.onnx";
+    bool written = dx_onnx_write_file(graph, path, NULL, NULL) == DX_OK;
+    (void)unlink(path);
+    return written;
+}
+
+static bool (*const runs[])(dx_context *, dx_graph *) = {reports, checks, plans, rewrites, writes};
+
+/* Returns whether the run made that many allocations. */
+static bool run_failing_at(int run, long allocation, const char *model)
+{
+    long before = live;
+    until_failure = allocation;
+    dx_context *own = dx_context_new();
+    dx_graph *graph = dx_read_file(own, model);
+    bool done = graph && runs[run](own, graph),
+         reported = dx_context_status(own) == DX_ERROR_MEMORY;
+    dx_graph_free(graph);
+    dx_context_free(own);
+    bool reached = until_failure < 0;
+    long leaked = live - before;
+    until_failure = -1;
+    if (reached ? done || !reported : !done)
+        ck_abort_msg("failing allocation %ld: the run %s", allocation,
+                     done ? "went on" : "gave another error");
+    if (leaked > 0)
+        ck_abort_msg("failing allocation %ld leaks %ld", allocation, leaked);
+    return reached;
+}
+
+START_TEST(each_failure_comes_back_as_an_error_and_leaks_nothing)
+{
+    json_set_alloc_funcs(__wrap_malloc, __wrap_free);
+    long allocation = 0;
+    while (run_failing_at(_i, allocation, getenv("DIMEX_EXAMPLE")))
+        allocation++;
+    ck_assert_int_gt(allocation, 300);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, each_failure_comes_back_as_an_error_and_leaks_nothing, 0,
+                        COUNT(runs));
+}

@@ -1,0 +1,101 @@
+#include "support/testing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#define MODEL " \"$DIMEX_EXAMPLE\" "
+
+/* A part of what it prints, on either stream. */
+static const struct {
+    const char *arguments;
+    int status;
+    const char *part;
+} rows[] = {
+    {"", 2, "usage: dimex COMMAND"},
+    {"--help", 0, "explain show where"},
+    {"--version", 0, "dimex 0."},
+    {"bogus", 2, "'bogus' is not a command"},
+    {"ops", 0, "Reshape layout\n"},
+
+    {"infer --help", 0, "--value NAME"},
+    {"infer", 2, "an argument is missing"},
+    {"infer a b", 2, "unexpected argument 'b'"},
+    {"infer --bogus" MODEL, 2, "--bogus"},
+    {"infer no-such.onnx", 2, "no-such.onnx: No such file"},
+    {"infer .", 2, "is a folder"},
+    {"infer" MODEL, 0, "(height // 4)*(width // 4) <= 256"},
+    {"infer" MODEL "--all", 0, "count int64[1] = [(height // 4)*(width // 4)]"},
+    {"infer" MODEL "--json", 0, "\"batch\": {\"value\": \"image\", \"axis\": 0"},
+    {"infer" MODEL "--value positions", 0, "float32[min((height // 4)*(width // 4), 256), 8]"},
+    {"infer" MODEL "--value nope", 2, "no value named 'nope'"},
+    {"infer" MODEL "--assume 'height == 32' --assume 'width == 32'", 0,
+     "features float32[batch, 64, 8]"},
+    {"infer" MODEL "--assume 'height == 2'", 1, "/patches/Conv (Conv) can never run"},
+    {"infer" MODEL "--assume 'seq <= 2'", 2, "no input has a dim named 'seq'"},
+    {"infer" MODEL "--assume 'height + 1'", 2, "takes a condition"},
+    {"infer" MODEL "--assume 'height <'", 2, "at column 9"},
+    {"infer" MODEL "--assume 'height < 3' --assume 'height > 5'", 2, "cannot hold"},
+    {"infer" MODEL "--input 'image=[n, 3, s, 4*s]'", 0, "features float32[n, s*(s // 4), 8]"},
+    {"infer" MODEL "--input 'image = [1,3,?,-1]'", 0,
+     "image float32[1, 3, image_dim2, image_dim3]"},
+    {"infer" MODEL "--input 'image=[1,4,8,8]'", 1, "needs 4 to equal 3"},
+    {"infer" MODEL "--input 'image=[1,3,2*k,8]'", 2, "'k' must stand alone"},
+    {"infer" MODEL "--input 'picture=[1]'", 2, "no input named 'picture'"},
+    {"infer" MODEL "--input 'image=[1,3'", 2, "is not a shape"},
+    {"infer" MODEL "--rule 'Softmax: [..., n] -> [..., 2*n]'", 1, "/heads/MatMul"},
+    {"infer" MODEL "--rule Softmax", 2, "--rule: expected an op type"},
+    {"infer" MODEL ">/dev/full", 2, "No space left"},
+
+    {"check" MODEL "--input 'image=[2,3,32,16]'", 0, "features float32[2, 32, 8]"},
+    {"check" MODEL "--input 'image=[2,4,32,16]'", 1, "axis 1 of input 'image' must be 3, not 4"},
+    {"check" MODEL "--input 'image=[2,3]'", 1, "has rank 4, not 2"},
+    {"check" MODEL "--bind height=100,width=100", 1, "nearest height = 43"},
+    {"check" MODEL "--bind batch=0,height=8,width=8", 1, "batch = 1"},
+    {"check" MODEL "--bind height", 2, "expected NAME=SIZE"},
+    {"check" MODEL "--bind depth=1", 2, "no input has a dim named 'depth'"},
+    {"check" MODEL "--range height=4:32:64,width=4:32:64", 0, "--maxShapes=image:1x3x64x64"},
+    {"check" MODEL "--range height=9:8:7", 2, "min <= opt <= max"},
+
+    {"explain" MODEL "scores:-1", 0, "by /patches/Conv"},
+    {"explain" MODEL "scores:9", 2, "axis 9 is out of range"},
+    {"explain" MODEL, 2, "name a value"},
+    {"explain" MODEL "--assume 'height == 2'", 1, "image:2"},
+
+    {"fuse" MODEL "--why", 0, "it is opaque"},
+    {"memory" MODEL "--bind height=32,width=32", 0, "*batch bytes"},
+    {"memory" MODEL "--bind height=32,width=32 --budget 1MiB", 0, "batch = "},
+    {"memory" MODEL "--bind height=32,width=32 --budget 1kB", 1, "no batch"},
+    {"memory" MODEL "--budget 1GiB", 2, "--bind all dims but one"},
+    {"memory" MODEL "--budget lots", 2, "--budget takes a size"},
+
+    {"simplify '((h + 1)//2 + 1) // 2'", 0, "(h + 3) // 4\n"},
+    {"simplify 'past + seq >= seq'", 0, "True\n"},
+    {"simplify 'broadcast(a + b, a)' --assume 'a >= 1'", 0, "a + b\n"},
+    {"simplify 'max(a, 0)' --assume 'a >= -5'", 0, "max(a, 0)\n"},
+    {"simplify -- '-a + a'", 0, "0\n"},
+    {"simplify 'a / 2'", 2, "division is written '//'"},
+};
+
+START_TEST(runs)
+{
+    enum {
+        ROOM = 1 << 17
+    };
+    char command[512], *output = calloc(ROOM, 1);
+    keep_text(output);
+    (void)snprintf(command, sizeof command, "\"$DIMEX\" 2>&1 %s", rows[_i].arguments);
+    FILE *pipe = popen(command, "r"); /* NOLINT(cert-env33-c) */
+    ck_assert_uint_lt(fread(output, 1, ROOM - 1, pipe), ROOM - 1);
+    int status = pclose(pipe);
+    ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == rows[_i].status, "%s gave %d: %.900s",
+                  command, WEXITSTATUS(status), output);
+    ck_assert_msg(strstr(squeeze_spaces(output), rows[_i].part), "%s printed: %.900s", command,
+                  output);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, runs, 0, COUNT(rows));
+}
