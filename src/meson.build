@@ -176,8 +176,10 @@ library_sources = files(
   'passes/space.c',
   'passes/squeeze_to_reshape.c',
   'passes/views.c',
+  'report/dot.c',
   'report/explanation.c',
   'report/fusion.c',
+  'report/html.c',
   'report/json.c',
   'report/legend.c',
   'report/memory.c',
@@ -193,9 +195,16 @@ library_sources = files(
   'runtime/program_to_c.c',
 )
 
+library_sources += custom_target(
+  input: ['report/embed.py', 'report/page.html'],
+  output: 'report_page.c',
+  command: [find_program('python3'), '@INPUT@', '@OUTPUT@'],
+)
+
 cli_sources = files(
   'cli/arguments.c',
   'cli/check.c',
+  'cli/colour.c',
   'cli/explain.c',
   'cli/fuse.c',
   'cli/infer.c',
@@ -204,7 +213,9 @@ cli_sources = files(
   'cli/model.c',
   'cli/ops.c',
   'cli/opt.c',
+  'cli/opt_fold.c',
   'cli/opt_sharding.c',
+  'cli/report.c',
   'cli/shape_text.c',
   'cli/simplify.c',
   'cli/sizes.c',

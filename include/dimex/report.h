@@ -45,6 +45,16 @@ DX_API char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, siz
 DX_API char *dx_report_fusion(const dx_fusion *fusion, unsigned flags);
 DX_API char *dx_report_memory(const dx_memory *memory, unsigned flags);
 
+/* One self-contained page with all of the above, and fields in which to try sizes. */
+DX_API char *dx_report_html(dx_analysis *analysis, const char *title);
+
+/* For Graphviz: the ops that these values depend on, or one group, with shapes on the edges. */
+DX_API char *dx_report_cone_dot(dx_analysis *analysis, const dx_value *const *values, size_t count);
+DX_API char *dx_report_group_dot(const dx_group *group);
+
+/* A failure leaves whatever had that name as it was. */
+DX_API dx_status dx_report_save(dx_context *ctx, const char *path, const char *text);
+
 #ifdef __cplusplus
 }
 #endif

@@ -198,3 +198,17 @@ void dx_trace(dx_analysis *analysis, dx_place place, dx_chain *chain)
     step.is_loss = from.is_loss;
     chain->steps[chain->count++] = step;
 }
+
+dx_place dx_loss_in(dx_analysis *analysis, const dx_value *value)
+{
+    const dx_shape *shape = memo_of(analysis, value);
+    bool is_own = !value->op || sources_of_rank(analysis, value->op).is_loss;
+    if (is_own && shape->kind == DX_SHAPE_TENSOR && shape->rank < 0)
+        return (dx_place){value, DX_THE_RANK, false};
+    for (int axis = 0; is_own && value->op && axis < dx_shape_rank(shape); axis++) {
+        dx_place place = {value, axis, false};
+        if (is_own_symbol(analysis, place) && !dx_is_closed(analysis, now_at(analysis, place)))
+            return place;
+    }
+    return (dx_place){0};
+}

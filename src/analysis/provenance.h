@@ -40,4 +40,7 @@ dx_expr dx_first_at(const dx_analysis *analysis, dx_place place);
  */
 dx_place dx_find_operand_place(dx_analysis *analysis, const dx_op *op, dx_expr e);
 
+/* The rank or dim of a value that its own op could not tell; the place's value is NULL if none. */
+dx_place dx_loss_in(dx_analysis *analysis, const dx_value *value);
+
 #endif

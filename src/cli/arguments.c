@@ -57,7 +57,7 @@ exit_code print_result(const dx_context *ctx, char *text)
 {
     if (!text)
         return fail(ctx);
-    (void)fputs(text, stdout);
+    put_report(text);
     dx_string_free(text);
     return EXIT_OK;
 }

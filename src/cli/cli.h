@@ -35,7 +35,7 @@ typedef struct command {
 } command;
 
 extern const command infer_command, check_command, explain_command, fuse_command, memory_command,
-    opt_command, simplify_command, ops_command;
+    report_command, opt_command, simplify_command, ops_command;
 
 /* arguments.c */
 
@@ -54,6 +54,9 @@ exit_code fail(const dx_context *ctx);
 
 /* Prints and frees a result of the library's, or says why there is none. */
 exit_code print_result(const dx_context *ctx, char *text);
+
+/* colour.c */
+void put_report(const char *text);
 
 /* model.c */
 

@@ -2,13 +2,14 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&infer_command,    &check_command,  &explain_command,
-                                          &fuse_command,     &memory_command, &opt_command,
-                                          &simplify_command, &ops_command,    NULL};
+static const command *const commands[] = {
+    &infer_command, &check_command,  &explain_command,  &fuse_command, &memory_command,
+    &opt_command,   &report_command, &simplify_command, &ops_command,  NULL};
 
 static void print_usage(FILE *out)
 {
@@ -84,6 +85,7 @@ static exit_code dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    (void)signal(SIGPIPE, SIG_IGN); /* A closed pipe gets a message like any failed write. */
     exit_code code = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
         code = refuse("cannot write the output: %s", strerror(errno));

@@ -30,8 +30,17 @@ static exit_code run_inplace(session *s)
 }
 
 static const pass passes[] = {
-    {"explicit-broadcast", dx_pass_explicit_broadcast, NULL}, {"inplace", NULL, run_inplace},
-    {"remove-xshape", dx_pass_remove_xshape, NULL},           {"sharding", NULL, run_sharding},
+    {"check-inference", NULL, run_check_inference},
+    {"fold", NULL, run_fold},
+    {"group", dx_pass_group, NULL},
+    {"explicit-broadcast", dx_pass_explicit_broadcast, NULL},
+    {"  fold                fold shape computations, and remove what changes nothing\n"
+     "    --bind DIM=SIZE        check these sizes, and make them the model's: 'batch=1,seq=128'\n"
+     "  group               put each fusion group into a cinn_op.group\n"
+     "  inplace  ",
+     NULL, run_inplace},
+    {"remove-xshape", dx_pass_remove_xshape, NULL},
+    {"sharding", NULL, run_sharding},
     {"squeeze-to-reshape", dx_pass_squeeze_to_reshape, NULL},
 };
 
@@ -113,6 +122,9 @@ static exit_code run(const invocation *call)
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
         if (last_flag(call, owned[i].id) && !asks_for(call, owned[i].pass))
             return refuse("%s needs --pass %s", owned[i].name, owned[i].pass);
+    if (last_flag(call, OPTION_BIND) && !asks_for(call, "fold") &&
+        !asks_for(call, "check-inference"))
+        return refuse("--bind needs --pass fold or --pass check-inference");
     return with_model(call, optimise);
 }
 
@@ -124,6 +136,7 @@ static const struct option options[] = {
     {"shapes", no_argument, NULL, OPTION_SHAPES},
     {"no-need-buffer", required_argument, NULL, OPTION_NO_NEED_BUFFER},
     {"backward", required_argument, NULL, OPTION_BACKWARD},
+    {"bind", required_argument, NULL, OPTION_BIND},
     {"mesh", required_argument, NULL, OPTION_MESH},
     {"shard", required_argument, NULL, OPTION_SHARD},
     {0},
@@ -137,6 +150,7 @@ const command opt_command = {
             "  -o, --output FILE  write it instead: .json is PIR JSON, .pir text, all else ONNX\n"
             "  --shapes           put each result's shape-or-data in the text\n" INPUT_OPTION_HELP
                 MODEL_OPTIONS_HELP "\nPasses:\n"
+            "  check-inference     compare the shapes with the rules' for the sizes of --bind\n"
             "  explicit-broadcast  broadcast the operands of elementwise ops inside groups\n"
             "  inplace             let ops reuse the buffers that nothing needs later\n"
             "    --no-need-buffer NAME  an output that is kept only for its shape\n"

@@ -10,6 +10,7 @@ enum {
     OPTION_SHAPES,
     OPTION_NO_NEED_BUFFER,
     OPTION_BACKWARD,
+    OPTION_BIND,
     OPTION_MESH,
     OPTION_SHARD
 };
@@ -26,5 +27,9 @@ exit_code run_sharding(session *s);
 
 /* Puts `separator` first, if there is anything to say of this op. */
 void print_sharding(const session *s, dx_printer *printer, const dx_op *op, const char *separator);
+
+/* opt_fold.c */
+exit_code run_fold(session *s);
+exit_code run_check_inference(session *s);
 
 #endif

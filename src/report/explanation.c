@@ -1,5 +1,4 @@
 /* Where a dim came from, for people. */
-#include "analysis/provenance.h"
 #include "report/views.h"
 
 enum {
@@ -80,7 +79,7 @@ static const dx_tensor *lost_data(const dx_analysis *analysis, const dx_op *op)
     return NULL;
 }
 
-static void put_remedy(dx_analysis *analysis, dx_text *out, dx_place place)
+void dx_put_remedy(dx_analysis *analysis, dx_text *out, dx_place place)
 {
     const dx_op *op = place.value->op;
     const dx_tensor *lost = op ? lost_data(analysis, op) : NULL;
@@ -116,7 +115,7 @@ static void add_step(explainer *x, dx_step step)
                        step.carried == 1 ? "" : "s");
     if (step.is_loss) {
         put_place(dx_table_subject(&x->table, "lost at"), step.place);
-        put_remedy(x->report.analysis, dx_table_remark(&x->table), step.place);
+        dx_put_remedy(x->report.analysis, dx_table_remark(&x->table), step.place);
     }
 }
 

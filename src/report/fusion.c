@@ -88,12 +88,16 @@ static json_t *buffer_names(dx_report *report, const dx_buffer *buffers, int cou
 
 json_t *dx_json_group(dx_report *report, const dx_group *group)
 {
-    json_t *object = json_object(), *ops = json_array(), *extents = json_array();
-    for (int i = 0; i < group->op_count; i++)
+    json_t *object = json_object(), *ops = json_array(), *types = json_array(),
+           *extents = json_array();
+    for (int i = 0; i < group->op_count; i++) {
         dx_json_append(report, ops, dx_json_op(report, group->ops[i]));
+        dx_json_append(report, types, dx_json_text(report, group->ops[i]->def->type));
+    }
     for (int axis = 0; axis < group->rank; axis++)
         dx_json_append(report, extents, dx_json_expression(report, dx_group_extent(group, axis)));
     dx_json_set(report, object, "ops", ops);
+    dx_json_set(report, object, "types", types);
     dx_json_set(report, object, "inputs", buffer_names(report, group->inputs, group->input_count));
     dx_json_set(report, object, "outputs",
                 buffer_names(report, group->outputs, group->output_count));

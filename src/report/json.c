@@ -92,6 +92,11 @@ static json_t *add_values(dx_report *report, json_t *values, dx_value *const *li
     return names;
 }
 
+json_t *dx_json_text(dx_report *report, const char *text)
+{
+    return json_string_nocheck(valid_text(report, text));
+}
+
 json_t *dx_json_op(dx_report *report, const dx_op *op)
 {
     dx_text_clear(&report->scratch);
@@ -195,8 +200,7 @@ json_t *dx_json_graph(dx_report *report)
                 describe_guards(report, analysis->guards.items, analysis->guards.count));
 
     for (uint32_t i = 0; i < analysis->warnings.count; i++)
-        dx_json_append(report, warnings,
-                       json_string_nocheck(valid_text(report, analysis->warnings.items[i])));
+        dx_json_append(report, warnings, dx_json_text(report, analysis->warnings.items[i]));
     dx_json_set(report, root, "symbols", dx_json_symbols(report, values));
     dx_json_set(report, root, "values", values);
     dx_json_set(report, root, "warnings", warnings);

@@ -1,4 +1,5 @@
 /* Choosing what a report shows. */
+#include "base/output.h"
 #include "report/views.h"
 
 const dx_shape *dx_shown_shape(dx_report *report, const dx_value *value)
@@ -80,4 +81,14 @@ char *dx_report_values(dx_analysis *analysis, const dx_value *const *values, siz
         if (values[i])
             (void)dx_vec_push(analysis->ctx, report.values, values[i]);
     return write_and_finish(&report);
+}
+
+dx_status dx_report_save(dx_context *ctx, const char *path, const char *text)
+{
+    if (!ctx || !path || !text)
+        return ctx ? dx_fail(ctx, DX_ERROR_ARGUMENT, "saving needs a path and a text")
+                   : DX_ERROR_ARGUMENT;
+    dx_output output = dx_output_open(ctx, path);
+    dx_output_write(&output, text, strlen(text));
+    return dx_output_commit(&output);
 }

@@ -8,12 +8,9 @@ enum {
     MAX_ELEMENTS_SHOWN = 16
 };
 
-void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
-                      const dx_value *value)
+void dx_put_shape_or_data(dx_report *report, dx_text *out, const dx_value *value)
 {
     const dx_shape *shape = dx_shown_shape(report, value);
-    dx_put_value_label(dx_table_subject(table, heading), value);
-    dx_text *out = dx_table_remark(table);
     dx_print_shape_with(out, shape, dx_legend_print, &report->legend);
     size_t count = dx_shape_element_count(shape), known = 0;
     for (size_t i = 0; i < count; i++)
@@ -25,6 +22,13 @@ void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
         dx_print_list_with(out, shape->elements, (int)count, dx_legend_print, &report->legend);
     else
         dx_legend_print(&report->legend, out, shape->elements[0]);
+}
+
+void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
+                      const dx_value *value)
+{
+    dx_put_value_label(dx_table_subject(table, heading), value);
+    dx_put_shape_or_data(report, dx_table_remark(table), value);
 }
 
 static void add_values(dx_report *report, dx_table *table)
@@ -134,7 +138,7 @@ static bool is_closed(const dx_analysis *analysis, const dx_shape *shape)
            (!shape->items || shape->element_count || is_closed(analysis, shape->items[0]));
 }
 
-static void write_summary(dx_report *report)
+void dx_put_summary(dx_report *report, dx_text *out)
 {
     unsigned count = report->values.count, unranked = 0, open = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -142,7 +146,6 @@ static void write_summary(dx_report *report)
         unranked += shape->rank < 0;
         open += shape->rank >= 0 && !is_closed(report->analysis, shape);
     }
-    dx_text *out = &report->out;
     dx_text_format(out, "%u value%s", count, count == 1 ? "" : "s");
     if (open || unranked)
         dx_text_format(out, ": %u in closed form", count - open - unranked);
@@ -167,5 +170,5 @@ void dx_write_text(dx_report *report)
     add_warnings(report, &table);
     dx_table_finish(&table, &report->out);
     if (report->whole_graph)
-        write_summary(report);
+        dx_put_summary(report, &report->out);
 }

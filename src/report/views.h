@@ -2,6 +2,7 @@
 #ifndef DX_REPORT_VIEWS_H
 #define DX_REPORT_VIEWS_H
 
+#include "analysis/provenance.h"
 #include "analysis/trial.h"
 #include "report/legend.h"
 #include "report/table.h"
@@ -35,6 +36,8 @@ const dx_shape *dx_shown_shape(dx_report *report, const dx_value *value);
 /* text.c */
 
 void dx_write_text(dx_report *report);
+void dx_put_summary(dx_report *report, dx_text *out);
+void dx_put_shape_or_data(dx_report *report, dx_text *out, const dx_value *value);
 void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
                       const dx_value *value);
 void dx_add_guard_row(dx_report *report, dx_table *table, const char *heading,
@@ -45,6 +48,7 @@ void dx_add_legend_rows(dx_report *report, dx_table *table);
 
 json_t *dx_json_graph(dx_report *report);
 json_t *dx_json_guard(dx_report *report, const dx_guard *guard);
+json_t *dx_json_text(dx_report *report, const char *text);
 json_t *dx_json_op(dx_report *report, const dx_op *op);
 json_t *dx_json_group(dx_report *report, const dx_group *group);
 json_t *dx_json_expression(dx_report *report, dx_expr e);
@@ -60,6 +64,9 @@ const char *dx_json_key(dx_report *report, const dx_value *value);
 void dx_json_set(dx_report *report, json_t *object, const char *key, json_t *item);
 void dx_json_append(dx_report *report, json_t *array, json_t *item);
 void dx_write_json(dx_report *report, json_t *root);
+
+/* explanation.c: why knowledge was lost at a place, and what would restore it. */
+void dx_put_remedy(dx_analysis *analysis, dx_text *out, dx_place place);
 
 /* sizes.c */
 

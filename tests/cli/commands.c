@@ -69,6 +69,22 @@ static const struct {
     {"memory" MODEL "--budget 1GiB", 2, "--bind all dims but one"},
     {"memory" MODEL "--budget lots", 2, "--budget takes a size"},
 
+    {"opt" MODEL "--pass fold --bind batch=2,height=32,width=16 --shapes", 0,
+     "folded 15 ops to 13\n"},
+    {"opt" MODEL "--pass fold --bind height=32,width=16", 0,
+     "batch stays dynamic, from 1 with no upper bound"},
+    {"opt" MODEL "--pass fold --bind height=100,width=100", 1, "nearest height = 43"},
+    {"opt" MODEL "--pass check-inference --bind batch=2,height=32,width=16", 0,
+     "dims and elements agree"},
+    {"opt" MODEL "--pass group --shapes", 0, "cinn_op.group"},
+    {"opt" MODEL "--bind batch=1", 2, "--bind needs"},
+
+    {"report" MODEL, 0, "<!doctype html>"},
+    {"report" MODEL "-o /no/such/folder/report.html", 2, "No such file"},
+    {"report" MODEL "--dot --value count", 0, "label=\"Shape\\n/count/Shape\""},
+    {"report" MODEL "--dot --group 0", 0, "digraph"},
+    {"report" MODEL "--dot --group 99", 2, "is not one of the"},
+
     {"simplify '((h + 1)//2 + 1) // 2'", 0, "(h + 3) // 4\n"},
     {"simplify 'past + seq >= seq'", 0, "True\n"},
     {"simplify 'broadcast(a + b, a)' --assume 'a >= 1'", 0, "a + b\n"},

@@ -97,6 +97,21 @@ START_TEST(names_stay_text)
 }
 END_TEST
 
+START_TEST(names_stay_text_in_a_page_and_a_drawing)
+{
+    dx_graph *graph = build_program("x = float32[n]; y = NonZero(x)");
+    const dx_value *y = dx_graph_find_value(graph, "y");
+    dx_value_set_name(dx_graph_find_value(graph, "x"), "</script><!--\"\\N&lt;");
+    const char *page = keep_text(dx_report_html(dx_graph_analysis(graph), "<b>"));
+    ck_assert(!strstr(page, "<!--") && !strstr(page, "<b>"));
+    assert_contains(page, "\\u003c/script>\\u003c!--");
+    assert_contains(page,
+                    "\"losses\": [{\"value\": \"y\", \"why\": \"it depends on tensor contents");
+    assert_contains(keep_text(dx_report_cone_dot(dx_graph_analysis(graph), &y, 1)),
+                    "label=\"</script><!--\\\"\\\\N&amp;lt;\"]");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, text_shows_the_interface);
@@ -106,4 +121,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, json_has_values_symbols_and_guards);
     tcase_add_test(tests, long_parts_get_names_that_no_symbol_has);
     tcase_add_test(tests, names_stay_text);
+    tcase_add_test(tests, names_stay_text_in_a_page_and_a_drawing);
 }

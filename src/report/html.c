@@ -1,0 +1,136 @@
+/* The report as one page. The model's text reaches it only as JSON, which the page shows as text.
+ */
+#include "report/views.h"
+#include "runtime/memory.h"
+
+extern const char dx_report_page[]; /* page.html */
+
+static json_t *scratch_string(dx_report *report)
+{
+    return json_string_nocheck(dx_text_view(&report->scratch));
+}
+
+static void add_loss(dx_report *report, json_t *losses, const dx_value *value)
+{
+    dx_place place = dx_loss_in(report->analysis, value);
+    if (!place.value)
+        return;
+    json_t *loss = json_object();
+    dx_json_set(report, loss, "value", json_string_nocheck(dx_json_key(report, value)));
+    dx_text_clear(&report->scratch);
+    dx_put_remedy(report->analysis, &report->scratch, place);
+    dx_json_set(report, loss, "why", scratch_string(report));
+    dx_json_append(report, losses, loss);
+}
+
+static void add_ops_and_losses(dx_report *report, json_t *root)
+{
+    const dx_block *top = report->analysis->graph->top;
+    json_t *ops = json_object(), *losses = json_array();
+    for (uint32_t i = 0; i < top->inputs.count; i++)
+        add_loss(report, losses, top->inputs.items[i]);
+    for (uint32_t i = 0; i < report->values.count; i++) {
+        const dx_value *value = report->values.items[i];
+        json_t *type = value->op ? dx_json_text(report, value->op->def->type) : json_null();
+        dx_json_set(report, ops, dx_json_key(report, value), type);
+        add_loss(report, losses, value);
+    }
+    dx_json_set(report, root, "ops", ops);
+    dx_json_set(report, root, "losses", losses);
+}
+
+static void add_plans(dx_report *report, json_t *root, const dx_fusion *fusion,
+                      const dx_memory *memory)
+{
+    json_t *groups = json_array(), *relied_on = json_array();
+    for (uint32_t i = 0; i < fusion->groups.count; i++)
+        dx_json_append(report, groups, dx_json_group(report, fusion->groups.items[i]));
+    dx_json_set(report, root, "groups", groups);
+    dx_json_set(report, root, "peak", dx_json_expression(report, dx_memory_peak_bytes(memory)));
+    dx_guard_list assumed = dx_contract(report->analysis, DX_GUARD_ASSUMED);
+    for (uint32_t i = 0; i < assumed.count; i++)
+        dx_json_append(report, relied_on, dx_json_guard(report, &assumed.items[i]));
+    free(assumed.items);
+    dx_json_set(report, root, "relied_on", relied_on);
+}
+
+typedef struct size_list {
+    dx_report *report;
+    json_t *names;
+} size_list;
+
+static void add_size(void *user, dx_expr symbol)
+{
+    const size_list *sizes = user;
+    const char *name = dx_legend_spell(&sizes->report->legend, symbol);
+    if (!json_object_get(sizes->names, name))
+        dx_json_set(sizes->report, sizes->names, name, json_null());
+}
+
+/* The symbols to type a size for: those in some shape, or declared by an input. */
+static void add_sizes(dx_report *report, json_t *root)
+{
+    const dx_analysis *analysis = report->analysis;
+    const dx_block *top = analysis->graph->top;
+    size_list sizes = {report, json_object()};
+    for (uint32_t i = 0; i < top->inputs.count + report->values.count; i++) {
+        const dx_shape *shape =
+            i < top->inputs.count
+                ? analysis->values.items[top->inputs.items[i]->id].first
+                : dx_shown_shape(report, report->values.items[i - top->inputs.count]);
+        for (int axis = 0; axis < shape->rank; axis++)
+            dx_visit_symbols(analysis->env, shape->dims[axis], add_size, &sizes);
+    }
+    json_t *names = json_array();
+    for (void *at = json_object_iter(sizes.names); at; at = json_object_iter_next(sizes.names, at))
+        dx_json_append(report, names, json_string_nocheck(json_object_iter_key(at)));
+    json_decref(sizes.names);
+    dx_json_set(report, root, "sizes", names);
+}
+
+static void write_page(dx_report *report, const char *title, const dx_fusion *fusion,
+                       const dx_memory *memory)
+{
+    static const char marker[] = "@DATA@";
+    json_t *root = json_object();
+    dx_show_whole_graph(report);
+    dx_json_set(report, root, "title", dx_json_text(report, title ? title : "dimex report"));
+    dx_text_clear(&report->scratch);
+    dx_put_summary(report, &report->scratch);
+    dx_json_set(report, root, "summary", scratch_string(report));
+    add_ops_and_losses(report, root);
+    add_plans(report, root, fusion, memory);
+    add_sizes(report, root);
+    if (json_object_update_new(root, dx_json_graph(report)) != 0)
+        dx_fail_memory(report->ctx);
+    dx_write_json(report, root);
+
+    /* Within a script element, only "<" can start something other than text. */
+    dx_text data = report->out;
+    const char *hole = strstr(dx_report_page, marker);
+    report->out = (dx_text){.ctx = report->ctx};
+    dx_text_append(&report->out, dx_report_page, (size_t)(hole - dx_report_page));
+    for (const char *at = dx_text_view(&data); *at;) {
+        size_t plain = strcspn(at, "<");
+        dx_text_append(&report->out, at, plain);
+        dx_text_put(&report->out, at[plain] ? "\\u003c" : "");
+        at += plain + (at[plain] != '\0');
+    }
+    dx_text_put(&report->out, hole + strlen(marker));
+    dx_text_free(&data);
+}
+
+char *dx_report_html(dx_analysis *analysis, const char *title)
+{
+    dx_fusion *fusion = dx_fusion_plan(analysis);
+    dx_memory *memory = dx_memory_plan(fusion);
+    char *page = NULL;
+    if (memory) {
+        dx_report report = dx_start_report(analysis, 0);
+        write_page(&report, title, fusion, memory);
+        page = dx_finish_report(&report);
+    }
+    dx_memory_free(memory);
+    dx_fusion_free(fusion);
+    return page;
+}
