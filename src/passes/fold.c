@@ -55,6 +55,10 @@ static bool read_known(const dx_folder *f, const dx_value *value, dx_known_tenso
         if (!e || (shape->dtype == DX_FLOAT32 ? dx_real_at(f->analysis, e).kind != DX_REAL_CONSTANT
                                               : !dx_is_closed(f->analysis, e)))
             return false;
+        int64_t number;
+        if (shape->dtype != DX_FLOAT32 && dx_is_integer(f->env, e) &&
+            !dx_int_value(f->env, e, &number))
+            return false; /* The size of a tensor that no machine could hold. */
         tensor->is_constant &= shape->dtype == DX_FLOAT32 || dx_kind(f->env, e) <= DX_EXPR_BOOLEAN;
     }
     return true;

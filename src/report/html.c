@@ -26,13 +26,16 @@ static void add_loss(dx_report *report, json_t *losses, const dx_value *value)
 static void add_ops_and_losses(dx_report *report, json_t *root)
 {
     const dx_block *top = report->analysis->graph->top;
-    json_t *ops = json_object(), *losses = json_array();
+    json_t *ops = json_array(), *losses = json_array();
     for (uint32_t i = 0; i < top->inputs.count; i++)
         add_loss(report, losses, top->inputs.items[i]);
     for (uint32_t i = 0; i < report->values.count; i++) {
         const dx_value *value = report->values.items[i];
-        json_t *type = value->op ? dx_json_text(report, value->op->def->type) : json_null();
-        dx_json_set(report, ops, dx_json_key(report, value), type);
+        json_t *pair = json_array(); /* A browser would sort the keys that look like numbers. */
+        dx_json_append(report, pair, json_string_nocheck(dx_json_key(report, value)));
+        dx_json_append(report, pair,
+                       dx_json_text(report, value->op ? value->op->def->type : "input"));
+        dx_json_append(report, ops, pair);
         add_loss(report, losses, value);
     }
     dx_json_set(report, root, "ops", ops);
