@@ -75,6 +75,7 @@ library_sources = files(
   'formats/pir/kinds.c',
   'formats/pir/lines.c',
   'formats/pir/print.c',
+  'formats/pir/print_labels.c',
   'formats/pir/print_values.c',
   'formats/pir/read_json.c',
   'formats/pir/read_json_values.c',

@@ -78,3 +78,9 @@ uint32_t dx_shared_operand_count(dx_analysis *analysis, const dx_op *op)
                ? 0
                : op->operand_count;
 }
+
+uint32_t dx_first_shared_result(const dx_op *op)
+{
+    /* They update only their running statistics in place. */
+    return is_among(op, " batch_norm_ sync_batch_norm_ ", false);
+}

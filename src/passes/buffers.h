@@ -13,4 +13,7 @@ bool dx_reads_only_shape(const dx_op *op, uint32_t operand);
 /* How many operands, from the first, its results may share a buffer with. */
 uint32_t dx_shared_operand_count(dx_analysis *analysis, const dx_op *op);
 
+/* The results before this one have buffers of their own all the same. */
+uint32_t dx_first_shared_result(const dx_op *op);
+
 #endif

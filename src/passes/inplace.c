@@ -124,10 +124,11 @@ static void note_unnamed_outputs(const planner *p)
 static void note_sharing(const planner *p, const dx_op *op, bool is_made_in_place)
 {
     uint32_t shared = is_made_in_place ? 1 : dx_shared_operand_count(p->e.analysis, op);
-    const dx_value *first = dx_op_result(op, 0);
+    uint32_t start = dx_first_shared_result(op);
+    const dx_value *first = dx_op_result(op, start);
     for (uint32_t i = 0; i < shared; i++)
         share(p, first, op->operands[i]);
-    for (uint32_t i = 1; (shared || op->has_blocks) && i < op->result_count; i++)
+    for (uint32_t i = start + 1; (shared || op->has_blocks) && i < op->result_count; i++)
         share(p, first, &op->results[i]);
     for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
         for (uint32_t i = 0; a->kind == DX_ATTRIBUTE_BLOCK && i < a->block->outputs.count; i++)

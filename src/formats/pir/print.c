@@ -2,123 +2,16 @@
 #include "formats/pir/print.h"
 #include "analysis/analysis.h"
 #include "base/output.h"
-#include "ir/rewrite.h"
 
 enum {
     INDENT = 4
 };
 
-typedef struct printed_value {
-    const char *label;
-    bool is_used;
-    bool is_listed;  /* A user prints its type. */
-    bool is_spoken;  /* An op's attribute gives its name. */
-    bool is_fetched; /* An op makes it an output. */
-} printed_value;
-
-struct dx_printer {
-    dx_graph *graph;
-    dx_text out, comment, scratch;
-    dx_arena arena;
-    dx_names labels;
-    printed_value *values;
-    unsigned results, arguments; /* The next numbers. */
-    dx_print_hook *hook;
-    void *user;
-    bool failed;
-};
-
-/* Ops that Paddle prints in a form of their own: no operand types, and regions that open on the
- * op's line. */
-static bool has_own_form(const dx_op *op)
-{
-    unsigned regions = 0;
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        regions += a->kind == DX_ATTRIBUTE_BLOCK;
-    if (dx_op_is(op, "pd_op.if"))
-        return regions == 2;
-    return regions == 1 && (dx_op_is(op, "pd_op.while") || dx_op_is(op, "cinn_op.group") ||
-                            dx_op_is(op, "cinn_op.fusion"));
-}
-
-static void survey_uses(dx_printer *p, dx_value *const *values, uint32_t count, bool are_listed)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        if (values[i]) {
-            p->values[values[i]->id].is_used = true;
-            p->values[values[i]->id].is_listed |= are_listed;
-        }
-    }
-}
-
-static void survey(void *printer, dx_op *op)
-{
-    dx_printer *p = printer;
-    survey_uses(p, op->operands, op->operand_count, !has_own_form(op));
-    if (dx_declares_input(op))
-        p->values[op->results[0].id].is_spoken = p->values[op->results[0].id].is_listed = true;
-    const char *name = op->block->parent ? NULL : dx_pir_output_name(op);
-    const dx_value *output = name ? dx_op_operand(op, 0) : NULL;
-    if (output) {
-        p->values[output->id].is_fetched = true;
-        p->values[output->id].is_spoken |= output->op && strcmp(output->name, name) == 0;
-    }
-}
-
-static bool has_name(const dx_value *value)
-{
-    return *value->name && *value->name != '%';
-}
-
-static bool is_onnx(const dx_printer *p)
-{
-    return p->graph->opsets.count != 0;
-}
-
-static bool is_keyword(const dx_printer *p, const dx_value *value)
-{
-    return !value->op && !value->constant && has_name(value) && !p->values[value->id].is_spoken &&
-           (!value->block->parent || !is_onnx(p) || strstr(value->name, "kwarg_") == value->name);
-}
-
-static const char *new_label(dx_printer *p, const dx_value *value)
-{
-    dx_text *label = &p->scratch;
-    dx_text_clear(label);
-    bool is_spoken = p->values[value->id].is_spoken;
-    if (has_name(value) && !is_spoken) {
-        dx_text_format(label, "%s%s", is_keyword(p, value) ? "kwarg_" : "", value->name);
-        dx_name *name =
-            dx_names_intern(&p->labels, &p->arena, dx_text_view(label), label->bytes.count);
-        dx_text_clear(label);
-        if (name && !name->meaning) {
-            name->meaning = p;
-            dx_pir_put_name(label, name->text);
-        }
-    }
-    if (!label->bytes.count && (value->op || value->constant || is_spoken))
-        dx_text_format(label, "%u", p->results++);
-    else if (!label->bytes.count)
-        dx_text_format(label, "arg_%u", p->arguments++);
-    return dx_arena_string(&p->arena, dx_text_view(label), label->bytes.count);
-}
-
-static void put_value(dx_printer *p, const dx_value *value)
-{
-    if (dx_pir_is_null(value)) {
-        dx_text_put(&p->out, "<<NULL VALUE>>");
-        return;
-    }
-    const char **label = &p->values[value->id].label;
-    *label = *label ? *label : new_label(p, value);
-    dx_text_format(&p->out, "%%%s", *label ? *label : "");
-}
-
 static void put_values(dx_printer *p, dx_value *const *values, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         dx_text_put(&p->out, i ? ", " : "");
-        put_value(p, values[i]);
+        dx_pir_put_value(p, values[i]);
     }
 }
 
@@ -144,18 +37,21 @@ static void start_line(dx_printer *p, int depth, const char *text)
 
 static bool needs_type(const dx_printer *p, const dx_value *value)
 {
-    return value->type && (is_onnx(p) || !p->values[value->id].is_listed);
+    return value->type && (dx_pir_is_onnx(p) || !p->values[value->id].is_listed);
 }
 
 static void put_results(dx_printer *p, const dx_op *op)
 {
+    bool some_are_named = false;
+    for (uint32_t i = 0; i < op->result_count; i++)
+        some_are_named |= dx_pir_has_name(&op->results[i]);
     dx_text_put(&p->out, "(");
     for (uint32_t i = 0; i < op->result_count; i++) {
         const dx_value *result = &op->results[i];
-        bool is_omitted = i && !*result->name && has_name(op->results) && is_onnx(p) &&
-                          !p->values[result->id].is_used;
+        bool is_omitted =
+            some_are_named && !*result->name && dx_pir_is_onnx(p) && !p->values[result->id].is_used;
         dx_text_put(&p->out, i ? ", " : "");
-        put_value(p, is_omitted ? NULL : result);
+        dx_pir_put_value(p, is_omitted ? NULL : result);
     }
     dx_text_put(&p->out, ") = ");
 }
@@ -230,7 +126,7 @@ static void put_region(dx_printer *p, const dx_attribute *region, uint32_t index
 
 static void put_op(dx_printer *p, const dx_op *op)
 {
-    bool own_form = has_own_form(op);
+    bool own_form = dx_pir_has_own_form(op);
     start_line(p, op->block->depth + 1, "");
     put_head(p, op, own_form);
     dx_attribute_list regions = {0};
@@ -258,11 +154,12 @@ static void put_arguments(dx_printer *p, const dx_block *block)
         const dx_value *input = block->inputs.items[i];
         if (p->values[input->id].is_spoken)
             continue;
-        bool continues = previous && is_keyword(p, previous) == is_keyword(p, input);
+        bool continues = previous && dx_pir_is_keyword(p, previous) == dx_pir_is_keyword(p, input);
         dx_text_put(&p->out, continues ? ", " : previous ? "\n" : "");
         if (!continues)
-            start_line(p, block->depth + is_keyword(p, input), is_keyword(p, input) ? "^kw:" : "^");
-        put_value(p, input);
+            start_line(p, block->depth + dx_pir_is_keyword(p, input),
+                       dx_pir_is_keyword(p, input) ? "^kw:" : "^");
+        dx_pir_put_value(p, input);
         if (needs_type(p, input)) {
             dx_text_put(&p->out, " : ");
             dx_pir_put_type(&p->out, input->type);
@@ -296,7 +193,7 @@ static void put_block(dx_printer *p, const dx_block *block)
         if (!block->constants.items[i]->constant)
             continue; /* An input overrides it. */
         start_line(p, block->depth + 1, "^const:");
-        put_value(p, block->constants.items[i]);
+        dx_pir_put_value(p, block->constants.items[i]);
         dx_text_put(&p->out, " : ");
         dx_pir_put_tensor(&p->out, p->graph, block->constants.items[i]->constant);
         dx_text_put(&p->out, "\n");
@@ -310,10 +207,7 @@ static void put_block(dx_printer *p, const dx_block *block)
 static void put_program(dx_printer *p)
 {
     const dx_graph *graph = p->graph;
-    dx_visit_ops(graph->top, survey, p);
-    for (const dx_block *block = graph->top; block; block = block->next)
-        if (!block->parent || !block->parent->erased)
-            survey_uses(p, block->outputs.items, block->outputs.count, true);
+    dx_pir_survey(p);
     dx_text_put(&p->out, "{\n");
     const dx_pir_source *source = dx_pir_source_of(graph);
     if (source && source->version >= 0)

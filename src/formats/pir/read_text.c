@@ -55,7 +55,10 @@ static void fail_at(parser *p, mention culprit, const char *problem)
 static dx_value *visible_value(mention use, const dx_block *block)
 {
     dx_value *value = use.name ? use.name->meaning : NULL;
-    return value && dx_is_visible(value, block) ? value : NULL;
+    const dx_op *around = block->parent;
+    while (value && around && around != value->op)
+        around = around->block->parent;
+    return value && !around && dx_is_visible(value, block) ? value : NULL;
 }
 
 static void define(parser *p, mention definition, dx_value *value)

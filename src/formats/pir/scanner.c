@@ -60,7 +60,8 @@ dx_span dx_scan_balanced(dx_scanner *in, const char *stops)
     dx_line *line = &in->line;
     const char *end = dx_scan_peek(in) ? line->end : line->at, *start = line->at;
     size_t depth = 0;
-    for (bool is_quoted = false; line->at < end && *line->at; line->at++) {
+    bool is_quoted = false;
+    for (; line->at < end && *line->at; line->at++) {
         char c = *line->at;
         if (c == '"' && (!is_quoted || line->at[-1] != '\\'))
             is_quoted = !is_quoted;
@@ -71,6 +72,8 @@ dx_span dx_scan_balanced(dx_scanner *in, const char *stops)
         else if (!is_quoted && depth && strchr(")]}>", c))
             depth--;
     }
+    if (depth || is_quoted)
+        dx_scan_fail(in, "a bracket or a quote is not closed");
     size_t size = (size_t)(line->at - start);
     while (size && start[size - 1] == ' ')
         size--;

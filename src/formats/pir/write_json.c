@@ -132,7 +132,7 @@ static json_t *parameter_json(writer *w, const dx_op *op)
         json_pack("{ss so so}", "#", "p", "A",
                   dx_json_append(flags_json(op, dx_pir_parameter_flags), json_string(name)), "O",
                   definition_json(w, op->results, "%", ++w->results));
-    if (w->is_trainable)
+    if (w->is_trainable && dx_find_attribute(op, "persistable"))
         json = set(json, "OA", flags_json(op, dx_pir_parameter_result_flags));
     return with_attributes(w, with_attributes(w, json, op, "DA"), op, "QA");
 }
