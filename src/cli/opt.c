@@ -31,14 +31,10 @@ static exit_code run_inplace(session *s)
 
 static const pass passes[] = {
     {"check-inference", NULL, run_check_inference},
+    {"explicit-broadcast", dx_pass_explicit_broadcast, NULL},
     {"fold", NULL, run_fold},
     {"group", dx_pass_group, NULL},
-    {"explicit-broadcast", dx_pass_explicit_broadcast, NULL},
-    {"  fold                fold shape computations, and remove what changes nothing\n"
-     "    --bind DIM=SIZE        check these sizes, and make them the model's: 'batch=1,seq=128'\n"
-     "  group               put each fusion group into a cinn_op.group\n"
-     "  inplace  ",
-     NULL, run_inplace},
+    {"inplace", NULL, run_inplace},
     {"remove-xshape", dx_pass_remove_xshape, NULL},
     {"sharding", NULL, run_sharding},
     {"squeeze-to-reshape", dx_pass_squeeze_to_reshape, NULL},
@@ -152,6 +148,9 @@ const command opt_command = {
                 MODEL_OPTIONS_HELP "\nPasses:\n"
             "  check-inference     compare the shapes with the rules' for the sizes of --bind\n"
             "  explicit-broadcast  broadcast the operands of elementwise ops inside groups\n"
+            "  fold                fold shape computations, and remove what changes nothing\n"
+            "    --bind DIM=SIZE        check these sizes, and make them the model's: 'seq=128'\n"
+            "  group               put each fusion group into a cinn_op.group\n"
             "  inplace             let ops reuse the buffers that nothing needs later\n"
             "    --no-need-buffer NAME  an output that is kept only for its shape\n"
             "    --backward FILE        find such outputs from the last program in FILE\n"

@@ -106,8 +106,8 @@ def check(tool: str, name: str, prefix: Path, pipelines: list[str]) -> int:
     network = (NETWORKS | OWN)[name]
     if not prefix.with_suffix(".json").exists():
         save(network, prefix)
-    edges = network.odd if name in OWN else []
-    feeds = [draw_inputs(network, fixed) for fixed in [{}] * RUNS + edges]
+    feeds = [draw_inputs(network, {}) for _ in range(RUNS)]
+    feeds += [draw_inputs(network, empty) for empty in network.odd if name in OWN]
     expected, before = run(prefix, feeds), op_counts(tool, prefix.with_suffix(".json"))
     wrong = 0
     for passes in pipelines:
