@@ -13,7 +13,7 @@
 static size_t infer_once(const char *path)
 {
     dx_context *ctx = dx_context_new();
-    dx_graph *graph = dx_onnx_read_file(ctx, path);
+    dx_graph *graph = dx_read_file(ctx, path);
     dx_analysis *analysis = dx_graph_analysis(graph);
     const dx_block *top = dx_graph_block(graph);
     size_t ops = dx_block_op_count(top);

@@ -42,7 +42,9 @@ static void believe_annotations(dx_rule *r, dx_rule_binding *binding)
 
 static bool annotation_fits(dx_env *env, const dx_type *type, const dx_shape *shape)
 {
-    if (type->dtype && shape->dtype && type->dtype != shape->dtype)
+    /* Paddle declares its empty scratch results as bytes, whatever they are. */
+    bool is_empty = dx_is_ranked(shape) && shape->rank == 1 && shape->dims[0] == DX_ZERO;
+    if (type->dtype && shape->dtype && type->dtype != shape->dtype && !is_empty)
         return false;
     if (type->is_sequence || type->rank < 0 || !dx_is_ranked(shape))
         return true;

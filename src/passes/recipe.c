@@ -228,7 +228,7 @@ static int read_call(cook *c, dx_span name)
 static int read_name(cook *c, dx_span name)
 {
     const char *operands = "xyzuv", *operand = name.size == 1 ? strchr(operands, *name.data) : NULL;
-    if (operand)
+    if (operand && dx_has_operand(&c->r, (int)(operand - operands)))
         return add_operand(c, (int)(operand - operands));
     for (const dx_attribute *a = c->r.op->attributes; a; a = a->next)
         if (dx_span_is(name, a->name) && a->count == 1 && a->kind <= DX_ATTRIBUTE_FLOATS)
@@ -285,7 +285,7 @@ static int read_sum(cook *c)
 
 static const dx_formula *formula_of(const char *type)
 {
-    static const dx_formula *const tables[] = {dx_onnx_formulas};
+    static const dx_formula *const tables[] = {dx_onnx_formulas, dx_pir_formulas};
     for (size_t i = 0; i < DX_COUNT(tables); i++)
         for (const dx_formula *formula = tables[i]; formula->op_type; formula++)
             if (formula->op_type[0] == type[0] && strcmp(formula->op_type, type) == 0)

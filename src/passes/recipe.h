@@ -38,6 +38,7 @@ typedef struct dx_formula {
 } dx_formula;
 
 extern const dx_formula dx_onnx_formulas[];
+extern const dx_formula dx_pir_formulas[];
 
 #define DX_SIGMOID(x) "(1 / (1 + exp(-(" x "))))"
 #define DX_GELU(x) "0.5*(" x ")*(1 + erf((" x ")*0.7071067811865476))"

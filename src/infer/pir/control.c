@@ -66,15 +66,23 @@ static void infer_group(dx_rule *r)
 }
 
 /* A tensor array changes in place, and programs go on to use the value that created it. So nothing
- * that is true of it at one time may be kept: only the dtype and the rank that are declared. */
+ * that is true of it at one time may be kept: only the dtype and the rank that are declared. Ranks
+ * 0 and 1 are also what Paddle declares when it knows none. */
 static void infer_array_access(dx_rule *r)
 {
     for (int i = 0; i < dx_result_count(r); i++) {
         dx_shape declared = dx_shape_of_type(r->analysis, r->op->results[i].type);
         dx_set_dtype(r, i, declared.dtype);
-        if (dx_is_ranked(&declared))
+        if (dx_is_ranked(&declared) && declared.rank > 1)
             dx_set_result(r, i, dx_filled(declared.rank, DX_NO_EXPR));
     }
+}
+
+/* The second result has a size for each item. */
+static void infer_array_to_tensor(dx_rule *r)
+{
+    infer_array_access(r);
+    dx_set_result(r, 1, DX_DIMS(DX_NO_EXPR));
 }
 
 static void infer_array_length(dx_rule *r)
@@ -95,7 +103,7 @@ const dx_builtin dx_pir_control[] = {
     PD_OP("array_length", infer_array_length, 0),
     PD_OP("array_pop", infer_array_access, 0),
     PD_OP("array_read", infer_array_access, 0),
-    PD_OP("array_to_tensor", infer_array_access, 0),
+    PD_OP("array_to_tensor", infer_array_to_tensor, 0),
     PD_OP("array_write_", infer_array_access, 0),
     PD_OP("create_array", infer_array_access, 0),
     PD_OP("if", infer_if, 0),

@@ -83,12 +83,6 @@ static void infer_logical(dx_rule *r)
     dx_set_dtype(r, 0, DX_BOOL);
 }
 
-/* In place, a comparison keeps its operand's dtype. */
-static void infer_test_in_place(dx_rule *r)
-{
-    dx_infer_elementwise(r, DX_OPAQUE);
-}
-
 static void infer_complex(dx_rule *r)
 {
     dx_infer_elementwise(r, DX_OPAQUE);
@@ -240,11 +234,11 @@ const dx_builtin dx_pir_elementwise[] = {
     PD_OP("minimum", infer_binary, DX_MIN),
     PD_OP("fmax", infer_binary, DX_MAX),
     PD_OP("fmin", infer_binary, DX_MIN),
-    PD_OP("equal", infer_binary, DX_EQUAL),
-    PD_OP("less_than", infer_binary, DX_LESS),
-    PD_OP("less_equal", infer_binary, DX_LESS_EQUAL),
-    PD_OP("greater_than", infer_binary, DX_GREATER),
-    PD_OP("greater_equal", infer_binary, DX_GREATER_EQUAL),
+    PD_OPS("equal", infer_binary, DX_EQUAL),
+    PD_OPS("less_than", infer_binary, DX_LESS),
+    PD_OPS("less_equal", infer_binary, DX_LESS_EQUAL),
+    PD_OPS("greater_than", infer_binary, DX_GREATER),
+    PD_OPS("greater_equal", infer_binary, DX_GREATER_EQUAL),
     PD_OP("atan2", infer_binary, DX_OPAQUE),
     PD_OPS("bitwise_left_shift", infer_binary, DX_OPAQUE),
     PD_OPS("bitwise_right_shift", infer_binary, DX_OPAQUE),
@@ -255,25 +249,15 @@ const dx_builtin dx_pir_elementwise[] = {
     PD_OPS("masked_fill", infer_binary, DX_OPAQUE),
     PD_OP("nextafter", infer_binary, DX_OPAQUE),
 
-    PD_OP("equal_", infer_test_in_place, 0),
-    PD_OP("not_equal_", infer_test_in_place, 0),
-    PD_OP("less_than_", infer_test_in_place, 0),
-    PD_OP("less_equal_", infer_test_in_place, 0),
-    PD_OP("greater_than_", infer_test_in_place, 0),
-    PD_OP("greater_equal_", infer_test_in_place, 0),
-    PD_OP("logical_and_", infer_test_in_place, 0),
-    PD_OP("logical_or_", infer_test_in_place, 0),
-    PD_OP("logical_xor_", infer_test_in_place, 0),
-
     PD_OPS("bitwise_and", infer_bitwise, DX_AND),
     PD_OPS("bitwise_or", infer_bitwise, DX_OR),
     PD_OPS("bitwise_xor", infer_bitwise, DX_XOR),
     PD_OPS("bitwise_not", infer_bitwise, DX_NOT),
 
-    PD_OP("logical_and", infer_logical, DX_AND),
-    PD_OP("logical_or", infer_logical, DX_OR),
-    PD_OP("logical_xor", infer_logical, DX_XOR),
-    PD_OP("logical_not", infer_logical, DX_NOT),
+    PD_OPS("logical_and", infer_logical, DX_AND),
+    PD_OPS("logical_or", infer_logical, DX_OR),
+    PD_OPS("logical_xor", infer_logical, DX_XOR),
+    PD_OPS("logical_not", infer_logical, DX_NOT),
 
     PD_OPS("relu", infer_unary, DX_RELU),
     PD_OP("sign", infer_unary, DX_SIGN),
@@ -332,7 +316,6 @@ const dx_builtin dx_pir_elementwise[] = {
     PD_OP("hardswish", dx_pir_like_input, 0),
     PD_OPS("hardtanh", dx_pir_like_input, 0),
     PD_OPS("leaky_relu", dx_pir_like_input, 0),
-    PD_OP("logical_not_", dx_pir_like_input, 0),
     PD_OP("logsigmoid", dx_pir_like_input, 0),
     PD_OP("mish", dx_pir_like_input, 0),
     PD_OP("prelu", dx_pir_like_input, 0),
@@ -360,7 +343,7 @@ const dx_builtin dx_pir_elementwise[] = {
     PD_OPS("floor_divide", infer_floor_divide, 0),
     PD_OPS("increment", infer_increment, 0),
     PD_OP("isclose", dx_pir_like_input, DX_BOOL),
-    PD_OP("not_equal", infer_not_equal, 0),
+    PD_OPS("not_equal", infer_not_equal, 0),
     PD_OPS("pow", infer_pow, 0),
     PD_OPS("round", infer_round, 0),
     PD_OP("rrelu", dx_pir_all_like_input, 0),

@@ -185,6 +185,7 @@ static void infer_count(dx_rule *r)
 }
 
 const dx_builtin dx_pir_generators[] = {
+    {"cinn_op.generate_shape", dx_pir_generate_shape, 0},
     {"cinn_op.uniform_random", infer_shaped, 0},
     PD_OP("arange", infer_arange, 0),
     PD_OPS("assign_value", infer_assign_value, 0),

@@ -1,4 +1,4 @@
-/* Normalization, recurrent and attention layers, and quantization. */
+/* Normalization, softmax, recurrent layers and quantization. */
 #include "infer/pir/rules.h"
 
 /* Results 1 to `last`, which a layer keeps in float32 at least. */
@@ -24,9 +24,21 @@ static void require_elements(dx_rule *r, int first, int last, dx_expr count)
             dx_require_equal(r, dx_operand(r, i)->dims[0], count);
 }
 
+bool dx_pir_uses_given_statistics(dx_rule *r)
+{
+    return dx_attr_flag(r, "use_global_stats") ||
+           (dx_attr_flag(r, "is_test") && !dx_attr_flag(r, "trainable_statistics"));
+}
+
 static void infer_batch_norm(dx_rule *r)
 {
-    set_scratch(r, 5);
+    enum {
+        RESERVE = 5
+    };
+    if (dx_pir_uses_given_statistics(r))
+        dx_set_result(r, RESERVE, DX_DIMS(DX_ZERO));
+    else
+        set_scratch(r, RESERVE);
     dx_dims x = dx_operand_of_min_rank(r, 0, 2);
     dx_expr channels = x.at[dx_pir_channel_axis(r, x.rank)];
     require_elements(r, 3, 4, channels);
@@ -41,12 +53,6 @@ static void infer_layer_norm(dx_rule *r)
     require_elements(r, 1, 2, dx_product(r, x, rows.rank, x.rank));
     dx_set_result(r, 0, x);
     set_statistics(r, 2, rows);
-}
-
-static void infer_rms_norm(dx_rule *r)
-{
-    set_scratch(r, 1);
-    dx_pir_like_input(r);
 }
 
 static void infer_group_norm(dx_rule *r)
@@ -84,6 +90,8 @@ static void infer_rnn(dx_rule *r)
     };
     set_scratch(r, DROPOUT_STATE);
     set_scratch(r, RESERVE);
+    if (dx_attr_flag(r, "is_test") && dx_has_operand(r, 4))
+        dx_copy_result(r, DROPOUT_STATE, dx_operand(r, 4));
     dx_dims x = dx_operand_of_rank(r, 0, 3);
     const dx_shape *states = dx_sequence_operand(r, 1);
     if (states->items[0]->rank == 3)
@@ -93,23 +101,6 @@ static void infer_rnn(dx_rule *r)
     dx_set_result(r, OUT, x);
     if (states->items[0]->rank >= 0)
         dx_pir_set_list(r, STATES, states->dims[0], states->dtype, dx_dims_of(states->items[0]));
-}
-
-/* The query's dims, with the width of the values. */
-static void infer_attention(dx_rule *r)
-{
-    for (int i = 1; i < dx_result_count(r); i++)
-        set_scratch(r, i);
-    dx_dims dims = dx_operand_of_rank(r, 0, 4);
-    dims.at[3] = dx_operand_of_rank(r, 2, 4).at[3];
-    dx_set_result(r, 0, dims);
-}
-
-/* Each of the query, the key and the value that is there. */
-static void infer_rotary_embedding(dx_rule *r)
-{
-    for (int i = 0; i < dx_result_count(r); i++)
-        dx_copy_dims(r, i, dx_operand(r, i));
 }
 
 /* The second result is the scale: one, or one for each channel. */
@@ -132,13 +123,6 @@ static void infer_quantize_linear(dx_rule *r)
     dx_pir_like_input(r);
 }
 
-static void infer_weight_only_linear(dx_rule *r)
-{
-    dx_dims dims = dx_operand_of_min_rank(r, 0, 1);
-    dims.at[dims.rank - 1] = dx_dim(dx_operand_of_min_rank(r, 3, 1), -1);
-    dx_set_result(r, 0, dims);
-}
-
 const dx_builtin dx_pir_layers[] = {
     PD_OPS("affine_channel", dx_pir_like_input, 0),
     PD_OPS("batch_norm", infer_batch_norm, 0),
@@ -150,18 +134,12 @@ const dx_builtin dx_pir_layers[] = {
     PD_OP("log_softmax", dx_pir_like_input, 0),
     PD_OP("norm", infer_norm, 0),
     PD_OPS("renorm", dx_pir_like_input, 0),
-    PD_OP("rms_norm", infer_rms_norm, 0),
     PD_OPS("softmax", dx_pir_like_input, 0),
     PD_OP("spectral_norm", dx_pir_like_input, 0),
-    PD_OP("sync_batch_norm_", infer_batch_norm, 0),
-
     PD_OP("add_position_encoding", dx_pir_like_input, 0),
-    PD_OP("flash_attn", infer_attention, 0),
-    PD_OP("fused_rotary_position_embedding", infer_rotary_embedding, 0),
     PD_OP("fused_softmax_mask", dx_pir_like_input, 0),
     PD_OP("fused_softmax_mask_upper_triangle", dx_pir_like_input, 0),
-    PD_OP("memory_efficient_attention", infer_attention, 0),
-    PD_OPS("rnn", infer_rnn, 0),
+    PD_OP("rnn", infer_rnn, 0),
 
     PD_OP("dequantize_linear", infer_quantize_linear, 0),
     PD_OP("fake_channel_wise_dequantize_max_abs", dx_pir_like_input, 0),
@@ -171,6 +149,5 @@ const dx_builtin dx_pir_layers[] = {
     PD_OP("fake_quantize_abs_max", infer_fake_quantize, 0),
     PD_OP("fake_quantize_dequantize_abs_max", infer_fake_quantize, 0),
     PD_OP("quantize_linear", infer_quantize_linear, 0),
-    PD_OP("weight_only_linear", infer_weight_only_linear, 0),
     {0},
 };

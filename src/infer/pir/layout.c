@@ -190,17 +190,11 @@ static void infer_diagonal(dx_rule *r)
     dx_set_result(r, 0, dims);
 }
 
-static void infer_as_strided(dx_rule *r)
-{
-    dx_set_result(r, 0, dx_attr_list(r, "dims"));
-}
-
 const dx_builtin dx_pir_layout[] = {
     {"cinn_op.broadcast", infer_broadcast, 0},
     {"cinn_op.reverse", infer_flip, 0},
     PD_OP("as_complex", infer_as_complex, 0),
     PD_OP("as_real", infer_as_real, 0),
-    PD_OP("as_strided", infer_as_strided, 0),
     PD_OP("broadcast_tensors", infer_broadcast_tensors, 0),
     PD_OP("channel_shuffle", dx_pir_like_input, 0),
     PD_OP("diag", infer_diag, 0),

@@ -141,11 +141,6 @@ static void infer_double_gradient(dx_rule *r)
     dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
 }
 
-static void infer_view_shape(dx_rule *r)
-{
-    dx_infer_reshape(r, dx_tensor_operand(r, 0), dx_attr_list(r, "dims"), true);
-}
-
 /* Legacy names come with the dialect in front, or as the old framework wrote them. */
 /* clang-format off */
 #define LEGACY(name, infer, variant) {name, infer, variant}, PD_OP(name, infer, variant)
@@ -157,8 +152,6 @@ const dx_builtin dx_pir_reshaping[] = {
     PD_OPS("reshape", infer_reshape, 0),
     PD_OPS("squeeze", infer_squeeze, 0),
     PD_OPS("unsqueeze", infer_unsqueeze, 0),
-    PD_OP("view_shape", infer_view_shape, 0),
-
     PD_OPS("flatten_grad", infer_gradient, FROM_X),
     PD_OPS("reshape_grad", infer_gradient, FROM_X),
     PD_OPS("squeeze_grad", infer_gradient, FROM_X),
@@ -171,6 +164,8 @@ const dx_builtin dx_pir_reshaping[] = {
     LEGACY("unsqueeze2", infer_unsqueeze, 0),
     LEGACY("reshape_with_xshape", infer_reshape, 0),
     LEGACY("squeeze_with_xshape", infer_squeeze, 0),
+    LEGACY("unsqueeze_with_xshape", infer_unsqueeze, 0),
+    LEGACY("flatten_with_xshape", infer_flatten, 0),
     LEGACY("flatten_contiguous_range_grad", infer_gradient, FROM_XSHAPE),
     LEGACY("reshape2_grad", infer_gradient, FROM_XSHAPE),
     LEGACY("squeeze2_grad", infer_gradient, FROM_XSHAPE),

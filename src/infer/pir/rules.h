@@ -67,6 +67,9 @@ void dx_pir_set_list(dx_rule *r, int index, dx_expr count, dx_dtype dtype, dx_di
 int dx_pir_channel_axis(dx_rule *r, int rank);
 int dx_pir_first_spatial(dx_rule *r);
 
+/* Whether a batch norm leaves its mean and variance as they are. */
+bool dx_pir_uses_given_statistics(dx_rule *r);
+
 /* Rules that several families use. */
 
 /* Result 0 has the first operand's dims. A variant is its dtype. */
@@ -80,6 +83,8 @@ void dx_pir_identity(dx_rule *r);
 
 /* Result 0 has the type that the program declares. */
 void dx_pir_declared(dx_rule *r);
+
+void dx_pir_generate_shape(dx_rule *r);
 
 /* The dtype of a complex number's parts, and the reverse. Other dtypes stay. */
 dx_dtype dx_pir_real_dtype(dx_dtype dtype);

@@ -46,12 +46,11 @@ static dx_dims list_per_axis(dx_rule *r, const char *name, int index, int count)
 static dx_slice indexed(dx_rule *r, dx_slice slice, dx_expr size)
 {
     dx_env *env = r->env;
-    if (!slice.start || !slice.end)
-        return (dx_slice){DX_NO_EXPR, DX_NO_EXPR, DX_ONE};
-    if (dx_sub(env, slice.end, slice.start) != DX_ONE)
-        return slice;
-    dx_require_indices(r, (dx_extent){slice.start, slice.start}, size, DX_FALSE);
-    slice.end = dx_select(env, dx_is_zero(env, slice.end), size, slice.end);
+    if (dx_sub(env, slice.end, slice.start) == DX_ONE)
+        dx_require_indices(r, (dx_extent){slice.start, slice.start}, size, DX_FALSE);
+    dx_expr is_last =
+        dx_and(env, dx_eq(env, slice.start, DX_MINUS_ONE), dx_is_zero(env, slice.end));
+    slice.end = dx_select(env, is_last, size, slice.end);
     return slice;
 }
 

@@ -28,12 +28,14 @@ static dx_expr scaled(dx_rule *r, dx_expr size, int axis)
     return narrow == scaled_in(r, DX_FLOAT64, size, axis) ? narrow : DX_NO_EXPR;
 }
 
-/* A list of sizes comes first, then a tensor of them, then scales, then the attributes. */
+/* A list of sizes comes first, then a tensor of them, then scales, then the attributes. At any
+ * rank, only "NCHW" puts the channels first. */
 static void infer_interpolate(dx_rule *r)
 {
     static const char *const names[] = {"out_d", "out_h", "out_w"};
     dx_dims dims = dx_operand_of_min_rank(r, 0, 3);
-    int count = dims.rank - 2, first = dx_pir_first_spatial(r);
+    int count = dims.rank - 2,
+        first = strcmp(dx_attr_string(r, "data_format", "NCHW"), "NCHW") == 0 ? 2 : 1;
     if (count > (int)DX_COUNT(names)) {
         dx_reject(r, "operand 0 needs a rank from 3 to 5");
         return;

@@ -1,0 +1,1 @@
+"""Checks of dimex against Paddle itself. They need the paddlepaddle package."""
