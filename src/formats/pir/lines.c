@@ -24,7 +24,8 @@ static dx_line_kind kind_at(const dx_line *line, const char *at, bool after_brac
         "^kw:", "^%", "^const:", "^opset:", "^region:", "^version:"};
     const char *end = line->end;
     bool starts_word = at == line->start || is_blank(at[-1]) || at[-1] == ']' || at[-1] == ':';
-    if (starts_with(at, end, "(%") || starts_with(at, end, "() = "))
+    if (starts_with(at, end, "(%") || starts_with(at, end, "() = ") ||
+        starts_with(at, end, "(<<NULL"))
         return DX_LINE_OP;
     for (size_t i = 0; *at == '^' && i < DX_COUNT(headers); i++)
         if (starts_with(at, end, headers[i]))

@@ -43,6 +43,7 @@ static const char *const texts[] = {
             "    } else {;"
             "        () = 'cf.yield' (<<NULL VALUE>>) {} : (<<NULL TYPE>>) -> ;"
             "    }"),
+    PROGRAM("^opset:'' 17;    (<<NULL VALUE>>, %h) = 'GRU' () {} : () -> ?, ?"),
     /* In ONNX a use may come first. */
     PROGRAM("^opset:'' 17;"
             "    (%b) = 'Neg' [name:'/m/Neg'] [opset:13] (%a) {} : (?) -> ?;"
