@@ -25,6 +25,7 @@ dependencies = [
   dependency('gmp'),
   dependency('jansson'),
   cc.find_library('protobuf-nanopb', has_headers: 'pb_decode.h'),
+  cc.find_library('dl', required: false),
   cc.find_library('m', required: false),
 ]
 
@@ -37,4 +38,5 @@ dimex = executable('dimex', cli_sources, include_directories: all_headers, depen
 subdir('examples')
 subdir('tests')
 subdir('bench')
+subdir('tools')
 subdir('fuzz')

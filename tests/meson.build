@@ -7,6 +7,7 @@ test_headers = all_headers + include_directories('.')
 test_dependencies = [libdimex_dep, check, dependency('threads')]
 test_support = static_library(
   'test_support',
+  'support/groups.c',
   'support/laws.c',
   'support/pir_texts.c',
   'support/program_checks.c',
@@ -78,7 +79,10 @@ suites = [
   'report/explanation',
   'report/report',
   'report/sizes',
+  'runtime/kernels',
+  'runtime/launcher',
   'runtime/memory',
+  'runtime/numbers',
   'runtime/program',
 ]
 
@@ -105,3 +109,18 @@ foreach suite : suites
     timeout: 600,
   )
 endforeach
+
+# In a folder of its own, where no other test can mistake it for the driver.
+subdir('runtime/mock')
+test(
+  'runtime/cuda',
+  executable(
+    'runtime_cuda',
+    'runtime/cuda.c',
+    include_directories: test_headers,
+    dependencies: test_dependencies,
+    link_with: [test_support, mock_cuda],
+    build_by_default: false,
+  ),
+  timeout: 600,
+)

@@ -25,14 +25,15 @@ typedef struct dx_context dx_context;
 /* Later releases may add codes: treat any but DX_OK as a failure. */
 typedef enum dx_status {
     DX_OK = 0,
-    DX_ERROR_MEMORY = 1,       /* Out of memory. The context can only be freed. */
-    DX_ERROR_ARGUMENT = 2,     /* The caller passed something invalid. */
-    DX_ERROR_SYNTAX = 3,       /* Text that is not an expression. */
-    DX_ERROR_IO = 4,           /* A file could not be read or written. */
-    DX_ERROR_FORMAT = 5,       /* A file or graph that is not a valid model. */
-    DX_ERROR_LIMIT = 6,        /* Past one of the documented limits. */
-    DX_ERROR_UNDEFINED = 7,    /* An expression has no value, as on division by zero. */
-    DX_ERROR_CONTRADICTION = 8 /* The facts cannot all hold: the model can never run. */
+    DX_ERROR_MEMORY = 1,        /* Out of memory. The context can only be freed. */
+    DX_ERROR_ARGUMENT = 2,      /* The caller passed something invalid. */
+    DX_ERROR_SYNTAX = 3,        /* Text that is not an expression. */
+    DX_ERROR_IO = 4,            /* A file could not be read or written. */
+    DX_ERROR_FORMAT = 5,        /* A file or graph that is not a valid model. */
+    DX_ERROR_LIMIT = 6,         /* Past one of the documented limits. */
+    DX_ERROR_UNDEFINED = 7,     /* An expression has no value, as on division by zero. */
+    DX_ERROR_CONTRADICTION = 8, /* The facts cannot all hold: the model can never run. */
+    DX_ERROR_DEVICE = 9         /* A device or its library is missing, or has failed. */
 } dx_status;
 
 /* The library's version, such as "0.1.0". */

@@ -4,11 +4,13 @@
 
 #include <dimex/analysis.h>
 #include <dimex/context.h>
+#include <dimex/device.h>
 #include <dimex/expr.h>
 #include <dimex/fold.h>
 #include <dimex/formats.h>
 #include <dimex/fusion.h>
 #include <dimex/ir.h>
+#include <dimex/launch.h>
 #include <dimex/memory.h>
 #include <dimex/onnx.h>
 #include <dimex/passes.h>

@@ -2,6 +2,7 @@
 #ifndef DIMEX_REPORT_H
 #define DIMEX_REPORT_H
 
+#include <dimex/launch.h>
 #include <dimex/memory.h>
 
 #ifdef __cplusplus
@@ -44,6 +45,16 @@ DX_API char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, siz
 
 DX_API char *dx_report_fusion(const dx_fusion *fusion, unsigned flags);
 DX_API char *dx_report_memory(const dx_memory *memory, unsigned flags);
+
+/* Each group's launch at the bound sizes, or if there are none, the formulas for it. */
+DX_API char *dx_report_launches(const dx_launcher *launcher, unsigned flags);
+
+/* dx_program_to_c of its program, after a comment that says what each argument and result is. */
+DX_API char *dx_report_launch_program(const dx_launcher *launcher, const char *name);
+
+/* Runs each group on random data at the bound sizes, times it, and checks it against a plain
+ * evaluator. Sets *agrees to whether all are right. */
+DX_API char *dx_report_run(dx_launcher *launcher, unsigned flags, bool *agrees);
 
 /* One self-contained page with all of the above, and fields in which to try sizes. */
 DX_API char *dx_report_html(dx_analysis *analysis, const char *title);

@@ -35,7 +35,7 @@ typedef struct command {
 } command;
 
 extern const command infer_command, check_command, explain_command, fuse_command, memory_command,
-    report_command, opt_command, simplify_command, ops_command;
+    launch_command, run_command, report_command, opt_command, simplify_command, ops_command;
 
 /* arguments.c */
 
@@ -113,6 +113,13 @@ exit_code write_model(const invocation *call, dx_graph *graph, const char *path,
 
 /* A name in the graph, or NULL after a message. */
 dx_value *find_value(dx_graph *graph, const char *name);
+
+/* launch.c */
+
+/* Plans the graph's launches, at the sizes that the options with this id give if there are any, and
+ * hands them to `use`. The device may be NULL. */
+exit_code with_launcher(const invocation *call, dx_graph *graph, dx_device *device, int id,
+                        exit_code (*use)(const invocation *call, dx_launcher *launcher));
 
 /* shape_text.c */
 

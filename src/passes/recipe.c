@@ -298,8 +298,9 @@ static bool start_cooking(cook *c)
     const dx_op *op = c->r.op;
     dx_analysis *analysis = c->r.analysis;
     const dx_formula *formula = formula_of(op->def->type);
-    if (!formula || !op->result_count || op->version < 7 ||
-        analysis->rules.items[op->def->id].custom)
+    /* Before opset 7, ONNX's own ops broadcast in another way. Other domains count from 1. */
+    bool is_legacy = op->version < 7 && !strchr(op->def->type, '.');
+    if (!formula || !op->result_count || is_legacy || analysis->rules.items[op->def->id].custom)
         return spoil(c, "is opaque") != MISSING;
     for (uint32_t i = 1; i < op->result_count; i++)
         if (dx_is_used(&op->results[i]))

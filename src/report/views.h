@@ -68,6 +68,13 @@ void dx_write_json(dx_report *report, json_t *root);
 /* explanation.c: why knowledge was lost at a place, and what would restore it. */
 void dx_put_remedy(dx_analysis *analysis, dx_text *out, dx_place place);
 
+/* launch.c */
+
+/* Starts a table's row for a group, with its number. */
+dx_text *dx_add_group_row(dx_table *table, size_t number);
+
+json_t *dx_json_variant(dx_report *report, int variant);
+
 /* sizes.c */
 
 /* Writes why the trial's pins fail, and what would work. `point` names them, or is NULL. */

@@ -1,0 +1,47 @@
+/* Kernels for a fusion plan's groups: compiled once, and launched at any size.
+ *
+ * Each group has a few variants of its kernel. One shape program checks the guards, and then picks
+ * every group's variant and computes its grid, block, workspace and arguments. */
+#ifndef DIMEX_LAUNCH_H
+#define DIMEX_LAUNCH_H
+
+#include <dimex/device.h>
+#include <dimex/fusion.h>
+#include <dimex/program.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dx_launcher dx_launcher;
+
+/* Without a device it plans for the limits of an H100, and cannot launch. Free it before the fusion
+ * plan and the device. */
+DX_API dx_launcher *dx_launcher_new(const dx_fusion *fusion, dx_device *device);
+DX_API void dx_launcher_free(dx_launcher *launcher);
+
+/* Its parameters are those of dx_program_for_graph. The launcher owns it. */
+DX_API const dx_program *dx_launcher_program(const dx_launcher *launcher);
+
+/* Runs the program with one argument per parameter. What follows is for these sizes. Sizes that a
+ * guard refuses give DX_ERROR_CONTRADICTION. */
+DX_API dx_status dx_launcher_bind(dx_launcher *launcher, const int64_t *arguments);
+
+/* -1 if no sizes are bound, or there is no such group. */
+DX_API int64_t dx_launcher_workspace_bytes(const dx_launcher *launcher, size_t group);
+
+/* Queues a group's kernel. `buffers` has its inputs and then its outputs, as device pointers that
+ * are aligned to their dtypes; an output overlaps no other buffer. The workspace is aligned to 8
+ * bytes, and may hold anything. `stream` is a CUstream, or NULL for the default; with OpenCL, NULL.
+ *
+ * A variant is compiled when it is first needed. After that, a launch allocates nothing. */
+DX_API dx_status dx_launcher_launch(dx_launcher *launcher, size_t group, void *const *buffers,
+                                    void *workspace, void *stream);
+
+/* Compiles every variant that some size could pick, so that no launch has to. */
+DX_API dx_status dx_launcher_compile(dx_launcher *launcher);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,174 @@
+/* Kernels, run through OpenCL and held against the evaluator. */
+#include "support/groups.h"
+
+#include <stdio.h>
+
+enum {
+    RANDOM_GRAPHS = 12,
+    UNALIGNED = 0xffffff
+};
+
+typedef struct row {
+    const char *program;
+    int64_t sizes[4];
+    const char *variant;
+} row;
+
+static const row rows[] = {
+    {"Add(float32[a, b], float32[c, d])", {1, 37, 5, 1}, "flat/vector"},
+    {"Add(float32[a, b], float32[c, d])", {5, 1, 5, 37}, "flat/vector"},
+    {"Neg(Slice(float32[a], [3], [9999]))", {5000}, "flat/vector"},
+    {"Neg(Slice(float32[a, b], [-1], [-9999], [1], [-2]))", {7, 999}, "flat/vector"},
+    {"Neg(Slice(float32[a], Shape(float32[b]), [9999]))", {5000, 3}, "flat/scalar"},
+    {"Neg(Transpose(Reshape(float32[a, 24], [0, 3, 8]), perm=[1, 0, 2]))", {301}, "flat/vector"},
+    {"Mul(float32[], Cast(Size(float32[a]), to=1))", {3}, "flat/scalar"},
+    {"ReduceSum(float32[a, b], [1])", {9, 0}, "streamed/vector"},
+    {"ReduceMax(int32[b, a], [0])", {9, 0}, "columns/scalar"},
+    {"ReduceProd(float32[a, b], [1])", {300, 7}, "held8/scalar"},
+    {"LayerNormalization(Add(float32[a, b], float32[a, b]), float32[b], float32[b])",
+     {2, 50001},
+     "streamed/scalar"},
+    {"Softmax(float32[a, b, c], axis=1)", {3, 700, 12}, "columns/vector"},
+    {"Cast(Mul(Pow(Sqrt(float32[a]), Log(float32[a])), 1000.0), to=3)", {999}, "flat/vector"},
+};
+
+/* For the programs of tiled_programs. The second size of each is odd. */
+static const struct {
+    int program;
+    dx_tiling tiling;
+    int64_t sizes[2][4];
+} tilings[] = {
+    {0, DX_FLAT, {{77, 133}, {3, 1}}},          {1, DX_HELD_SHORT, {{70, 36}, {3, 4095}}},
+    {1, DX_HELD_LONG, {{3, 4100}, {2, 32003}}}, {1, DX_STREAMED, {{2, 70000}, {20, 32769}}},
+    {2, DX_COLUMNS, {{24, 3000}, {2051, 5}}},   {3, DX_COLUMNS, {{4, 9001}, {131, 65}}},
+};
+
+/* PoCL and its compiler keep memory until the process ends. */
+const char *__lsan_default_suppressions(void); /* NOLINT */
+const char *__lsan_default_suppressions(void)  /* NOLINT */
+{
+    return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libOpenCL\n";
+}
+
+static dx_device *open_device(bool optimizes)
+{
+    /* Otherwise PoCL compiles again for each block size. */
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    setenv("POCL_EXTRA_BUILD_FLAGS", optimizes ? "" : "-cl-opt-disable", 1); /* Twice as quick. */
+    dx_device *device = dx_device_open(ctx, DX_BACKEND_OPENCL);
+    if (!device)
+        (void)fprintf(stderr, "skipped: %s\n", dx_context_message(ctx));
+    return device;
+}
+
+static dx_checkup check_group(planned plan, size_t group, uint32_t unaligned)
+{
+    dx_checkup checkup = {.seed = group, .unaligned = unaligned};
+    if (dx_check_group(plan.launcher, group, &checkup) != DX_OK)
+        ck_abort_msg("%s", dx_context_message(ctx));
+    if (*checkup.problem)
+        ck_abort_msg("group %zu, %s: %s\n%.1500s", group, show_variant(checkup.variant),
+                     checkup.problem, keep_text(dx_report_fusion(plan.fusion, 0)));
+    return checkup;
+}
+
+START_TEST(computes_what_the_evaluator_does)
+{
+    dx_device *device = open_device(false);
+    if (!device)
+        return;
+    sized_graph graph = sized_program(rows[_i].program, rows[_i].sizes);
+    planned plan = plan_launches(&graph, device, NULL);
+    ck_assert_uint_eq(plan.launcher->count, 1);
+    dx_checkup checkup = check_group(plan, 0, 0);
+    ck_assert_str_eq(show_variant(checkup.variant), rows[_i].variant);
+    ck_assert_int_lt(20 * checkup.undecided, checkup.elements);
+    free_planned(plan);
+    dx_device_close(device);
+}
+END_TEST
+
+/* The limits are so low that small sizes take wide indices, and several launches. */
+START_TEST(runs_every_variant)
+{
+    dx_device *device = open_device(false);
+    if (!device)
+        return;
+    int index = _i / 2, wide = _i % 2 ? DX_WIDE : 0, seen = 0;
+    dx_limits limits = {2, wide ? 1 : INT32_MAX, DX_MAX_BLOCK, 2};
+    for (int run = 0; run < 4 && device->limits.max_block == DX_MAX_BLOCK; run++) {
+        switch_context();
+        device->ctx = ctx;
+        sized_graph graph =
+            sized_program(tiled_programs[tilings[index].program], tilings[index].sizes[run / 2]);
+        planned plan = plan_launches(&graph, device, &limits);
+        dx_checkup checkup = check_group(plan, 0, run % 2 ? UNALIGNED : 0);
+        ck_assert_int_eq(checkup.variant & ~DX_VECTOR,
+                         DX_FORMS * (int)tilings[index].tiling + wide);
+        ck_assert_int_lt(20 * checkup.undecided, checkup.elements);
+        seen |= 1 << (checkup.variant & DX_VECTOR);
+        free_planned(plan);
+    }
+    ck_assert(seen == 3 || device->limits.max_block < DX_MAX_BLOCK);
+    ck_assert_uint_le(dx_device_kernel_count(device), 2);
+    dx_device_close(device);
+}
+END_TEST
+
+START_TEST(random_groups_match_the_evaluator)
+{
+    dx_device *device = open_device(_i % 8 == 0);
+    if (!device)
+        return;
+    seed_random((uint64_t)_i);
+    sized_graph graph = random_graph();
+    dx_limits limits = device->limits;
+    limits.max_narrow = random_between(0, 3) ? limits.max_narrow : 1;
+    limits.max_grid = random_between(0, 3) ? limits.max_grid : 7;
+    limits.max_block = random_between(0, 3) ? limits.max_block : 64;
+    limits.processors = random_between(0, 1) ? 1 : 132;
+    planned plan = plan_launches(&graph, device, &limits);
+    ck_assert_uint_gt(plan.launcher->count, 0);
+    for (size_t i = 0; i < plan.launcher->count; i++) {
+        uint32_t unaligned = random_between(0, 2) ? 0 : (uint32_t)random_between(1, UNALIGNED);
+        dx_checkup checkup = check_group(plan, i, unaligned);
+        if (getenv("DIMEX_TEST_VERBOSE"))
+            printf("graph %d: %s, %ld elements, %ld undecided\n", _i, show_variant(checkup.variant),
+                   (long)checkup.elements, (long)checkup.undecided);
+        (void)fflush(stdout);
+    }
+    free_planned(plan);
+    dx_device_close(device);
+}
+END_TEST
+
+/* The evaluator reads neither strides nor extents, so it does not follow these mistakes. */
+START_TEST(notices_a_wrong_kernel)
+{
+    static const char *const problems[] = {"of output 0 is", "writes outside a buffer"};
+    dx_device *device = open_device(false);
+    if (!device)
+        return;
+    sized_graph graph = sized_program("Neg(float32[a])", (int64_t[4]){100});
+    dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph.graph));
+    const dx_group *group = dx_fusion_group(fusion, 0);
+    (_i ? group->stores : group->loads)->offset = DX_ONE;
+    planned plan = {fusion, dx_launcher_new(fusion, device)};
+    bool agrees = true;
+    ck_assert_int_eq(bind_sizes(plan.launcher, &graph), DX_OK);
+    const char *report = keep_text(dx_report_run(plan.launcher, 0, &agrees));
+    assert_contains(report, problems[_i]);
+    assert_contains(report, "0 of 1 groups match");
+    ck_assert(!agrees);
+    free_planned(plan);
+    dx_device_close(device);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, computes_what_the_evaluator_does, 0, COUNT(rows));
+    tcase_add_loop_test(tests, runs_every_variant, 0, 2 * COUNT(tilings));
+    tcase_add_loop_test(tests, random_groups_match_the_evaluator, 0, rounds(RANDOM_GRAPHS));
+    tcase_add_loop_test(tests, notices_a_wrong_kernel, 0, 2);
+}
