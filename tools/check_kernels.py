@@ -142,6 +142,8 @@ def copy_group(
             return tag + name
         if name not in producers or producers[name].op_type in ("Shape", "Size"):
             return name
+        if producers[name].name and producers[name].name not in group["ops"]:
+            return name
         operands = [copied(operand) for operand in producers[name].input]
         if operands == list(producers[name].input):
             return name
@@ -261,7 +263,7 @@ def main() -> None:
             with subject.probe, tempfile.TemporaryDirectory() as folder:
                 faults = list(checks[options.check](subject, Path(folder)))
             if of_formulas and not subject.about["plan"]["groups"]:
-                print(f"{name}: has no kernel")
+                faults.append("it has no kernel")
             counts.update(models=1, faults=len(faults))
             for fault in faults[:5]:
                 print(f"{name}: {fault}", flush=True)

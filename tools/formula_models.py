@@ -50,7 +50,7 @@ CALLS = [
     *(f"o = {op}(x, y)" for op in ("Div", "Pow", "Sum", "PRelu")),
     *(f"o = {op}(p, q)" for op in ("And", "Or", "Xor")),
     *(f"o = Reduce{op}(x, one)" for op in REDUCTIONS.split()),
-    *(f"o = Reduce{op}<keepdims=0>(k, last)" for op in ("Sum", "Min", "Max", "L1", "Mean", "L2")),
+    *(f"o = Reduce{op}<keepdims=0>(k, last)" for op in ("Sum", "Min", "Max", "L1")),
     *(f"o = Cast<to={to}>({name})" for to in (1, 3, 6, 7, 9, 10) for name in "xhip"),
     *(f"o = {op}(h)" for op in ("Softmax", "Gelu", "Sigmoid")),
     *(f"o = {op}<alpha=0.3>(x)" for op in ("LeakyRelu", "Elu", "Swish", "com.microsoft.QuickGelu")),

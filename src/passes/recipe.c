@@ -91,6 +91,13 @@ static bool is_plain_tensor(cook *c, const dx_shape *shape)
     return !c->recipe->problem;
 }
 
+/* As a size, it would have to be known on the host although it lies on the device. */
+static bool is_read_from(const dx_analysis *analysis, dx_expr element, const dx_value *value)
+{
+    const dx_origin *origin = dx_origin_of(analysis, element);
+    return origin && origin->is_element && origin->value == value;
+}
+
 static int add_operand(cook *c, int index)
 {
     dx_analysis *analysis = c->r.analysis;
@@ -103,7 +110,8 @@ static int add_operand(cook *c, int index)
     if (only && dx_dtype_is_float(shape->dtype) &&
         dx_real_at(analysis, only).kind == DX_REAL_CONSTANT)
         return add_number(c, dx_real_at(analysis, only).constant);
-    if (only && !dx_dtype_is_float(shape->dtype) && dx_is_closed(analysis, only))
+    if (only && !dx_dtype_is_float(shape->dtype) && dx_is_closed(analysis, only) &&
+        !is_read_from(analysis, only, c->r.op->operands[index]))
         return add_size(c, dx_as_integer(c->r.env, only));
     return add(c,
                (dx_primitive){

@@ -3,7 +3,7 @@
 
 enum {
     USUAL_BLOCK = 256,
-    BLOCKS_PER_PROCESSOR = 8, /* As many usual blocks as are resident at once. */
+    BLOCKS_PER_PROCESSOR = 4, /* So many usual blocks are resident even at 64 registers. */
     FLAT_PACKS = 2,           /* With the next, enough loads in flight to hide their latency. */
     STREAMED_PACKS = 4,
     SHORT_ITEMS = 8, /* Per thread. So few leave a short row enough threads to coalesce. */

@@ -1,10 +1,12 @@
 /* All that differs between CUDA and OpenCL, and the helpers written on top of that. */
 #include "runtime/emitter.h"
 
+/* The largest block asks for only one to be resident, or the compiler would spill to fit two. */
 static const char cuda[] =
     "typedef long long i64;\n"
     "typedef unsigned long long u64;\n"
-    "#define KERNEL extern \"C\" __global__ void __launch_bounds__(MAX_BLOCK)\n"
+    "#define KERNEL extern \"C\" __global__ void \\\n"
+    "    __launch_bounds__(MAX_BLOCK, MAX_BLOCK / 1024)\n"
     "#define FUNCTION static __device__ __forceinline__\n"
     "#define GLOBAL\n"
     "#define SHARED __shared__\n"
@@ -12,6 +14,7 @@ static const char cuda[] =
     "#define RESTRICT __restrict__\n"
     "#define ALIGNED(bytes) __align__(bytes)\n"
     "#define UNROLL _Pragma(\"unroll\")\n"
+    "#define UNROLL_SOME _Pragma(\"unroll 8\")\n"
     "#define THREAD threadIdx.x\n"
     "#define BLOCK blockIdx.x\n"
     "#define BARRIER __syncthreads()\n"
@@ -41,6 +44,7 @@ static const char opencl[] =
     "#define RESTRICT restrict\n"
     "#define ALIGNED(bytes) __attribute__((aligned(bytes)))\n"
     "#define UNROLL\n"
+    "#define UNROLL_SOME\n"
     "#define THREAD ((u32)get_local_id(0))\n"
     "#define BLOCK ((u32)get_group_id(0))\n"
     "#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n"

@@ -136,7 +136,7 @@ static void finish_reduction(dx_emitter *e, int reduction, int number, int pass)
     if (can_split(e)) {
         dx_code(e,
                 "GLOBAL $s *parts = (GLOBAL $s *)(workspace + (splits > 1 ? $d * splits * rows : "
-                "0));\nif (stage > $d) for (idx k = member; k < splits; k += team) ",
+                "0));\nif (stage > $d) UNROLL_SOME for (idx k = member; k < splits; k += team) ",
                 type, type, number, pass);
         open_row_lanes(e);
         dx_code(e, "$v = fold$d($v, parts[k * rows + r]);\n}\n", reduction, reduction, reduction);

@@ -1,6 +1,6 @@
 /* The source for one thread's tile.
  *
- * A place out of bounds is moved to the nearest inside, and only its result is dropped. So no load
+ * A place out of bounds is moved inside, and only its result is dropped. So no load
  * waits for a branch, and all of a tile's are in flight together. */
 #include "runtime/emitter.h"
 
@@ -10,6 +10,10 @@ typedef struct tile {
     dx_emitter *e;
     int pass;
     bool is_whole;
+
+    /* A long row leaves none for all of a norm's weights at once, nor for the first pass's columns.
+     * So the last pass loads pack by pack, and spells scalar columns so that none can be reused. */
+    bool saves_registers;
     bool needs[DX_MAX_PRIMITIVES];
 } tile;
 
@@ -54,13 +58,14 @@ static void open_lanes(const tile *t)
     dx_code(e, "EACH(l, $d) {\nconst u32 i = p * $d + l;\n", e->width, e->width);
     dx_code(e, "const idx r = row[$s], wanted = base + ($s * team + member) * $d;\n", lane,
             e->tiling == DX_COLUMNS || e->is_vector ? "p" : "i", packs_columns ? e->width : 1);
-    if (t->is_whole)
-        dx_code(e, "const bool is_inside = true;\nconst idx c = wanted");
+    dx_code(e,
+            t->is_whole ? "const bool is_inside = true;\n"
+                        : "const bool is_inside = has_row[$s] && wanted < columns;\n",
+            lane);
+    if (t->is_whole || (t->saves_registers && !e->is_vector))
+        dx_code(e, "const idx c = (is_inside ? wanted : 0)");
     else
-        dx_code(e,
-                "const bool is_inside = has_row[$s] && wanted < columns;\n"
-                "const idx c = LEAST(wanted, columns - $d)",
-                lane, packs_columns ? e->width : 1);
+        dx_code(e, "const idx c = LEAST(wanted, columns - $d)", packs_columns ? e->width : 1);
     dx_code(e, packs_columns ? " + l;\n" : ";\n");
 }
 
@@ -141,14 +146,16 @@ static void store(const tile *t)
 
 void dx_emit_tile(dx_emitter *e, int pass, bool is_whole)
 {
-    tile t = {.e = e, .pass = pass, .is_whole = is_whole};
     bool is_last = pass == e->kernel->pass_count;
+    tile t = {.e = e,
+              .pass = pass,
+              .is_whole = is_whole,
+              .saves_registers = is_last && e->tiling == DX_HELD_LONG};
     find_needs(&t);
     declare(&t);
     dx_code(e, "EACH(p, $d) {\n", e->packs);
     load(&t);
-    /* A long row leaves no registers for all of a norm's weights at once. */
-    if (!is_last || e->tiling != DX_HELD_LONG)
+    if (!t.saves_registers)
         dx_code(e, "}\nEACH(p, $d) {\n", e->packs);
     compute(&t);
     if (is_last)

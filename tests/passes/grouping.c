@@ -94,8 +94,23 @@ START_TEST(counts_what_it_saves_and_stores_what_others_need)
 }
 END_TEST
 
+START_TEST(only_onnx_itself_has_legacy_opsets)
+{
+    dx_graph *graph = keep_graph(dx_graph_new(ctx));
+    dx_graph_set_opset(graph, "", 6);
+    dx_graph_set_opset(graph, "com.microsoft", 1);
+    dx_block *top = dx_graph_block(graph);
+    dx_value *x = dx_block_add_input(top, "x", DX_FLOAT32, 1, (dx_expr[]){parse("n")});
+    dx_op *add = dx_block_add_op(top, "Add", NULL, (dx_value *[]){x, x}, 2, 1);
+    dx_op *gelu = dx_block_add_op(top, "com.microsoft.Gelu", NULL, &x, 1, 1);
+    ck_assert_int_eq(dx_fusion_op_kind(dx_graph_analysis(graph), add), DX_OP_OPAQUE);
+    ck_assert_int_eq(dx_fusion_op_kind(dx_graph_analysis(graph), gelu), DX_OP_ELEMENTWISE);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, groups, 0, COUNT(rows));
     tcase_add_test(tests, counts_what_it_saves_and_stores_what_others_need);
+    tcase_add_test(tests, only_onnx_itself_has_legacy_opsets);
 }

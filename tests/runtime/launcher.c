@@ -26,13 +26,11 @@ static const struct {
     {rows, {2000, 32772}, "streamed/vector grid 2000, block 256, shared 1024, 1 launch"},
     {rows,
      {16, 1 << 20},
-     "grid 1056, block 256, shared 1024, workspace 16896, splits 66, 3 launches"},
-    {rows, {1, BIG}, "streamed/vector/wide grid 1056,"},
+     "grid 528, block 256, shared 1024, workspace 8448, splits 33, 3 launches"},
+    {rows, {1, BIG}, "streamed/vector/wide grid 528,"},
     {rows, {5, 0}, "empty 0 launches"},
     {columns, {16, 1 << 20}, "columns/vector grid 1024, block 256, shared 4096, 1 launch"},
-    {columns,
-     {524288, 32},
-     "grid 1056, block 256, shared 4096, workspace 270336, splits 1056, 2 la"},
+    {columns, {524288, 32}, "grid 528, block 256, shared 4096, workspace 135168, splits 528, 2 la"},
     {columns, {0, 7}, "columns/scalar grid 1,"},
     {columns, {7, 0}, "empty"},
 };
@@ -91,6 +89,16 @@ START_TEST(reports_formulas_until_sizes_are_bound)
 }
 END_TEST
 
+START_TEST(loads_a_scalar_input_rather_than_asking_for_it)
+{
+    sized_graph graph = sized_program("Add(int32[a], int32[1])", (int64_t[4]){99});
+    planned plan = plan_launches(&graph, NULL, NULL);
+    ck_assert_uint_eq(dx_group_input_count(dx_fusion_group(plan.fusion, 0)), 2);
+    ck_assert_uint_eq(dx_program_parameter_count(dx_launcher_program(plan.launcher)), 2);
+    free_planned(plan);
+}
+END_TEST
+
 START_TEST(keeps_the_models_text_out_of_kernels)
 {
     dx_graph *graph = build_program("telltale = float32[telltales]; Softmax(telltale)");
@@ -109,5 +117,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, shapes_a_launch, 0, COUNT(launches));
     tcase_add_loop_test(tests, stays_within_the_limits, 0, rounds(24));
     tcase_add_test(tests, reports_formulas_until_sizes_are_bound);
+    tcase_add_test(tests, loads_a_scalar_input_rather_than_asking_for_it);
     tcase_add_test(tests, keeps_the_models_text_out_of_kernels);
 }

@@ -272,7 +272,9 @@ dx_status bind_sizes(dx_launcher *launcher, const sized_graph *graph)
     int64_t arguments[4 * MAX_SIZES];
     ck_assert_uint_le(dx_program_parameter_count(program), COUNT(arguments));
     for (size_t i = 0; i < dx_program_parameter_count(program); i++)
-        arguments[i] = size_of(graph, dx_program_parameter(program, i));
+        if (dx_expr_evaluate(ctx, dx_program_parameter(program, i), graph->symbols, graph->sizes,
+                             graph->count, &arguments[i]) != DX_OK)
+            arguments[i] = 1; /* The element of a tiny integer input. */
     return dx_launcher_bind(launcher, arguments);
 }
 
