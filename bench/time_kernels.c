@@ -217,6 +217,14 @@ static void check_past_32_bits(void)
     close_subject(&s);
 }
 
+static shape shape_at(int index)
+{
+    shape at = shapes[index];
+    int64_t *longer = at.rows > at.cols / 64 ? &at.rows : &at.cols;
+    *longer = (*longer + shrink - 1) / shrink;
+    return at;
+}
+
 static void add_ratio(summary *s, double ratio)
 {
     s->worst = s->count++ ? fmin(s->worst, ratio) : ratio;
@@ -231,7 +239,7 @@ static void compare(json_t *baseline, const char *name, int index, double us, su
     double compiled = 0, eager = 0;
     need(!json_unpack(row, "{s:[II], s:F, s:F}", "shape", &rows, &cols, "compiled_us", &compiled,
                       "eager_us", &eager) &&
-             rows == shapes[index].rows && cols == shapes[index].cols,
+             rows == shape_at(index).rows && cols == shape_at(index).cols,
          "the baseline has other graphs or shapes");
     add_ratio(&summaries[1], compiled / us);
     add_ratio(&summaries[2], fmin(compiled, eager) / us);
@@ -242,9 +250,7 @@ static void measure(const kernel_graph *g, json_t *baseline, summary *summaries)
     subject s = open_subject(g);
     printf("%-15s", g->name);
     for (int i = 0; i < SHAPE_COUNT; i++) {
-        shape at = shapes[i];
-        int64_t *longer = at.rows > at.cols / 64 ? &at.rows : &at.cols;
-        *longer = (*longer + shrink - 1) / shrink;
+        shape at = shape_at(i);
         check(&s, at);
         allocate(&s, at);
         double us = device_us(&s, launch);
@@ -278,13 +284,12 @@ int main(int argc, char **argv)
             shrink = 0;
     }
     need(shrink >= 1, "usage: time_kernels [--opencl] [--shrink N] [BASELINE.json]");
-    need(shrink == 1 || !baseline, "a baseline is for the full sizes");
     ctx = dx_context_new();
     device = dx_device_open(ctx, backend);
     need(device, NULL);
-    printf("%s, sizes / %d\n%-15s", dx_device_name(device), (int)shrink, "of copy");
+    printf("%s\n%-15s", dx_device_name(device), "of copy");
     for (int i = 0; i < SHAPE_COUNT; i++)
-        printf("%7dx%-6d", (int)shapes[i].rows, (int)shapes[i].cols);
+        printf("%7dx%-6d", (int)shape_at(i).rows, (int)shape_at(i).cols);
     printf("%10s\n", "host");
     summary summaries[3] = {0};
     for (int i = 0; i < GRAPH_COUNT; i++)

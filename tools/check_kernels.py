@@ -248,7 +248,7 @@ def main() -> None:
     parser.add_argument("check", choices=checks)
     parser.add_argument("models", type=Path, nargs="*")
     parser.add_argument("--build", type=Path, default=Path("build"))
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     of_formulas = options.check == "formulas"
     if of_formulas == bool(options.models):
         parser.error("every check but formulas takes models")

@@ -185,7 +185,7 @@ static void describe_program(dx_text *out, const dx_launcher *launcher)
     dx_text_put(out, " *\n * Results: each group has, in this order,\n"
                      " *   variant     1 if vector, plus 2 if wide, plus");
     for (int tiling = 0; tiling < DX_TILING_COUNT; tiling++)
-        dx_text_format(out, "%s %d if %s", tiling ? "," : "", DX_FORMS * tiling,
+        dx_text_format(out, "\n *                 %d if %s", DX_FORMS * tiling,
                        dx_tiling_name((dx_tiling)tiling));
     dx_text_put(out, "\n *   grid        blocks in all; 0 if there is nothing to launch\n"
                      " *   block       threads in a block\n"

@@ -69,6 +69,18 @@ static const struct {
     {"memory" MODEL "--budget 1GiB", 2, "--bind all dims but one"},
     {"memory" MODEL "--budget lots", 2, "--budget takes a size"},
 
+    {"launch" MODEL, 0, "grid (batch*(height // 4)*(width // 4) + 255) // 256"},
+    {"launch" MODEL "--bind batch=8,height=32,width=32", 0, "0 flat/vector grid 2, block 256"},
+    {"launch" MODEL "--bind batch=8,height=32,width=32 --json", 0, "\"grid\": 2, \"block\": 256"},
+    {"launch" MODEL "--bind batch=0,height=32,width=32", 1, "batch >= 1 does not hold"},
+    {"launch" MODEL "--bind batch=1,height=99,width=99", 1, "<= 256 does not hold"},
+    {"launch" MODEL "--bind batch=1", 2, "needs a size for 'height'"},
+    {"launch" MODEL "--bind batch=1,batch=2", 2, "two sizes for 'batch'"},
+    {"launch" MODEL "--assume 'height == 2'", 1, "can never run"},
+    {"launch" MODEL "--emit-c", 0, "const char *launch_shapes(const int64_t *arguments"},
+    {"launch" MODEL "--emit-c --json", 2, "neither --json nor --bind"},
+    {"run" MODEL "--backend metal", 2, "cuda or opencl, not 'metal'"},
+
     {"opt" MODEL "--pass fold --bind batch=2,height=32,width=16 --shapes", 0,
      "folded 15 ops to 13\n"},
     {"opt" MODEL "--pass fold --bind height=32,width=16", 0,

@@ -165,10 +165,20 @@ START_TEST(notices_a_wrong_kernel)
 }
 END_TEST
 
+START_TEST(says_when_there_is_no_device)
+{
+    setenv("OCL_ICD_VENDORS", "no-such-folder/", 1);
+    ck_assert_ptr_null(dx_device_open(ctx, DX_BACKEND_OPENCL));
+    ck_assert_int_eq(dx_context_status(ctx), DX_ERROR_DEVICE);
+    assert_contains(dx_context_message(ctx), "OpenCL");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, computes_what_the_evaluator_does, 0, COUNT(rows));
     tcase_add_loop_test(tests, runs_every_variant, 0, 2 * COUNT(tilings));
     tcase_add_loop_test(tests, random_groups_match_the_evaluator, 0, rounds(RANDOM_GRAPHS));
     tcase_add_loop_test(tests, notices_a_wrong_kernel, 0, 2);
+    tcase_add_test(tests, says_when_there_is_no_device);
 }
