@@ -74,6 +74,7 @@ library_sources = files(
   'formats/pir/declare.c',
   'formats/pir/kinds.c',
   'formats/pir/lines.c',
+  'formats/pir/overwrites.c',
   'formats/pir/print.c',
   'formats/pir/print_labels.c',
   'formats/pir/print_values.c',

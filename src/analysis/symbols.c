@@ -122,8 +122,12 @@ bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *sh
         return false;
     shape->dims = with_symbols(analysis, dims, shape->rank, origin, DX_INT64);
 
-    if ((shape->dtype == DX_INT64 || shape->dtype == DX_INT32) && shape->rank <= 1 &&
-        !shape->lost) {
+    if (value->is_volatile && shape->kind == DX_SHAPE_TENSOR) {
+        shape->elements = NULL;
+        shape->extents = NULL;
+        shape->element_count = shape->extent_count = 0;
+    } else if ((shape->dtype == DX_INT64 || shape->dtype == DX_INT32) && shape->rank <= 1 &&
+               !shape->lost) {
         int count = dx_trackable_count(shape);
         origin.is_element = true;
         if (count > 0 && count <= DX_MAX_SYMBOL_ELEMENTS) {

@@ -114,3 +114,12 @@ bool dx_are_constants(dx_dims list)
             return false;
     return true;
 }
+
+dx_expr dx_simplify_given(dx_env *env, dx_expr condition, dx_expr e)
+{
+    if (dx_env_checkpoint(env) != DX_OK)
+        return e;
+    e = dx_assume(env, condition) ? dx_present(env, dx_simplify(env, e)) : e;
+    dx_env_rollback(env);
+    return e;
+}

@@ -159,24 +159,15 @@ static dx_expr trips_while(solver *s, dx_expr condition, dx_expr limit)
     return stop_if(env, DX_TRUE, dx_max(env, unlimited, DX_ONE), limit);
 }
 
-/* `e`, which matters only when the condition holds. */
-static dx_expr simplify_given(dx_env *env, dx_expr condition, dx_expr e)
-{
-    if (dx_env_checkpoint(env) != DX_OK)
-        return e;
-    e = dx_assume(env, condition) ? dx_present(env, dx_simplify(env, e)) : e;
-    dx_env_rollback(env);
-    return e;
-}
-
 static dx_expr exact_trips(solver *s)
 {
     dx_env *env = s->r->env;
     if (s->loop->has_limit && !s->loop->limit)
         return DX_NO_EXPR;
     dx_expr trips = trips_while(s, s->goes_on, s->limit ? s->limit : DX_TRUE);
-    return trips == DX_TRUE ? DX_NO_EXPR
-                            : dx_select(env, s->runs, simplify_given(env, s->runs, trips), DX_ZERO);
+    return trips == DX_TRUE
+               ? DX_NO_EXPR
+               : dx_select(env, s->runs, dx_simplify_given(env, s->runs, trips), DX_ZERO);
 }
 
 /* The trips by way of a fresh symbol, if there is a dim that a run can read them from. */
@@ -231,7 +222,7 @@ static void conclude(solver *s, dx_loop_result *result)
     const dx_loop *loop = s->loop;
     dx_expr trips = result->trips, last = dx_sub(r->env, trips, DX_ONE);
     dx_expr runs = s->runs ? s->runs : dx_le(r->env, DX_ONE, trips);
-    dx_export_guards(&s->scope, runs, s->trip, simplify_given(r->env, runs, last));
+    dx_export_guards(&s->scope, runs, s->trip, dx_simplify_given(r->env, runs, last));
     dx_export_guards(&s->scope, runs, s->trip, DX_ZERO);
 
     const dx_outcome *outputs = s->outputs + loop->has_condition;
@@ -281,7 +272,7 @@ dx_loop_result dx_infer_loop(dx_rule *r, const dx_loop *loop)
 
     bool runs = find_fixed_point(&s);
     dx_expr trips = runs ? exact_trips(&s) : DX_NO_EXPR;
-    dx_expr bound = simplify_given(r->env, s.runs, trips);
+    dx_expr bound = dx_simplify_given(r->env, s.runs, trips);
     if (trips && bound != s.limit && !is_exact(&s) && dx_may_repeat_blocks(r)) {
         /* The body could not know where its own condition stops it. */
         s.limit = bound;

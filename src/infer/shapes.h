@@ -48,6 +48,9 @@ bool dx_are_constants(dx_dims list);
 /* Requires that `divisor` divides `size`, and returns the quotient. */
 dx_expr dx_split_evenly(dx_rule *r, dx_expr size, dx_expr divisor);
 
+/* `e`, which matters only when the condition holds. */
+dx_expr dx_simplify_given(dx_env *env, dx_expr condition, dx_expr e);
+
 /* elements.c */
 
 /* Element (i, j, ...) of a result is the source's element offset + i*strides[0] + ... */
@@ -161,6 +164,9 @@ typedef struct dx_window {
     bool same; /* The pads are whatever gives ceil(size / stride) positions. */
     bool ceil; /* A last window may overhang, if it starts before the trailing pad. */
 } dx_window;
+
+/* How many elements the window covers, gaps included. */
+dx_expr dx_window_reach(dx_rule *r, dx_window window);
 
 /* How many places the window has on an axis. */
 dx_expr dx_window_positions(dx_rule *r, dx_expr size, dx_window window);

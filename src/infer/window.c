@@ -1,8 +1,7 @@
 /* Sliding windows: convolutions and pools. */
 #include "infer/shapes.h"
 
-/* How many elements the window covers, gaps included. */
-static dx_expr reach_of(dx_rule *r, dx_window window)
+dx_expr dx_window_reach(dx_rule *r, dx_window window)
 {
     dx_env *env = r->env;
     dx_require_positive(r, window.stride, "has a stride of $1");
@@ -13,7 +12,7 @@ static dx_expr reach_of(dx_rule *r, dx_window window)
 dx_expr dx_window_positions(dx_rule *r, dx_expr size, dx_window window)
 {
     dx_env *env = r->env;
-    dx_expr reach = reach_of(r, window);
+    dx_expr reach = dx_window_reach(r, window);
     if (window.same)
         return dx_ceil_div(env, size, window.stride);
 
@@ -32,7 +31,7 @@ dx_expr dx_window_positions(dx_rule *r, dx_expr size, dx_window window)
 dx_expr dx_window_span(dx_rule *r, dx_expr positions, dx_window window, dx_expr extra)
 {
     dx_env *env = r->env;
-    dx_expr reach = dx_add(env, reach_of(r, window), extra);
+    dx_expr reach = dx_add(env, dx_window_reach(r, window), extra);
     if (window.same) /* A pad is never negative, so a short window leaves the result short. */
         reach = dx_min(env, reach, window.stride);
     else

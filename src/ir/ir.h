@@ -89,6 +89,7 @@ struct dx_value {
     dx_tensor *constant;
     uint32_t id;   /* Dense, in order of creation, like an op's. */
     bool observed; /* The analysis has relied on it: a change must advance the graph's revision. */
+    bool is_volatile; /* Its elements change between reads, so nothing is known of them. */
 };
 
 struct dx_op {

@@ -24,6 +24,17 @@ static const struct {
     {"f = Relu(float32[n]); Add(Neg(f), MatMul(f, float32[n, n]))", "1 [n]; 2 [n]", NULL},
     {"f = Relu(float32[n]); g = Neg(f); MatMul(g, f)", "2 [n]", NULL},
 
+    {"pd_op.gelu(pd_op.add(float32[b, s, 8], float32[8]), approximate=1)", "2 [b*s, 8]", NULL},
+    {"pd_op.softmax(pd_op.scale(float32[b, s, t], [0.125], bias=0.0))", "2 [b*s | t]", NULL},
+    {"pd_op.layer_norm(pd_op.relu(float32[b, s, 8]), float32[8], begin_norm_axis=2)", "2 [b*s | 8]",
+     NULL},
+    {"c = float32[4]; pd_op.relu(pd_op.batch_norm_(float32[n, 4, w], c, c, c, c, is_test=1))",
+     "2 [n, 4, w]", NULL},
+    {"c = float32[4]; pd_op.relu(pd_op.batch_norm_(float32[n, 4, w], c, c, c, c))", "1 [4*n*w]",
+     NULL},
+    {"pd_op.sum(pd_op.pow(float32[r, c], y=2.5), [0])", "2 [c | r]", NULL},
+    {"pd_op.exp(pd_op.relu_(float32[n]))", "1 [n]", NULL},
+
     {"p = Relu(float32[a]); Add(p, float32[b])", "1 [a]; 1 [broadcast(a, b)]",
      "has a size of a that is not proved to be the group's"},
     {"assume a == b; p = Relu(float32[a]); Add(p, float32[b])", "2 [a]", NULL},

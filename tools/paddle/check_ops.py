@@ -2,6 +2,7 @@
 
 import argparse
 import multiprocessing
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,18 +15,15 @@ from typing import Any
 
 import paddle
 
-from tools.paddle.cases import CASES
+from tools.paddle import layer_cases, tensor_cases
 from tools.paddle.operands import Case, Input
 from tools.paddle.runs import Arrays, named_values, remove_fetches, run
 from tools.reports import NeverRuns, Report
 
+CASES = tensor_cases.CASES + layer_cases.CASES
+
 # Paddle's Python has no way to build these.
-UNBUILDABLE = {
-    f"pd_op.{name}"
-    for name in """shape_broadcast reshape_double_grad reshape2 reshape2_grad reshape2_grad_grad
-    reshape_with_xshape squeeze2 squeeze2_grad squeeze_with_xshape unsqueeze2 unsqueeze2_grad
-    unsqueeze_with_xshape flatten_with_xshape flatten_contiguous_range flatten_contiguous_range_grad""".split()  # noqa: SIM905
-}
+UNBUILDABLE = re.compile(r"shape_broadcast|double_grad|reshape2|squeeze2|_xshape|contiguous_range")
 
 DYNAMIC_AXES: list[tuple[int, ...]] = [(0, 1, 2, 3, 4), (0, 2, 3, 4), (0, 1, 2), (0,)]
 
@@ -149,7 +147,7 @@ def main() -> int:
             print(f"note   {case.label}: {line}", flush=True)
 
     listing = subprocess.check_output([options.tool, "ops"], text=True).split()
-    names = {name for name in listing if name.startswith("pd_op.")} - UNBUILDABLE
+    names = {name for name in listing if name.startswith("pd_op.") and not UNBUILDABLE.search(name)}
     missed = set() if options.labels else names - total.built
     print(f"{len(names & total.built)} of {len(names)} names built, {len(names & total.ran)} run")
     print("not run:", *sorted(names & total.built - total.ran))

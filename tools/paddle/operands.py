@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import paddle
 from numpy.typing import NDArray
 from paddle import _C_ops
 
@@ -65,3 +66,9 @@ def op(names: str, *arguments: object) -> list[Case]:
 
 def call(label: str, build: Callable[..., object], *arguments: object) -> list[Case]:
     return [Case(build, arguments, label)]
+
+
+CPU = paddle.CPUPlace()
+_types = paddle.pir.core.DataType
+F32, I32, I64 = _types.FLOAT32, _types.INT32, _types.INT64
+X, IMAGE, VOLUME = f(2, 3, 4), f(2, 4, 9, 12), f(2, 4, 5, 9, 8)

@@ -71,7 +71,7 @@ def record(network: Network, prefix: Path) -> dict[str, Any]:
             try:
                 results = run(executor, program, feed, values)
             except ValueError as error:
-                if "(InvalidArgument)" not in str(error):
+                if "InvalidArgument" not in str(error):
                     raise
                 why = " ".join(str(error).split())[-300:]
                 truth["rejected"].append(inputs | {"data": small_integers(feed), "why": why})

@@ -37,23 +37,50 @@ static dx_window window_of(dx_rule *r, int axis, dx_expr size, dx_expr kernel)
     return window;
 }
 
-/* Paddle divides towards zero, so a window that overhangs by less than a stride has one place. That
- * would put a max around every size, so it is assumed not to happen unless it must. */
+/* Earlier windows leave sizes such as max(a, b) + c. Dividing inside keeps them from nesting. */
+static dx_expr divide_travel(dx_rule *r, dx_expr travel, dx_expr stride)
+{
+    dx_env *env = r->env;
+    dx_context *ctx = r->op->block->graph->ctx;
+    dx_expr atom = travel && dx_expr_get_kind(ctx, travel) == DX_EXPR_SUM
+                       ? dx_expr_operand(ctx, travel, 0)
+                       : travel;
+    dx_expr offset = dx_sub(env, travel, atom), quotient = DX_NO_EXPR;
+    if (!dx_is_small(offset) || dx_expr_get_kind(ctx, atom) != DX_EXPR_MAX)
+        return dx_floor_div(env, travel, stride);
+    for (size_t i = 0; i < dx_expr_operand_count(ctx, atom); i++) {
+        dx_expr part =
+            dx_floor_div(env, dx_add(env, dx_expr_operand(ctx, atom, i), offset), stride);
+        quotient = i ? dx_max(env, quotient, part) : part;
+    }
+    return quotient;
+}
+
+/* Paddle divides towards zero. So a window that overhangs by less than a stride has one place, and
+ * one that overhangs by less than two has none, which is no error. */
 static dx_expr positions(dx_rule *r, dx_expr size, dx_window window)
 {
     dx_env *env = r->env;
-    if (dx_attr_flag(r, "ceil_mode")) {
+    if (dx_attr_flag(r, "ceil_mode"))
         window.pad_after = dx_add(env, window.pad_after, dx_sub(env, window.stride, DX_ONE));
-        window.same = false;
-    }
-    dx_expr reach =
-        dx_add(env, dx_mul(env, window.dilation, dx_sub(env, window.kernel, DX_ONE)), DX_ONE);
-    dx_expr room = dx_add(env, size, dx_add(env, window.pad_before, window.pad_after));
-    dx_reason reason = DX_BECAUSE("slides a window of $1 over $2", reach, size);
-    if (window.same || !reach || !room || dx_rely_on(r, dx_le(env, reach, room), reason))
+    else if (window.same)
         return dx_window_positions(r, size, window);
-    dx_require(r, dx_lt(env, dx_sub(env, reach, room), window.stride), reason);
-    return DX_ONE;
+    dx_expr reach = dx_window_reach(r, window);
+    dx_expr travel =
+        dx_sub(env, dx_add(env, size, dx_add(env, window.pad_before, window.pad_after)), reach);
+    if (dx_at_least(env, travel, 0))
+        return dx_add(env, divide_travel(r, travel, window.stride), DX_ONE);
+
+    dx_expr slack = dx_add(env, travel, window.stride);
+    dx_require(r, dx_le(env, DX_ONE, dx_add(env, slack, window.stride)),
+               DX_BECAUSE("slides a window of $1 over $2", reach, size));
+    if (window.stride == DX_ONE)
+        return slack;
+    dx_expr has_place = dx_le(env, DX_ONE, slack);
+    if (has_place && has_place != DX_TRUE)
+        travel = dx_simplify_given(env, has_place, travel);
+    dx_expr further = dx_max(env, divide_travel(r, travel, window.stride), DX_ZERO);
+    return dx_select(env, has_place, dx_add(env, further, DX_ONE), DX_ZERO);
 }
 
 static void convolve(dx_rule *r, int filter_index)

@@ -28,7 +28,7 @@ static void infer_expand_as(dx_rule *r)
     expand_to(r, dx_has_operand(r, 1) ? dx_operand_dims(r, 1) : dx_attr_list(r, "target_shape"));
 }
 
-/* Axis i of the operand becomes axis broadcast_axes[i]. A -1 keeps its dim. */
+/* Axis i of the operand becomes axis broadcast_axes[i]. A -1 is a size that the op does not say. */
 static void infer_broadcast(dx_rule *r)
 {
     dx_dims x = dx_operand_dims(r, 0), dims = dx_attr_list(r, "out_shape");
@@ -36,10 +36,9 @@ static void infer_broadcast(dx_rule *r)
     bool is_aligned = true;
     for (int i = 0; i < x.rank; i++) {
         int axis = dx_listed_axis(r, axes, i, dims.rank);
-        dims.at[axis] =
-            dims.at[axis] == DX_MINUS_ONE && x.at[i] != DX_ONE ? x.at[i] : dims.at[axis];
-        if (dims.at[axis] != DX_MINUS_ONE)
-            dx_require_broadcasts_to(r, DX_DIMS(x.at[i]), DX_DIMS(dims.at[axis]));
+        if (dims.at[axis] == DX_MINUS_ONE)
+            dims.at[axis] = dx_fresh_size(r, 0, axis, DX_NO_EXPR);
+        dx_require_broadcasts_to(r, DX_DIMS(x.at[i]), DX_DIMS(dims.at[axis]));
         is_aligned &= axis == dims.rank - x.rank + i;
     }
     for (int i = 0; i < dims.rank; i++)

@@ -33,20 +33,21 @@ static dx_dims axes_argument(dx_rule *r)
     return argument(r, dx_has_attr(r, "axes") ? "axes" : "axis", DX_SHAPE_TENSOR);
 }
 
+/* A 0 copies a dim only from a tensor that is not empty. */
 static void infer_reshape(dx_rule *r)
 {
+    dx_env *env = r->env;
     set_xshape(r);
     const dx_shape *x = dx_operand(r, 0);
-    dx_dims target = argument(r, "shape", DX_SHAPE_SEQUENCE);
-    /* A 0 copies a dim only from a tensor that is not empty. */
-    dx_expr is_empty = x->rank < 0 ? DX_NO_EXPR : dx_is_empty(r, dx_dims_of(x));
-    for (int i = 0; is_empty != DX_FALSE && i < target.rank; i++) {
-        dx_expr is_zero = dx_is_zero(r->env, target.at[i]), own = dx_dim(dx_dims_of(x), i);
-        dx_expr copies = dx_and(r->env, is_zero, dx_not(r->env, is_empty));
+    dx_dims source = dx_dims_of(x), target = argument(r, "shape", DX_SHAPE_SEQUENCE);
+    dx_expr has_elements = x->rank < 0 ? DX_NO_EXPR : dx_not(env, dx_is_empty(r, source));
+    for (int i = 0; has_elements != DX_TRUE && i < target.rank; i++) {
+        dx_expr copies = dx_and(env, dx_is_zero(env, target.at[i]), has_elements),
+                own = dx_dim(source, i);
         if (copies != DX_FALSE && own != target.at[i] && (i < x->rank || x->rank < 0))
-            target.at[i] = dx_select(r->env, copies, own, target.at[i]);
+            target.at[i] = dx_select(env, copies, own, target.at[i]);
     }
-    dx_infer_reshape(r, x, target, is_empty == DX_FALSE);
+    dx_infer_reshape(r, x, target, has_elements == DX_TRUE);
 }
 
 /* A listed axis goes only if its size is 1. With no list, all such axes go. */

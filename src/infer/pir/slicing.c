@@ -54,6 +54,14 @@ static dx_slice indexed(dx_rule *r, dx_slice slice, dx_expr size)
     return slice;
 }
 
+static bool are_known(dx_dims list)
+{
+    for (int i = 0; i < list.rank; i++)
+        if (!list.at[i])
+            return false;
+    return true;
+}
+
 enum {
     STARTS = 1,
     ENDS,
@@ -68,6 +76,12 @@ static void infer_slice(dx_rule *r)
             steps = r->variant == STRIDES ? list_per_axis(r, "strides", STRIDES, axes.rank)
                                           : dx_filled(axes.rank, DX_ONE);
     uint32_t dropped = dx_axis_mask(r, dx_attr_list(r, "decrease_axis"), x.rank);
+    if (dropped && !(are_known(starts) && are_known(ends))) {
+        for (int i = 0; i < axes.rank; i++)
+            x.at[dx_listed_axis(r, axes, i, x.rank)] = DX_NO_EXPR;
+        dx_set_result(r, 0, dx_reduce_dims(x, dropped, false));
+        return;
+    }
     dx_slice slices[DX_MAX_RANK];
     for (int i = 0; i < DX_MAX_RANK; i++)
         slices[i].step = DX_ZERO;

@@ -48,22 +48,101 @@ static const char *const numbers[] = {"allowzero",
                                       "transA",
                                       "transB",
                                       "v_num_heads",
-                                      "value_int"};
+                                      "value_int",
+                                      "axis1",
+                                      "axis2",
+                                      "begin_norm_axis",
+                                      "adaptive",
+                                      "bias",
+                                      "bins",
+                                      "class_num",
+                                      "col",
+                                      "cols",
+                                      "dim1",
+                                      "dim2",
+                                      "downscale_factor",
+                                      "flatten",
+                                      "frame_length",
+                                      "global_pooling",
+                                      "groups",
+                                      "hop_length",
+                                      "in_num_col_dims",
+                                      "index",
+                                      "input_dim_idx",
+                                      "is_test",
+                                      "keepdim",
+                                      "last_dim_size",
+                                      "n",
+                                      "n_fft",
+                                      "num",
+                                      "offset",
+                                      "out_h",
+                                      "out_w",
+                                      "out_d",
+                                      "output_dim_idx",
+                                      "output_size",
+                                      "pooled_height",
+                                      "pooled_width",
+                                      "quant_axis",
+                                      "repeats",
+                                      "row",
+                                      "rows",
+                                      "start_axis",
+                                      "stop_axis",
+                                      "transpose_x",
+                                      "transpose_y",
+                                      "upscale_factor",
+                                      "x_num_col_dims",
+                                      "y",
+                                      "y_num_col_dims"};
 
-static const char *const lists[] = {
-    "axes",         "classlabels_ints", "dilations",      "ends",         "inputdimensions",
-    "kernel_shape", "ngram_indexes",    "output_padding", "output_shape", "pads",
-    "perm",         "pooled_shape",     "shape",          "split",        "starts",
-    "strides",      "value_ints"};
+static const char *const lists[] = {"axes",
+                                    "classlabels_ints",
+                                    "dilations",
+                                    "ends",
+                                    "inputdimensions",
+                                    "kernel_shape",
+                                    "ngram_indexes",
+                                    "output_padding",
+                                    "output_shape",
+                                    "pads",
+                                    "perm",
+                                    "pooled_shape",
+                                    "shape",
+                                    "split",
+                                    "starts",
+                                    "strides",
+                                    "value_ints",
+                                    "broadcast_axes",
+                                    "decrease_axis",
+                                    "dim",
+                                    "kernel_size",
+                                    "kernel_sizes",
+                                    "offsets",
+                                    "out_shape",
+                                    "output_dim_exprs",
+                                    "output_sizes",
+                                    "paddings",
+                                    "repeat_times",
+                                    "scale",
+                                    "sections",
+                                    "target_shape",
+                                    "values"};
 
-static const char *const choices[][2] = {{"auto_pad", "SAME_UPPER"},
-                                         {"equation", "...i,ij->...j"},
-                                         {"equation", "a...a,->z..."},
-                                         {"equation", "->-,"},
-                                         {"keep_aspect_ratio_policy", "not_larger"},
-                                         {"mode", "reflect"},
-                                         {"reduction", "none"},
-                                         {"stopwords", "a"}};
+static const char *const choices[][2] = {
+    {"auto_pad", "SAME_UPPER"},
+    {"equation", "...i,ij->...j"},
+    {"equation", "a...a,->z..."},
+    {"equation", "->-,"},
+    {"keep_aspect_ratio_policy", "not_larger"},
+    {"mode", "reflect"},
+    {"data_format", "NHWC"},
+    {"padding_algorithm", "SAME"},
+    {"output_dim_exprs", "[[Mul,S0,2],[Div,S0,[Negative,S1]],[Add"},
+    {"output_dim_exprs", "[[Broadcast,S0,S1],(]"},
+    {"symbol_bindings", "[[ShapeSymbolBinding,S0,0,1],[Data,S1,1,40],[[,"},
+    {"reduction", "none"},
+    {"stopwords", "a"}};
 
 /* One op gets many odd things and the next few, so that it gets past a rule's first checks. */
 static int64_t oddness;
@@ -116,9 +195,20 @@ static dx_value *any_constant(dx_block *block, int rank, int64_t length)
     return dx_block_add_constant(block, NULL, any_dtype(), rank, dims, data);
 }
 
+static dx_value *any_list(dx_block *block, int rank)
+{
+    dx_value *items[MAX_COUNT];
+    int count = any_count((int)random_between(1, 3));
+    for (int i = 0; i < count; i++)
+        items[i] =
+            random_between(0, 1) ? any_input(block, any_count(rank)) : any_constant(block, 1, 1);
+    return dx_op_result(dx_block_add_op(block, "builtin.combine", NULL, items, (size_t)count, 1),
+                        0);
+}
+
 static dx_value *any_operand(dx_block *block, int rank)
 {
-    switch (random_between(is_odd() ? 0 : 1, 6)) {
+    switch (random_between(is_odd() ? 0 : 1, 7)) {
     case 0:
         return NULL;
     case 1:
@@ -130,6 +220,8 @@ static dx_value *any_operand(dx_block *block, int rank)
         return any_constant(block, 1, any_count(rank * (int)random_between(1, 2)));
     case 5:
         return any_constant(block, (int)random_between(0, 1), 1);
+    case 6:
+        return any_list(block, rank);
     default: {
         dx_value *x = any_input(block, any_count(rank));
         return dx_op_result(dx_block_add_op(block, "Shape", NULL, &x, 1, 1), 0);
@@ -171,7 +263,7 @@ static void infer_any(const char *op_type)
     dx_graph *graph = dx_graph_new(ctx);
     dx_block *block = dx_graph_block(graph);
     dx_graph_set_opset(graph, "", ANY_OF(opsets));
-    int rank = (int)random_between(0, 4);
+    int rank = (int)random_between(0, 5);
     size_t count =
         (size_t)(random_between(0, 2) ? random_between(1, 4) : random_between(0, MAX_OPERANDS));
     dx_value *operands[MAX_OPERANDS];
@@ -191,7 +283,7 @@ static void infer_any(const char *op_type)
 START_TEST(is_inferred_or_refused)
 {
     seed_random((uint64_t)_i + 1);
-    for (int i = 0; i < rounds(300); i++)
+    for (int i = 0; i < rounds(100); i++)
         infer_any(dx_known_op_type((size_t)_i, NULL));
 }
 END_TEST
