@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 # Paddle reads it when it is imported, and without it adds no pass.
-os.environ["FLAGS_pir_apply_shape_optimization_pass"] = "1"
+os.environ.update(FLAGS_pir_apply_shape_optimization_pass="1")
 
 import paddle
 

@@ -144,7 +144,7 @@ static const char *global_pool(dx_rule *r, const char *text, uint32_t *axes)
     bool covers_all = dx_attr_flag(r, "global_pooling") || dx_attr_flag(r, "adaptive");
     if (!covers_all || dx_dim(dims, first) != DX_ONE || dx_dim(dims, first + 1) != DX_ONE)
         return NULL;
-    *axes = 3U << first;
+    *axes = first == 1 ? 3U << 1 : 3U << 2;
     return dx_attr_is(r, "pooling_type", "avg")   ? text
            : dx_attr_is(r, "pooling_type", "max") ? "amax(x)"
                                                   : NULL;
