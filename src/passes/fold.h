@@ -27,7 +27,7 @@ typedef struct dx_fold_dialect {
     dx_value *(*minimal_form)(dx_folder *f, const dx_known_tensor *tensor, int cost);
 
     /* Optional. Makes the op need fewer computed shapes. */
-    void (*simplify_op)(dx_folder *f);
+    void (*simplify_op)(dx_folder *f, bool is_a_check);
 
     /* Optional. Where outputs are known by name, a value under the name of the one it replaces. */
     dx_value *(*rename)(dx_folder *f, dx_value *value, const char *name);

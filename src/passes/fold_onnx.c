@@ -150,7 +150,7 @@ static dx_value *minimal_form(dx_folder *f, const dx_known_tensor *tensor, int c
 static void simplify_reshape(dx_folder *f)
 {
     dx_op *op = f->op;
-    if (strcmp(op->def->type, "Reshape") != 0 || op->operand_count != 2 || !op->operands[1] ||
+    if (op->operand_count != 2 || !op->operands[1] ||
         op->operands[1]->constant || !op->result_count)
         return;
     dx_dims source = dx_dims_so_far(f, op->operands[0]), target = dx_dims_so_far(f, op->results);
@@ -172,6 +172,24 @@ static void simplify_reshape(dx_folder *f)
         dx_op_set_int(op, "allowzero", 0);
 }
 
+/* onnxruntime runs a range on vectors of one element, but does not load one on such constants. */
+static void simplify_range(dx_folder *f)
+{
+    for (uint32_t i = 0; i < f->op->operand_count; i++) {
+        const dx_tensor *bound = f->op->operands[i] ? f->op->operands[i]->constant : NULL;
+        if (bound && bound->rank && bound->data && dx_tensor_small_count(bound) == 1)
+            dx_op_set_operand(f->op, i, dx_block_add_constant(f->op->block, NULL, bound->dtype, 0, NULL, bound->data));
+    }
+}
+
+static void simplify_op(dx_folder *f, bool is_a_check)
+{
+    if (strcmp(f->op->def->type, "Reshape") == 0 && !is_a_check)
+        simplify_reshape(f);
+    else if (strcmp(f->op->def->type, "Range") == 0)
+        simplify_range(f);
+}
+
 static dx_value *under_name(dx_folder *f, dx_value *value, const char *name)
 {
     dx_value *named = add_op(&(builder){.f = f}, "Identity", &value, 1);
@@ -188,6 +206,6 @@ const dx_fold_dialect dx_onnx_folding = {
     .branches = {"then_branch", "else_branch"},
     .constant = add_constant,
     .minimal_form = minimal_form,
-    .simplify_op = simplify_reshape,
+    .simplify_op = simplify_op,
     .rename = under_name,
 };
