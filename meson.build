@@ -32,11 +32,19 @@ dependencies = [
 public_headers = include_directories('include')
 subdir('src')
 
+if get_option('python')
+  subdir('python')
+  subdir_done()
+endif
+
 # Here, so that the command lands at the top of the build folder.
 dimex = executable('dimex', cli_sources, include_directories: all_headers, dependencies: libdimex_dep, install: true)
+subdir('packaging')
 
-subdir('examples')
-subdir('tests')
-subdir('bench')
-subdir('tools')
-subdir('fuzz')
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('tests')
+  subdir('bench')
+  subdir('tools')
+  subdir('fuzz')
+endif

@@ -242,14 +242,19 @@ cli_sources = files(
   'cli/sizes.c',
 )
 
-libdimex = static_library(
+libdimex = both_libraries(
   'dimex',
   library_sources,
   include_directories: all_headers,
   dependencies: dependencies,
   gnu_symbol_visibility: 'hidden',
-  install: true,
+  link_args: '-Wl,--exclude-libs,ALL', # nanopb is a static library, whose symbols would show.
+  version: meson.project_version(),
+  install: not get_option('python'),
 )
-libdimex_dep = declare_dependency(link_with: libdimex, include_directories: public_headers, dependencies: dependencies)
-install_subdir('../include/dimex', install_dir: get_option('includedir'))
-import('pkgconfig').generate(libdimex, description: 'Symbolic shape inference')
+libdimex_dep = declare_dependency(
+  link_with: libdimex.get_static_lib(),
+  include_directories: public_headers,
+  dependencies: dependencies,
+)
+meson.override_dependency('dimex', libdimex_dep)

@@ -276,6 +276,7 @@ static void write_profile(profile *p)
     dx_table_finish(&p->table, &report->out);
     if (report->as_json) {
         dx_text_clear(&report->out);
+        dx_json_set(report, p->root, "symbols", dx_json_symbols(report, NULL));
         dx_write_json(report, p->root);
     } else {
         json_decref(p->root);

@@ -58,6 +58,7 @@ static void write_rejection_as_json(dx_report *report, dx_trial *trial, const ch
         dx_json_set(report, root, "at", json_string_nocheck(point));
     dx_json_set(report, root, "broken", dx_json_guard(report, &rejection.guard));
     dx_json_set(report, root, "nearest", all);
+    dx_json_set(report, root, "symbols", dx_json_symbols(report, NULL));
     dx_write_json(report, root);
 }
 

@@ -1,0 +1,21 @@
+"""Symbolic shape inference for ONNX and Paddle models."""
+
+from ._native import CannotRun, Error, version
+from .annotate import SymbolicShapeInference, infer_shapes
+from .expr import Expr, expr
+from .model import Check, Guard, Model, Value, infer
+
+__version__ = version()
+__all__ = [
+    "CannotRun",
+    "Check",
+    "Error",
+    "Expr",
+    "Guard",
+    "Model",
+    "SymbolicShapeInference",
+    "Value",
+    "expr",
+    "infer",
+    "infer_shapes",
+]

@@ -1,0 +1,213 @@
+"""A model's shapes and guards."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ._native import Context, Error, Sizes, library
+from .expr import Expr
+
+_JSON, _ALL_AXES = 1, -(2**31)
+
+Dim = int | Expr
+
+
+class Proto(Protocol):
+    def SerializeToString(self) -> bytes: ...
+
+
+Source = str | os.PathLike[str] | bytes | Proto
+
+
+@dataclass(frozen=True)
+class Value:
+    dtype: str | None
+    shape: tuple[Dim, ...] | None
+    """None if the rank is unknown, or the value is no tensor."""
+    data: tuple[Dim | None, ...] | None
+    """The elements of a small integer tensor."""
+
+
+@dataclass(frozen=True)
+class Guard:
+    condition: Expr
+    kind: str
+    """One of required (by an op), assumed (for one), default and stated."""
+    op: str | None
+    why: str | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """Whether a model runs at given sizes. It is true if so."""
+
+    values: dict[str, Value]
+    broken: Guard | None
+    nearest: dict[str, list[int]]
+    """For each dim at fault, the nearest sizes that work."""
+
+    def __bool__(self) -> bool:
+        return self.broken is None
+
+
+class _Report:
+    """Reads a JSON report, with the names that it gives to long parts written out."""
+
+    def __init__(self, text: str) -> None:
+        self.json: dict[str, Any] = json.loads(text)
+        self.scratch = Context()
+        self.dim = functools.cache(self._dim)
+
+    def _spelled_out(self, text: str) -> str:
+        def replace(name: re.Match[str]) -> str:
+            part = self.json.get("symbols", {}).get(name[0], {}).get("equals")
+            return f"({self._spelled_out(part)})" if part else name[0]
+
+        return re.sub(r"\w+", replace, text)
+
+    def _dim(self, item: int | str | None) -> Any:
+        if not isinstance(item, str):
+            return item
+        parsed = self.scratch.parse(self._spelled_out(item))
+        return Expr(self.scratch.text(library.dx_expr_print(self.scratch.pointer, parsed)))
+
+    def values(self) -> dict[str, Value]:
+        def dims(items: list[int | str | None] | None) -> Any:
+            return None if items is None else tuple(map(self.dim, items))
+
+        return {
+            name: Value(value["dtype"], dims(value["shape"]), dims(value.get("data")))
+            for name, value in self.json.get("values", {}).items()
+        }
+
+    def guard(self, item: dict[str, Any]) -> Guard:
+        return Guard(self.dim(item["holds"]), item["kind"], item.get("op"), item.get("why"))
+
+
+class Graph:
+    """A model in the C library, with what the caller has said about it."""
+
+    def __init__(self, source: Source) -> None:
+        self.context = context = Context()
+        if isinstance(source, str | os.PathLike):
+            pointer = library.dx_read_file(context.pointer, os.fsencode(source))
+        else:
+            # An ONNX graph points into these bytes.
+            self.bytes = source if isinstance(source, bytes) else source.SerializeToString()
+            if re.match(rb"(\xef\xbb\xbf)?\s*\{", self.bytes):
+                pointer = library.dx_pir_read_bytes(context.pointer, self.bytes, len(self.bytes), 0)
+            else:
+                pointer = library.dx_onnx_read_bytes(context.pointer, self.bytes, len(self.bytes))
+        self.pointer = context.got(pointer)
+        context.graphs.append(pointer)
+        self.analysis = context.got(library.dx_graph_analysis(pointer))
+
+    def find(self, name: str) -> int:
+        value = library.dx_graph_find_value(self.pointer, name.encode())
+        if not value:
+            raise Error(f"the model has no value named {name!r}")
+        return int(value)
+
+    def parse_sizes(self, text: Expr | str) -> int:
+        parsed = self.context.parse(text)
+        for name in Expr(str(text).strip()).symbols:
+            if not library.dx_analysis_origin(self.analysis, self.context.parse(name), None, None):
+                raise Error(f"no input has a dim named {name!r}")
+        return parsed
+
+    def override(self, name: str, dims: Sequence[Dim | str | None]) -> None:
+        handles = (0 if dim is None or dim == -1 else self.context.parse(dim) for dim in dims)
+        array = (ctypes.c_uint32 * len(dims))(*handles)
+        value = self.find(name)
+        self.context.did(
+            library.dx_value_set_type(value, library.dx_value_dtype(value), len(dims), array)
+        )
+
+    def assume(self, facts: Iterable[Expr | str]) -> None:
+        self.context.did(library.dx_analysis_infer(self.analysis, None))  # This names unnamed dims.
+        for fact in [facts] if isinstance(facts, str | Expr) else facts:
+            self.context.did(library.dx_analysis_assume(self.analysis, self.parse_sizes(fact)))
+
+
+class Model:
+    """What `infer` has found. Index it with a value's name."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        report = _Report(graph.context.text(library.dx_report_graph(graph.analysis, _JSON)))
+        self.values = report.values()
+        self.inputs = {name: self.values[name] for name in report.json["inputs"]}
+        self.outputs = {name: self.values[name] for name in report.json["outputs"]}
+        self.guards = [report.guard(item) for item in report.json["guards"]]
+        self.contract = [report.guard(item) for item in report.json["contract"]]
+        self.warnings: list[str] = report.json["warnings"]
+
+    def __getitem__(self, name: str) -> Value:
+        return self.values[name]
+
+    def __str__(self) -> str:
+        graph = self._graph
+        with graph.context.lock:
+            return graph.context.text(library.dx_report_graph(graph.analysis, 0))
+
+    def explain(self, name: str, axis: int | None = None) -> str:
+        """Where a value's dims came from, or where knowledge of them was lost."""
+        graph = self._graph
+        with graph.context.lock:
+            return graph.context.text(
+                library.dx_report_explanation(
+                    graph.analysis, graph.find(name), _ALL_AXES if axis is None else axis
+                )
+            )
+
+    def prove(self, condition: Expr | str) -> bool | None:
+        """Whether it holds on every run that succeeds, on none, or None if that is not known."""
+        graph = self._graph
+        with graph.context.lock:
+            graph.context.did(library.dx_analysis_infer_all(graph.analysis))
+            truth = library.dx_analysis_prove(graph.analysis, graph.parse_sizes(condition))
+            graph.context.did(truth < 0)
+            return {0: False, 1: True}.get(truth)
+
+    def check(self, sizes: Mapping[str, int] | None = None, /, **more: int) -> Check:
+        """The shapes at these sizes of the input dims, or the guard that they break."""
+        graph, given, runs = self._graph, {**(sizes or {}), **more}, ctypes.c_bool()
+        with graph.context.lock:
+            array = (Sizes * len(given))(
+                *(Sizes(graph.parse_sizes(d), n, n, n) for d, n in given.items())
+            )
+            text = library.dx_report_sizes(
+                graph.analysis, array, len(given), _JSON, ctypes.byref(runs)
+            )
+            report = _Report(graph.context.text(text))
+        broken = None if runs.value else report.guard(report.json["broken"])
+        nearest = {dim: found for dim, found in report.json.get("nearest", {}).items() if found}
+        return Check(report.values(), broken, nearest)
+
+
+def infer(
+    model: Source,
+    *,
+    assume: Iterable[Expr | str] = (),
+    inputs: Mapping[str, Sequence[Dim | str | None]] | None = None,
+    rules: Iterable[str] = (),
+) -> Model:
+    """Infers a model given as a path, as bytes or as an onnx.ModelProto.
+
+    `assume` has facts such as "past >= 0", `inputs` overrides input shapes, and `rules` has
+    signatures such as "my.Op: [b, h], [h, k] -> [b, k]".
+    """
+    graph = Graph(model)
+    for rule in rules:
+        graph.context.did(library.dx_analysis_register_signature(graph.analysis, rule.encode()))
+    for name, dims in (inputs or {}).items():
+        graph.override(name, dims)
+    graph.assume(assume)
+    return Model(graph)

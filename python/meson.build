@@ -1,0 +1,37 @@
+# The package holds the command, the library, and the two shared libraries that they need.
+python = import('python').find_installation(pure: false)
+package = python.get_install_dir() / 'dimex'
+
+python.install_sources(
+  'dimex/__init__.py',
+  'dimex/__main__.py',
+  'dimex/_native.py',
+  'dimex/annotate.py',
+  'dimex/expr.py',
+  'dimex/model.py',
+  'dimex/py.typed',
+  subdir: 'dimex',
+)
+
+shared = shared_library(
+  'dimex',
+  objects: libdimex.get_static_lib().extract_all_objects(recursive: false),
+  dependencies: dependencies,
+  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-rpath,$ORIGIN'],
+  install: true,
+  install_dir: package / 'lib',
+)
+executable(
+  'dimex-command',
+  cli_sources,
+  include_directories: all_headers,
+  link_with: shared,
+  install: true,
+  install_dir: package / 'lib',
+)
+
+foreach library : ['libgmp.so.10', 'libjansson.so.4']
+  path = run_command(cc.cmd_array(), '-print-file-name=' + library, check: true).stdout().strip()
+  custom_target(output: library, command: ['cp', '-L', path, '@OUTPUT@'], install: true, install_dir: package / 'lib')
+endforeach
+install_subdir('licenses', install_dir: package)
