@@ -139,3 +139,4 @@ test(
   ),
   timeout: 600,
 )
+test('manual', import('python').find_installation(), args: [files('docs_test.py'), dimex])

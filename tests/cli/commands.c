@@ -66,6 +66,7 @@ static const struct {
     {"memory" MODEL "--bind height=32,width=32", 0, "*batch bytes"},
     {"memory" MODEL "--bind height=32,width=32 --budget 1MiB", 0, "batch = "},
     {"memory" MODEL "--bind height=32,width=32 --budget 1kB", 1, "no batch"},
+    {"memory" MODEL "--bind height=64,width=64 --budget 64MiB --json", 0, "\"size\": 60}"},
     {"memory" MODEL "--budget 1GiB", 2, "--bind all dims but one"},
     {"memory" MODEL "--budget lots", 2, "--budget takes a size"},
 

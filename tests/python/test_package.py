@@ -1,5 +1,6 @@
 """Tests the installed package."""
 
+import doctest
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -139,3 +140,9 @@ def test_has_the_command_and_replaceable_libraries():
         ["ldd", folder / "lib" / "dimex-command"], text=True
     )
     assert (folder / "licenses" / "LGPL-3.0.txt").exists()
+
+
+def test_the_manual(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    failed, attempted = doctest.testfile("docs/python.md", module_relative=False)
+    assert attempted and not failed
