@@ -15,7 +15,7 @@ python.install_sources(
 
 shared = shared_library(
   'dimex',
-  objects: libdimex.get_static_lib().extract_all_objects(recursive: false),
+  objects: libdimex.get_shared_lib().extract_all_objects(recursive: true),
   dependencies: dependencies,
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-rpath,$ORIGIN'],
   install: true,

@@ -28,12 +28,12 @@ class _NotComputed(Exception):
 
 def _broadcast(*sizes: int) -> int:
     others = set(sizes) - {1}
-    if len(others) > 1:
+    if len(others) > 1 or min(sizes) < 0:
         raise ArithmeticError(f"{sizes} do not broadcast")
     return others.pop() if others else 1
 
 
-_FUNCTIONS = {"__builtins__": {}, "min": min, "max": max, "broadcast": _broadcast}
+FUNCTIONS = {"__builtins__": {}, "min": min, "max": max, "broadcast": _broadcast}
 
 
 @lru_cache(maxsize=4096)
@@ -62,7 +62,7 @@ class _Symbols(dict[str, int]):
         return self[name]
 
     def evaluate(self, expression: Expression) -> int:
-        return int(eval(_compiled(expression), _FUNCTIONS, self))
+        return int(eval(_compiled(expression), FUNCTIONS, self))
 
     def contradicts(self, claim: Expression | None, actual: int) -> bool:
         try:
@@ -84,6 +84,8 @@ class Report:
     def __init__(self, document: Mapping[str, Any]) -> None:
         self.symbols: Mapping[str, Any] = document["symbols"]
         self.guards: list[Any] = document["guards"]
+        self.contract: list[Any] = document["contract"]
+        self.inputs: list[str] = document["inputs"]
         self.values: Mapping[str, Any] = document["values"]
 
     @classmethod

@@ -1,0 +1,1 @@
+"""Check the simplifier and the prover against Z3."""
