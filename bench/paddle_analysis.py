@@ -25,7 +25,8 @@ from tools.paddle.runs import named_values
 from tools.reports import Report
 
 REPEATS = 10
-INFIX = {"Add": " + ", "Mul": " * ", "Div": " // "}
+INFIX = {"Add": " + ", "Mul": " * "}
+TRUNCATING_DIV = "(lambda a, b: a // b if a * b >= 0 else -(-a // b))"
 
 
 def as_python(text: str) -> list[str]:
@@ -37,7 +38,7 @@ def as_python(text: str) -> list[str]:
         elif token == ")":
             name, parts = calls.pop()
             sign, name = "-" * name.startswith("-"), name.lstrip("-")
-            function = "" if name in INFIX else name.lower()
+            function = "" if name in INFIX else TRUNCATING_DIV if name == "Div" else name.lower()
             calls[-1][1].append(f"{sign}{function}({INFIX.get(name, ', ').join(parts)})")
         else:
             calls[-1][1].append(token)

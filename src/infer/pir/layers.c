@@ -90,7 +90,8 @@ static void infer_rnn(dx_rule *r)
     };
     set_scratch(r, DROPOUT_STATE);
     set_scratch(r, RESERVE);
-    if (dx_attr_flag(r, "is_test") && dx_has_operand(r, 4))
+    /* Unused, it is a scalar or the operand, depending on whether the two share a buffer. */
+    if (dx_attr_flag(r, "is_test") && dx_operand(r, 4)->rank == 0)
         dx_copy_result(r, DROPOUT_STATE, dx_operand(r, 4));
     dx_dims x = dx_operand_of_rank(r, 0, 3);
     const dx_shape *states = dx_sequence_operand(r, 1);
