@@ -26,6 +26,7 @@ executable(
   cli_sources,
   include_directories: all_headers,
   link_with: shared,
+  link_args: '-Wl,-rpath,$ORIGIN',
   install: true,
   install_dir: package / 'lib',
 )

@@ -27,6 +27,7 @@ suites = [
   'analysis/rewrite',
   'analysis/signature',
   'base/allocation',
+  'base/limits',
   'base/threads',
   'cli/commands',
   'cli/opt',

@@ -97,6 +97,19 @@ static dx_expr narrow(dx_env *env, dx_expr e, bool exact)
     return affine.primitive;
 }
 
+/* a*b <= 256 and b >= 4 give a <= 64. */
+static void bound_factors(learner *l, dx_expr product)
+{
+    dx_env *env = l->env;
+    int64_t most = dx_interval_of(env, product).hi;
+    for (int i = 0; most >= 0 && most != DX_INFINITY && i < dx_factor_count(env, product); i++) {
+        dx_expr factor = dx_factor_at(env, product, i);
+        int64_t others = dx_interval_of(env, dx_monomial_div(env, product, factor)).lo;
+        if (others >= 1)
+            learn(l, dx_le(env, factor, dx_int(env, most / others)));
+    }
+}
+
 static void learn_comparison(learner *l, dx_expr condition)
 {
     dx_env *env = l->env;
@@ -107,6 +120,8 @@ static void learn_comparison(learner *l, dx_expr condition)
         watch(l, condition, e);
     dx_learn(env, condition)->replacement = DX_TRUE;
     propagate(l, bounded);
+    if (dx_kind(env, bounded) == DX_EXPR_PRODUCT && has_energy(l))
+        bound_factors(l, bounded);
 }
 
 static bool mentions(const dx_env *env, dx_expr e, dx_expr atom)

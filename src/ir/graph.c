@@ -65,6 +65,10 @@ dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count,
                  uint32_t result_count)
 {
     dx_graph *graph = block->graph;
+    if (graph->op_count == DX_MAX_OPS) {
+        dx_fail(graph->ctx, DX_ERROR_LIMIT, "the graph has more than %d ops", DX_MAX_OPS);
+        return NULL;
+    }
     dx_op *op = dx_arena_alloc(&graph->arena, sizeof *op + result_count * sizeof(dx_value) +
                                                   operand_count * sizeof(dx_value *));
     if (!def || !op || !dx_vec_push(graph->ctx, block->ops, op))

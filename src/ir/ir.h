@@ -10,7 +10,8 @@
 #include "ir/tensor.h"
 
 enum {
-    DX_MAX_NESTING = 32, /* Of blocks: bounds the recursion of readers and rules. */
+    DX_MAX_OPS = 1 << 21, /* A hundred times the largest real graphs, and read within a GiB. */
+    DX_MAX_NESTING = 32,  /* Of blocks: bounds the recursion of readers and rules. */
     DX_NEWEST_OPSET = INT16_MAX
 };
 

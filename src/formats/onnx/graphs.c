@@ -66,6 +66,7 @@ static void read_node(dx_reader *reader, dx_block *block, dx_span message)
                     ? dx_new_op(block, dx_op_def_of(reader->graph, type.data, type.size),
                                 counts[NODE_INPUT], counts[NODE_OUTPUT])
                     : NULL;
+    reader->wire.failed |= !op;
     if (!op)
         return;
     op->source = message;
