@@ -1,5 +1,4 @@
-/* Builds a graph, rewrites it, folds and fuses it, and holds symbolic shapes against concrete ones.
- */
+/* Builds, rewrites, fuses and launches a graph, and holds symbolic shapes against concrete ones. */
 #include "harness.h"
 
 #include <string.h>
@@ -108,32 +107,56 @@ static void add_op(workshop *w)
     w->values[w->count++] = dx_op_result(op, 0);
 }
 
+/* False if the program needs more than the input sizes. */
+static bool find_arguments(workshop *w, const dx_program *program, int64_t *arguments)
+{
+    dx_expr symbols[SYMBOLS];
+    int64_t sizes[SYMBOLS];
+    for (int i = 0; i < SYMBOLS; i++) {
+        symbols[i] = w->sizes[i].dim;
+        sizes[i] = w->sizes[i].opt;
+    }
+    bool found = program && dx_program_parameter_count(program) <= MAX_VALUES;
+    for (size_t i = 0; found && i < dx_program_parameter_count(program); i++)
+        found = dx_expr_evaluate(w->ctx, dx_program_parameter(program, i), symbols, sizes, SYMBOLS,
+                                 &arguments[i]) == DX_OK;
+    return found;
+}
+
 /* The dims of the output by a shape program; false if that refuses the sizes or cannot tell. */
 static bool run_program(workshop *w, int64_t *dims)
 {
     static int64_t registers[MAX_REGISTERS];
-    dx_expr results[MAX_LIST], symbols[SYMBOLS];
-    int64_t arguments[MAX_VALUES], sizes[SYMBOLS];
+    dx_expr results[MAX_LIST];
+    int64_t arguments[MAX_VALUES];
     const dx_value *output = dx_block_output(dx_graph_block(w->graph), 0);
     const dx_shape *shape =
         dx_analysis_infer_all(w->analysis) == DX_OK ? dx_analysis_get(w->analysis, output) : NULL;
     for (int i = 0; i < MAX_LIST; i++)
         results[i] =
             i < dx_shape_rank(shape) ? dx_shape_dim(shape, i) : dx_expr_integer(w->ctx, -1);
-    for (int i = 0; i < SYMBOLS; i++) {
-        symbols[i] = w->sizes[i].dim;
-        sizes[i] = w->sizes[i].opt;
-    }
     dx_program *program =
         dx_shape_rank(shape) >= 0 ? dx_program_for_graph(w->analysis, results, MAX_LIST) : NULL;
-    bool runs = program && dx_program_register_count(program) <= MAX_REGISTERS &&
-                dx_program_parameter_count(program) <= MAX_VALUES;
-    for (size_t i = 0; runs && i < dx_program_parameter_count(program); i++)
-        runs = dx_expr_evaluate(w->ctx, dx_program_parameter(program, i), symbols, sizes, SYMBOLS,
-                                &arguments[i]) == DX_OK;
-    runs = runs && !dx_program_run(program, arguments, registers, dims);
+    bool runs = find_arguments(w, program, arguments) &&
+                dx_program_register_count(program) <= MAX_REGISTERS &&
+                !dx_program_run(program, arguments, registers, dims);
     dx_program_free(program);
     return runs;
+}
+
+static void plan_launches(workshop *w)
+{
+    int64_t arguments[MAX_VALUES];
+    dx_fusion *fusion = dx_fusion_plan(w->analysis);
+    dx_launcher *launcher = dx_launcher_new(fusion, NULL);
+    if (find_arguments(w, dx_launcher_program(launcher), arguments)) {
+        insist(dx_launcher_bind(launcher, arguments) == DX_OK ||
+                   strstr(dx_context_message(w->ctx), "overflow"),
+               "sizes that run can be launched", w->ctx);
+        dx_string_free(dx_report_launches(launcher, DX_REPORT_JSON));
+    }
+    dx_launcher_free(launcher);
+    dx_fusion_free(fusion);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -154,6 +177,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
            "symbolic and concrete shapes agree", w.ctx);
     int64_t before[MAX_LIST], after[MAX_LIST];
     if (agrees && run_program(&w, before)) {
+        plan_launches(&w);
         insist(dx_pass_fold(w.analysis) == DX_OK && dx_analysis_infer_all(w.analysis) == DX_OK,
                "a graph that runs can be folded", w.ctx);
         insist(!run_program(&w, after) || memcmp(before, after, sizeof before) == 0,

@@ -45,6 +45,9 @@ void exercise(dx_context *ctx, dx_graph *graph)
     dx_fusion *fusion = dx_fusion_plan(analysis);
     dx_memory *memory = dx_memory_plan(fusion);
     dx_string_free(dx_report_fusion(fusion, DX_REPORT_WHY));
+    dx_launcher *launcher = dx_launcher_new(fusion, NULL);
+    dx_string_free(dx_report_launch_program(launcher, "launches"));
+    dx_launcher_free(launcher);
     dx_memory_free(memory);
     dx_fusion_free(fusion);
     if (dx_pass_fold(analysis) == DX_OK)

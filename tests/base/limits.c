@@ -58,7 +58,10 @@ START_TEST(a_larger_size_gets_a_symbol)
         sizes = apply("Mul", sizes, sizes);
     dx_value *y = apply("ConstantOfShape", sizes, NULL);
     dx_expr dim = dx_shape_dim(dx_analysis_get(analysis, y), 0);
-    ck_assert_ptr_eq(dx_analysis_origin(analysis, dim, NULL, NULL), y);
+    dx_expr symbol;
+    ck_assert_uint_eq(dx_expr_symbols(ctx, dim, &symbol, 1), 1);
+    ck_assert_str_eq(dx_op_type(dx_value_op(dx_analysis_origin(analysis, symbol, NULL, NULL))),
+                     "Mul");
 }
 END_TEST
 
