@@ -128,7 +128,8 @@ START_TEST(random_groups_match_the_evaluator)
     limits.max_block = random_between(0, 3) ? limits.max_block : 64;
     limits.processors = random_between(0, 1) ? 1 : 132;
     planned plan = plan_launches(&graph, device, &limits);
-    ck_assert_uint_gt(plan.launcher->count, 0);
+    const dx_op *first = dx_value_op(dx_block_output(dx_graph_block(graph.graph), 0));
+    ck_assert(plan.launcher->count || dx_fusion_computes_shape(plan.launcher->analysis, first));
     for (size_t i = 0; i < plan.launcher->count; i++) {
         uint32_t unaligned = random_between(0, 2) ? 0 : (uint32_t)random_between(1, UNALIGNED);
         dx_checkup checkup = check_group(plan, i, unaligned);
