@@ -107,9 +107,8 @@ def main() -> int:
     for index, column in list(enumerate(columns))[1:]:
         shares = [after / row[0] for row in complete if (after := row[index]) and row[0]]
         if shares:
-            print(
-                f"{column}: {geometric_mean(shares):.1%} of the ops are left (geometric mean of {len(shares)})"
-            )
+            left = geometric_mean(shares)
+            print(f"{column}: {left:.1%} of the ops are left (geometric mean of {len(shares)})")
     print(f"{len(rows)} models compute the same outputs, {failed} failed")
     return 1 if failed else 0
 

@@ -63,11 +63,10 @@ def measure(build: Path, graph: onnx.GraphProto, repeats: int) -> Measurement:
 
 
 def describe(label: str, small: Measurement, large: Measurement) -> None:
-    print(
-        f"{label:34}{small.seconds * 1e3:9.2f} ->{large.seconds * 1e3:9.2f} ms ({large.seconds / small.seconds:4.1f}x)"
-        f"{small.peak_kib / 1024:8.1f} ->{large.peak_kib / 1024:7.1f} MiB ({large.peak_kib / small.peak_kib:4.1f}x)",
-        flush=True,
-    )
+    time = f"{small.seconds * 1e3:9.2f} ->{large.seconds * 1e3:9.2f} ms"
+    memory = f"{small.peak_kib / 1024:8.1f} ->{large.peak_kib / 1024:7.1f} MiB"
+    slower, larger = large.seconds / small.seconds, large.peak_kib / small.peak_kib
+    print(f"{label:34}{time} ({slower:4.1f}x){memory} ({larger:4.1f}x)", flush=True)
 
 
 def main() -> None:

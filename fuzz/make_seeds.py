@@ -41,7 +41,7 @@ def onnx_seeds() -> Iterator[bytes]:
             for i in range(len(schema.inputs))
         ]
         attributes = {
-            name: onnx_attribute(int(a.type), inner)
+            name: onnx_attribute(a.type.value, inner)
             for name, a in schema.attributes.items()
             if a.required or random.random() < 0.3
         }

@@ -20,7 +20,8 @@ foreach name : harnesses
     link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
     build_by_default: get_option('fuzz'),
   )
-  if not get_option('fuzz') and import('fs').is_dir('findings' / name)
-    test('fuzz/' + name, harness, args: meson.current_source_dir() / 'findings' / name / '*', timeout: 120)
+  findings = meson.current_source_dir() / 'findings' / name
+  if import('fs').is_dir(findings)
+    test('fuzz/' + name, harness, args: get_option('fuzz') ? ['-runs=0', findings] : [findings / '*'], timeout: 120)
   endif
 endforeach

@@ -47,5 +47,5 @@ class SymbolicShapeInference:
         guess_output_rank: bool = False,
         verbose: int = 0,
     ) -> Any:
-        """The options have no effect: dimex clamps exactly, merges what it proves, never guesses."""
+        """The options have no effect: dimex clamps exactly, and merges only what it proves."""
         return infer_shapes(in_mp)

@@ -42,8 +42,9 @@ static exit_code fit_budget(const invocation *call, const dx_memory *memory, con
         refuse("no %s that the model accepts fits in %s", name, text);
         return EXIT_CANNOT_RUN;
     }
-    printf(last_flag(call, OPTION_JSON) ? "{\"dim\": \"%s\", \"size\": %" PRId64 "}\n" : "%s = %" PRId64 "\n", name,
-           size);
+    printf(last_flag(call, OPTION_JSON) ? "{\"dim\": \"%s\", \"size\": %" PRId64 "}\n"
+                                        : "%s = %" PRId64 "\n",
+           name, size);
     return EXIT_OK;
 }
 

@@ -235,7 +235,8 @@ static void fold_op(dx_folder *f, dx_op *op)
     } else if (may_go && f->marks[op->id] & RESIZES && keeps_shape(f, op)) {
         dx_redirect_uses(op->results, op->operands[0], true);
     } else {
-        if (f->dialect->simplify_op) f->dialect->simplify_op(f, checks);
+        if (f->dialect->simplify_op)
+            f->dialect->simplify_op(f, checks);
         learn_until(f, f->analysis->runs.items[op->id].journal_length);
         for (uint32_t i = 0; i < op->result_count; i++)
             offer_sizes(f, &op->results[i]);

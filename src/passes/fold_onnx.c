@@ -150,8 +150,8 @@ static dx_value *minimal_form(dx_folder *f, const dx_known_tensor *tensor, int c
 static void simplify_reshape(dx_folder *f)
 {
     dx_op *op = f->op;
-    if (op->operand_count != 2 || !op->operands[1] ||
-        op->operands[1]->constant || !op->result_count)
+    if (op->operand_count != 2 || !op->operands[1] || op->operands[1]->constant ||
+        !op->result_count)
         return;
     dx_dims source = dx_dims_so_far(f, op->operands[0]), target = dx_dims_so_far(f, op->results);
     int open = 0;
@@ -178,7 +178,9 @@ static void simplify_range(dx_folder *f)
     for (uint32_t i = 0; i < f->op->operand_count; i++) {
         const dx_tensor *bound = f->op->operands[i] ? f->op->operands[i]->constant : NULL;
         if (bound && bound->rank && bound->data && dx_tensor_small_count(bound) == 1)
-            dx_op_set_operand(f->op, i, dx_block_add_constant(f->op->block, NULL, bound->dtype, 0, NULL, bound->data));
+            dx_op_set_operand(
+                f->op, i,
+                dx_block_add_constant(f->op->block, NULL, bound->dtype, 0, NULL, bound->data));
     }
 }
 

@@ -6,12 +6,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import dimex
 import onnx
 import pytest
 import sympy
 from onnx import TensorProto, helper
-
-import dimex
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "encoder.onnx"
 batch, height, width = map(dimex.expr, ["batch", "height", "width"])

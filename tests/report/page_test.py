@@ -1,5 +1,6 @@
 """Drives the HTML report in Chromium. usage: page_test.py DIMEX [MODEL]..."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -41,9 +42,7 @@ def check_example(page):
 
 def write_long_model(path):
     names = [HOSTILE, *(f"v{i}" for i in range(20_000))]
-    nodes = [
-        helper.make_node("Transpose", [a], [b]) for a, b in zip(names, names[1:], strict=False)
-    ]
+    nodes = [helper.make_node("Transpose", [a], [b]) for a, b in itertools.pairwise(names)]
     x = helper.make_tensor_value_info(HOSTILE, TensorProto.FLOAT, ["constructor", "__proto__"])
     y = helper.make_tensor_value_info(names[-1], TensorProto.FLOAT, None)
     onnx.save(helper.make_model(helper.make_graph(nodes, "long", [x], [y])), path)

@@ -79,10 +79,10 @@ def _connective(is_and: bool, parts: list[Term]) -> Term:
 
 def _translate(node: ast.expr) -> Term:
     match node:
-        case ast.Constant(bool(value)):
-            return Term(str(value).lower(), is_condition=True)
-        case ast.Constant(int(value)):
-            return Term(str(value))
+        case ast.Constant(bool(truth)):
+            return Term(str(truth).lower(), is_condition=True)
+        case ast.Constant(int(number)):
+            return Term(str(number))
         case ast.Name(name):
             return Term(f"s_{name}")
         case ast.UnaryOp(ast.USub(), operand):
