@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-from onnx import AttributeProto, TensorProto, helper
+from onnx import TensorProto, helper
 
 EXPRESSIONS = [
     "(b*s*768) // (b*12)",
@@ -18,16 +18,16 @@ EXPRESSIONS = [
 ]
 
 
-def onnx_attribute(kind: int, inner: onnx.GraphProto) -> Any:
+def onnx_attribute(kind: str, inner: onnx.GraphProto) -> Any:
     samples = {
-        AttributeProto.INT: 1,
-        AttributeProto.INTS: [1, 1],
-        AttributeProto.FLOAT: 0.5,
-        AttributeProto.FLOATS: [1.0, 2.0],
-        AttributeProto.STRING: "ab,bc->ac",
-        AttributeProto.GRAPH: inner,
+        "INT": 1,
+        "INTS": [1, 1],
+        "FLOAT": 0.5,
+        "FLOATS": [1.0, 2.0],
+        "STRING": "ab,bc->ac",
+        "GRAPH": inner,
     }
-    return samples.get(AttributeProto.AttributeType.Value(AttributeProto.AttributeType.Name(kind)))
+    return samples.get(kind)
 
 
 def onnx_seeds() -> Iterator[bytes]:
@@ -41,7 +41,7 @@ def onnx_seeds() -> Iterator[bytes]:
             for i in range(len(schema.inputs))
         ]
         attributes = {
-            name: onnx_attribute(a.type.value, inner)
+            name: onnx_attribute(str(a.type).removeprefix("AttrType."), inner)
             for name, a in schema.attributes.items()
             if a.required or random.random() < 0.3
         }

@@ -86,12 +86,14 @@ static dx_expr infer_again(dx_analysis *analysis, dx_place place)
 static dx_expr infer_without(dx_analysis *analysis, dx_place place, dx_place hidden)
 {
     const dx_shape **memo = &analysis->values.items[hidden.value->id].memo, *whole = *memo;
+    if (!whole || whole->kind != DX_SHAPE_TENSOR)
+        return DX_NO_EXPR;
     dx_shape *partial = dx_copy_shape(analysis, whole);
     size_t size =
         (size_t)(hidden.is_element ? whole->element_count : whole->rank) * sizeof(dx_expr);
     dx_expr *list =
         dx_arena_copy(&analysis->arena, hidden.is_element ? whole->elements : whole->dims, size);
-    if (!partial || !list || whole->kind != DX_SHAPE_TENSOR)
+    if (!partial || !list)
         return DX_NO_EXPR;
     list[hidden.index] = DX_NO_EXPR;
     *(hidden.is_element ? &partial->elements : &partial->dims) = list;

@@ -142,7 +142,7 @@ static uint8_t marks_of(const dx_folder *f, const dx_op *op)
 static int cost_of(dx_folder *f, const dx_value *value, int budget, bool keep)
 {
     const dx_op *op = value ? value->op : NULL;
-    if ((marks_of(f, op) & (CHECKS | NEEDED | COMPUTES)) != COMPUTES || budget <= 0)
+    if (!op || (marks_of(f, op) & (CHECKS | NEEDED | COMPUTES)) != COMPUTES || budget <= 0)
         return 0;
     f->marks[op->id] |= keep ? NEEDED : 0;
     int cost = 1;
@@ -349,7 +349,9 @@ static const dx_fold_dialect *dialect_of(const dx_graph *graph)
 
 dx_status dx_pass_fold(dx_analysis *analysis)
 {
-    bool allowed_empty = analysis && analysis->allows_empty_inputs;
+    if (!analysis)
+        return DX_ERROR_ARGUMENT;
+    bool allowed_empty = analysis->allows_empty_inputs;
     dx_status status = dx_analysis_allow_empty_inputs(analysis, true);
     if (status != DX_OK)
         return status;

@@ -21,9 +21,9 @@ const dx_value *dx_behind_borders(const dx_value *value)
         while (call && index < value->block->inputs.count &&
                value->block->inputs.items[index] != value)
             index++;
-        if (plain_body(value->op))
+        if (value->op && plain_body(value->op))
             value = plain_body(value->op)->outputs.items[value - value->op->results];
-        else if (plain_body(call) && index < call->operand_count && call->operands[index])
+        else if (call && plain_body(call) && index < call->operand_count && call->operands[index])
             value = call->operands[index];
         else
             break;

@@ -169,7 +169,8 @@ dx_program *dx_program_compile(dx_context *ctx, const dx_expr *parameters, size_
         return NULL;
     compiler c = {
         .program = dx_alloc_zeroed(ctx, 1, sizeof *c.program), .ctx = ctx, .env = dx_root_env(ctx)};
-    if (c.program && dx_vec_extend(ctx, c.registers, ctx->store->nodes.count)) {
+    if (c.program && dx_vec_extend(ctx, c.registers, ctx->store->nodes.count) &&
+        c.registers.items) {
         c.program->ctx = c.program->arena.ctx = ctx;
         compile_parameters(&c, parameters, parameter_count);
         for (size_t i = 0; i < guard_count; i++) {

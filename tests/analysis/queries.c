@@ -156,8 +156,23 @@ START_TEST(a_stale_annotation_is_not_believed)
 }
 END_TEST
 
+START_TEST(a_sequence_has_a_length_and_an_item)
+{
+    build("x = float32[n, 3]; parts = SplitToSequence(x, axis=0)");
+    const dx_shape *parts = dx_analysis_get(analysis, v("parts"));
+    int64_t columns;
+    ck_assert_str_eq(show(dx_shape_length(parts)), "n");
+    ck_assert(dx_expr_as_int64(ctx, dx_shape_dim(dx_shape_item(parts), 1), &columns));
+    ck_assert_int_eq(columns, 3);
+    ck_assert(!dx_expr_as_int64(ctx, dx_shape_length(parts), &columns));
+    ck_assert_ptr_eq(dx_value_user(v("x"), 0), dx_value_op(v("parts")));
+    ck_assert_int_eq(dx_value_dtype(v("x")), DX_FLOAT32);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_sequence_has_a_length_and_an_item);
     tcase_add_loop_test(tests, compares_shapes_and_counts, 0, COUNT(pairs));
     tcase_add_test(tests, compares_products);
     tcase_add_test(tests, later_facts_sharpen_earlier_answers);
