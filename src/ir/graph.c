@@ -47,7 +47,8 @@ const dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length)
 {
     dx_name *name = dx_names_intern(&graph->op_defs, &graph->arena, type, length);
     if (name && !name->meaning) {
-        dx_op_def def = {name->text, graph->op_defs.all.count - 1};
+        dx_op_def def = {name->text, graph->op_defs.all.count - 1,
+                         length && type[length - 1] == '_'};
         name->meaning = dx_arena_copy(&graph->arena, &def, sizeof def);
     }
     return name ? name->meaning : NULL;

@@ -80,6 +80,7 @@ typedef struct dx_attribute {
 typedef struct dx_op_def {
     const char *type;
     uint32_t id;
+    bool is_in_place; /* Paddle's mark: the type ends in an underscore. */
 } dx_op_def;
 
 struct dx_value {

@@ -66,7 +66,7 @@ uint32_t dx_shared_operand_count(dx_analysis *analysis, const dx_op *op)
 {
     const char *type = op->def->type;
     dx_view_op view = dx_as_view(op);
-    bool is_in_place = type[strlen(type) - 1] == '_';
+    bool is_in_place = op->def->is_in_place;
     if (view.family)
         return view.is_gradient ? 2 : 1;
     if (is_among(op, views, false) || (is_in_place && is_among(op, elementwise_in_place, true)))

@@ -18,7 +18,7 @@ static void mark_producer(void *user, const dx_value *value)
 static void note_effect(void *found, dx_op *op)
 {
     const char *type = op->def->type;
-    *(bool *)found |= !op->result_count || type[strlen(type) - 1] == '_' ||
+    *(bool *)found |= !op->result_count || op->def->is_in_place ||
                       strcmp(type, "pd_op.fetch") == 0 || strcmp(type, "pd_op.print") == 0;
 }
 

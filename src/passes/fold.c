@@ -245,7 +245,7 @@ static void fold_op(dx_folder *f, dx_op *op)
 
 static void note_in_place(void *found, dx_op *op)
 {
-    *(bool *)found |= op->def->type[strlen(op->def->type) - 1] == '_';
+    *(bool *)found |= op->def->is_in_place;
 }
 
 static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)

@@ -11,7 +11,7 @@ typedef struct search {
 static dx_value *target_of(const dx_op *op)
 {
     const char *type = op->def->type;
-    bool is_in_place = *type && type[strlen(type) - 1] == '_';
+    bool is_in_place = op->def->is_in_place;
     /* These write to their second operand, or only change the dims of their first. */
     if (dx_op_is(op, "pd_op.assign_out_") || dx_op_is(op, "pd_op.where_"))
         return dx_op_operand(op, 1);
