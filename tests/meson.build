@@ -84,8 +84,11 @@ suites = [
   'infer/pir/slicing',
   'infer/pir/vision',
   'infer/real',
+  'ir/overwrites',
   'passes/explicit_broadcast',
   'passes/fold',
+  'passes/fold_pir',
+  'passes/group_ops',
   'passes/grouping',
   'passes/inplace',
   'passes/relations',
@@ -99,6 +102,7 @@ suites = [
   'runtime/launcher',
   'runtime/memory',
   'runtime/numbers',
+  'runtime/pipeline',
   'runtime/program',
 ]
 

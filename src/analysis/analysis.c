@@ -1,6 +1,8 @@
 /* An analysis's life: what the caller states, and starting again from it. */
 #include "analysis/analysis.h"
 
+#include "ir/overwrites.h"
+
 static void free_analysis(void *state)
 {
     dx_analysis *analysis = state;
@@ -202,9 +204,10 @@ dx_status dx_prepare(dx_analysis *analysis)
     if (!analysis)
         return DX_ERROR_ARGUMENT;
     dx_context *ctx = analysis->ctx;
-    const dx_graph *graph = analysis->graph;
+    dx_graph *graph = analysis->graph;
     if (analysis->frames.count)
         return dx_fail(ctx, DX_ERROR_ARGUMENT, "a rule cannot query the analysis that runs it");
+    graph->revision += dx_find_overwrites(graph);
     if (!dx_vec_extend(ctx, analysis->values, graph->value_count) ||
         !dx_vec_extend(ctx, analysis->op_states, graph->op_count) ||
         !dx_vec_extend(ctx, analysis->runs, graph->op_count) ||

@@ -173,6 +173,9 @@ bool dx_invalidate(dx_analysis *analysis, uint32_t first_retracted);
 /* The symbol for one position of a value: the same one after a restart. */
 dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype);
 
+/* Drops the elements and their bounds, also of a sequence's items. */
+void dx_forget_contents(dx_analysis *analysis, dx_shape *shape);
+
 /* Gives the unknown dims, and the unknown elements of a short integer vector, their symbols.
  * Returns whether any dim needed one. */
 bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape,

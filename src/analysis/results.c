@@ -88,7 +88,8 @@ dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)
 
 dx_expr dx_known_measure(dx_rule *r, const dx_value *value, int measure)
 {
-    const dx_value_state *state = value ? &r->analysis->values.items[value->id] : NULL;
+    const dx_value_state *state =
+        value && !value->is_volatile ? &r->analysis->values.items[value->id] : NULL;
     return state && state->measure == measure ? dx_simplify(r->env, state->measured) : DX_NO_EXPR;
 }
 

@@ -114,6 +114,26 @@ static const dx_expr *with_symbols(dx_analysis *analysis, const dx_expr *list, i
     return named ? named : list;
 }
 
+void dx_forget_contents(dx_analysis *analysis, dx_shape *shape)
+{
+    if (shape->kind != DX_SHAPE_SEQUENCE) {
+        shape->elements = NULL;
+        shape->extents = NULL;
+        shape->element_count = shape->extent_count = 0;
+        return;
+    }
+    const dx_shape **items = dx_arena_copy(&analysis->arena, shape->items,
+                                           (shape->element_count + 1U) * sizeof(dx_shape *));
+    for (int i = 0; items && i <= shape->element_count; i++) {
+        dx_shape *item = dx_copy_shape(analysis, items[i]);
+        if (item) {
+            dx_forget_contents(analysis, item);
+            items[i] = item;
+        }
+    }
+    shape->items = items ? items : shape->items;
+}
+
 bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause)
 {
     const dx_expr *dims = shape->dims;
@@ -122,10 +142,8 @@ bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *sh
         return false;
     shape->dims = with_symbols(analysis, dims, shape->rank, origin, DX_INT64);
 
-    if (value->is_volatile && shape->kind == DX_SHAPE_TENSOR) {
-        shape->elements = NULL;
-        shape->extents = NULL;
-        shape->element_count = shape->extent_count = 0;
+    if (value->is_volatile) {
+        dx_forget_contents(analysis, shape);
     } else if ((shape->dtype == DX_INT64 || shape->dtype == DX_INT32) && shape->rank <= 1 &&
                !shape->lost) {
         int count = dx_trackable_count(shape);

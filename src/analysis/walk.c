@@ -55,6 +55,8 @@ void dx_infer_leaf(dx_analysis *analysis, const dx_value *value)
         return;
     dx_shape shape = value->constant ? dx_shape_of_tensor(analysis, value->constant)
                                      : dx_shape_of_type(analysis, NULL);
+    if (value->is_volatile)
+        dx_forget_contents(analysis, &shape);
     analysis->values.items[value->id].memo = dx_copy_shape(analysis, &shape);
 }
 

@@ -1,5 +1,5 @@
 /* Creating and freeing the parts of a graph. */
-#include "ir/ir.h"
+#include "ir/overwrites.h"
 
 dx_graph *dx_graph_new(dx_context *ctx)
 {
@@ -48,7 +48,7 @@ const dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length)
     dx_name *name = dx_names_intern(&graph->op_defs, &graph->arena, type, length);
     if (name && !name->meaning) {
         dx_op_def def = {name->text, graph->op_defs.all.count - 1,
-                         length && type[length - 1] == '_'};
+                         dx_names_in_place_op(name->text)};
         name->meaning = dx_arena_copy(&graph->arena, &def, sizeof def);
     }
     return name ? name->meaning : NULL;
@@ -74,6 +74,7 @@ dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count,
                                                   operand_count * sizeof(dx_value *));
     if (!def || !op || !dx_vec_push(graph->ctx, block->ops, op))
         return NULL;
+    graph->has_new_overwrites |= def->is_in_place;
     dx_value *results = (dx_value *)(op + 1);
     *op = (dx_op){.def = def,
                   .name = "",

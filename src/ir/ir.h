@@ -80,7 +80,7 @@ typedef struct dx_attribute {
 typedef struct dx_op_def {
     const char *type;
     uint32_t id;
-    bool is_in_place; /* Paddle's mark: the type ends in an underscore. */
+    bool is_in_place;
 } dx_op_def;
 
 struct dx_value {
@@ -91,7 +91,8 @@ struct dx_value {
     dx_tensor *constant;
     uint32_t id;   /* Dense, in order of creation, like an op's. */
     bool observed; /* The analysis has relied on it: a change must advance the graph's revision. */
-    bool is_volatile; /* Its elements change between reads, so nothing is known of them. */
+    bool is_overwritten; /* An in-place op writes to a buffer that it may share. */
+    bool is_volatile;    /* It is read after that too, so nothing is known of its elements. */
 };
 
 struct dx_op {
@@ -153,7 +154,7 @@ struct dx_graph {
     /* What the analysis has yet to hear of. A new revision makes it start again. */
     uint32_t revision;
     DX_VEC(const dx_op *) changed;
-    bool is_reordered, has_users;
+    bool is_reordered, has_users, has_new_overwrites;
 
     dx_attachment analysis, source;
     void (*load_external)(dx_graph *graph, dx_tensor *tensor); /* Sets its data or its problem. */

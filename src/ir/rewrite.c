@@ -1,6 +1,8 @@
 /* Inserting, moving, rewiring and erasing ops. */
 #include "ir/rewrite.h"
 
+#include "ir/overwrites.h"
+
 /* A pass works its way along a block, so the search spreads out from the last op that was found. */
 static uint32_t index_of(const dx_op *op)
 {
@@ -41,6 +43,8 @@ void dx_move_op(dx_op *op, dx_block *block, const dx_op *anchor)
     if (!dx_vec_reserve(block->graph->ctx, block->ops, (size_t)block->ops.count + 1))
         return;
     unlink_op(op);
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        dx_outdate_overwrites(op->operands[i], op);
     if (block != op->block) {
         /* What was known of it may have rested on the facts of its old block. */
         block->graph->revision++;
@@ -58,8 +62,10 @@ void dx_move_op(dx_op *op, dx_block *block, const dx_op *anchor)
 bool dx_retype_op(dx_op *op, const char *type)
 {
     const dx_op_def *def = dx_op_def_of(op->block->graph, type, strlen(type));
-    if (def)
+    if (def) {
+        op->block->graph->has_new_overwrites |= def->is_in_place || op->def->is_in_place;
         op->def = def;
+    }
     dx_op_changed(op);
     return def != NULL;
 }

@@ -1,4 +1,5 @@
 /* Who uses each value. */
+#include "ir/overwrites.h"
 #include "ir/rewrite.h"
 
 void dx_visit_ops(const dx_block *block, void (*visit)(void *user, dx_op *op), void *user)
@@ -15,6 +16,7 @@ void dx_visit_ops(const dx_block *block, void (*visit)(void *user, dx_op *op), v
 void dx_note_use(const dx_value *value, dx_op *user)
 {
     dx_graph *graph = value ? value->block->graph : NULL;
+    dx_outdate_overwrites(value, user);
     if (!graph || !user || !graph->has_users ||
         !dx_vec_extend(graph->ctx, graph->users, graph->value_count))
         return;
@@ -35,6 +37,7 @@ void dx_note_use(const dx_value *value, dx_op *user)
 void dx_forget_use(const dx_value *value, const dx_op *user)
 {
     dx_graph *graph = value ? value->block->graph : NULL;
+    dx_outdate_overwrites(value, user);
     if (!graph || value->id >= graph->users.count)
         return;
     dx_users *users = &graph->users.items[value->id];

@@ -2,6 +2,7 @@
 #ifndef DX_PASSES_BUFFERS_H
 #define DX_PASSES_BUFFERS_H
 
+#include "ir/overwrites.h"
 #include "passes/edit.h"
 
 /* Whether the op has a form, its type and "_", that writes its result over its first operand. */
@@ -12,8 +13,5 @@ bool dx_reads_only_shape(const dx_op *op, uint32_t operand);
 
 /* How many operands, from the first, its results may share a buffer with. */
 uint32_t dx_shared_operand_count(dx_analysis *analysis, const dx_op *op);
-
-/* The results before this one have buffers of their own all the same. */
-uint32_t dx_first_shared_result(const dx_op *op);
 
 #endif

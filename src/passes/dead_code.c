@@ -33,18 +33,24 @@ static bool has_effects(dx_analysis *analysis, dx_op *op)
     return found;
 }
 
+/* Callers go on feeding every input, and Paddle reads a file of weights by the parameters' order.
+ */
+static bool is_interface(const dx_op *op)
+{
+    return dx_declares_input(op) || strcmp(op->def->type, "builtin.parameter") == 0 ||
+           strcmp(op->def->type, "pd_op.data") == 0;
+}
+
 void dx_mark_live_ops(dx_analysis *analysis, uint8_t *live)
 {
     const dx_block *top = analysis->graph->top;
     marker m = {.ctx = analysis->ctx, .live = live};
     for (uint32_t i = 0; i < top->ops.count; i++) {
         dx_op *op = top->ops.items[i];
-        live[op->id] |= has_effects(analysis, op);
+        live[op->id] |= has_effects(analysis, op) || is_interface(op);
         if (live[op->id])
             (void)dx_vec_push(m.ctx, m.pending, op);
     }
-    for (uint32_t i = 0; i < top->inputs.count; i++)
-        mark_producer(&m, top->inputs.items[i]);
     for (uint32_t i = 0; i < top->outputs.count; i++)
         mark_producer(&m, top->outputs.items[i]);
     while (m.pending.count)

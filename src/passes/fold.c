@@ -38,78 +38,6 @@ dx_dims dx_dims_so_far(const dx_folder *f, const dx_value *value)
     return dims;
 }
 
-static bool read_known(const dx_folder *f, const dx_value *value, dx_known_tensor *tensor)
-{
-    const dx_shape *shape = dx_shape_so_far(f, value);
-    if (!shape || !shape->elements || shape->presence != DX_PRESENT ||
-        (dx_dtype_is_float(shape->dtype) && shape->dtype != DX_FLOAT32))
-        return false;
-    tensor->dims = dx_dims_of(shape);
-    tensor->dtype = shape->dtype;
-    tensor->count = shape->element_count;
-    tensor->is_constant = true;
-    for (int i = 0; i < tensor->count; i++) {
-        dx_expr e = tensor->elements[i] = shape->dtype == DX_FLOAT32
-                                              ? shape->elements[i]
-                                              : dx_simplify(f->env, shape->elements[i]);
-        if (!e || (shape->dtype == DX_FLOAT32 ? dx_real_at(f->analysis, e).kind != DX_REAL_CONSTANT
-                                              : !dx_is_closed(f->analysis, e)))
-            return false;
-        int64_t number;
-        if (shape->dtype != DX_FLOAT32 && dx_is_integer(f->env, e) &&
-            !dx_int_value(f->env, e, &number))
-            return false; /* The size of a tensor that no machine could hold. */
-        tensor->is_constant &= shape->dtype == DX_FLOAT32 || dx_kind(f->env, e) <= DX_EXPR_BOOLEAN;
-    }
-    return true;
-}
-
-void dx_pack_elements(const dx_folder *f, const dx_known_tensor *tensor, unsigned char *bytes)
-{
-    size_t width = dx_dtype_info_of(tensor->dtype)->bytes;
-    for (int i = 0; i < tensor->count; i++) {
-        int64_t bits = 0;
-        if (tensor->dtype == DX_FLOAT32) {
-            float single = (float)dx_real_at(f->analysis, tensor->elements[i]).constant;
-            uint32_t word;
-            memcpy(&word, &single, sizeof word);
-            bits = word;
-        } else {
-            dx_int_value(f->env, dx_as_integer(f->env, tensor->elements[i]), &bits);
-        }
-        for (size_t byte = 0; byte < width; byte++)
-            *bytes++ = (unsigned char)((uint64_t)bits >> 8 * byte);
-    }
-}
-
-/* The entry that all equal tensors share. */
-static dx_name *entry_for(dx_folder *f, const dx_known_tensor *tensor)
-{
-    dx_expr key[2 + DX_MAX_RANK + DX_MAX_ELEMENTS] = {tensor->dtype, (dx_expr)tensor->dims.rank};
-    dx_expr *elements = key + 2 + tensor->dims.rank;
-    memcpy(key + 2, tensor->dims.at, (size_t)tensor->dims.rank * sizeof *key);
-    memcpy(elements, tensor->elements, (size_t)tensor->count * sizeof *key);
-    if (tensor->dtype == DX_FLOAT32)
-        dx_pack_elements(f, tensor, (unsigned char *)elements);
-    return dx_names_intern(&f->tensors, &f->arena, (const char *)key,
-                           (size_t)(elements + tensor->count - key) * sizeof *key);
-}
-
-dx_value *dx_fold_constant(dx_folder *f, const dx_known_tensor *tensor)
-{
-    dx_name *entry = entry_for(f, tensor);
-    if (entry && !entry->meaning)
-        entry->meaning = f->dialect->constant(f, tensor);
-    return entry ? entry->meaning : NULL;
-}
-
-dx_value *dx_fold_integers(dx_folder *f, const dx_expr *integers, int count, int rank)
-{
-    dx_known_tensor tensor = {dx_filled(rank, DX_SMALL(count)), DX_INT64, count, true, {0}};
-    memcpy(tensor.elements, integers, (size_t)count * sizeof *integers);
-    return dx_fold_constant(f, &tensor);
-}
-
 static dx_name *source_entry(dx_folder *f, dx_expr size)
 {
     return dx_names_intern(&f->sources, &f->arena, (const char *)&size, sizeof size);
@@ -123,7 +51,7 @@ const dx_size_source *dx_source_of_size(dx_folder *f, dx_expr size)
 
 static void offer_sizes(dx_folder *f, dx_value *tensor)
 {
-    dx_dims dims = dx_dims_so_far(f, tensor);
+    dx_dims dims = tensor->is_volatile ? DX_SCALAR : dx_dims_so_far(f, tensor);
     for (int axis = 0; axis < dims.rank && dx_shape_so_far(f, tensor)->presence == DX_PRESENT;
          axis++) {
         dx_name *entry = dx_is_small(dims.at[axis]) ? NULL : source_entry(f, dims.at[axis]);
@@ -138,11 +66,13 @@ static uint8_t marks_of(const dx_folder *f, const dx_op *op)
     return op && op->id < f->op_count ? f->marks[op->id] : 0;
 }
 
-/* How many ops would stay for this value alone, at most `budget`. With `keep`, they now do. */
+/* How many ops but constants would stay for this value alone, at most `budget`. With `keep`, they
+ * now do. */
 static int cost_of(dx_folder *f, const dx_value *value, int budget, bool keep)
 {
     const dx_op *op = value ? value->op : NULL;
-    if (!op || (marks_of(f, op) & (CHECKS | NEEDED | COMPUTES)) != COMPUTES || budget <= 0)
+    if (!op || (marks_of(f, op) & (CHECKS | NEEDED | COMPUTES)) != COMPUTES || !op->operand_count ||
+        budget <= 0)
         return 0;
     f->marks[op->id] |= keep ? NEEDED : 0;
     int cost = 1;
@@ -162,14 +92,14 @@ static bool feeds_tensor_op(dx_folder *f, const dx_value *value)
 
 static void fold_known(dx_folder *f, dx_value *value, const dx_known_tensor *tensor)
 {
-    dx_name *entry = entry_for(f, tensor);
+    dx_name *entry = dx_tensor_entry(f, tensor);
     dx_value *same = tensor->is_constant ? dx_fold_constant(f, tensor)
                      : entry             ? entry->meaning
                                          : NULL;
     bool is_needed = feeds_tensor_op(f, value);
-    if (!tensor->is_constant && is_needed && f->dialect->minimal_form) {
+    if (!tensor->is_constant && is_needed) {
         dx_value *minimal =
-            f->dialect->minimal_form(f, tensor, cost_of(f, same ? same : value, MAX_COST, false));
+            dx_minimal_form(f, tensor, cost_of(f, same ? same : value, MAX_COST, false));
         same = minimal ? minimal : same;
     }
     same = same ? same : value;
@@ -228,24 +158,30 @@ static void fold_op(dx_folder *f, dx_op *op)
     bool checks = f->marks[op->id] & CHECKS;
     if (!checks) /* Its facts, if any, are assumptions, which are kept. */
         learn_until(f, f->analysis->runs.items[op->id].journal_length);
-    bool may_go = !checks && op->result_count && !dx_is_graph_output(op->results);
+    /* Two equal values do not stay equal if one is overwritten. */
+    bool may_go = !checks && op->result_count && !dx_is_graph_output(op->results) &&
+                  !op->results->is_overwritten;
     dx_known_tensor tensor;
-    if (may_go && op->result_count == 1 && read_known(f, op->results, &tensor)) {
+    if (may_go && op->result_count == 1 && dx_read_known(f, op->results, &tensor)) {
         fold_known(f, op->results, &tensor);
-    } else if (may_go && f->marks[op->id] & RESIZES && keeps_shape(f, op)) {
+    } else if (may_go && f->marks[op->id] & RESIZES && keeps_shape(f, op) &&
+               !op->operands[0]->is_overwritten) {
         dx_redirect_uses(op->results, op->operands[0], true);
     } else {
-        if (f->dialect->simplify_op)
-            f->dialect->simplify_op(f, checks);
+        f->dialect->simplify_op(f, checks);
         learn_until(f, f->analysis->runs.items[op->id].journal_length);
         for (uint32_t i = 0; i < op->result_count; i++)
             offer_sizes(f, &op->results[i]);
     }
 }
 
-static void note_in_place(void *found, dx_op *op)
+/* A list counts if it only leads to shapes, so its users must have their marks. */
+static bool computes_shape(dx_folder *f, const dx_op *op)
 {
-    *(bool *)found |= op->def->is_in_place;
+    const dx_shape *result = op->result_count == 1 ? dx_shape_so_far(f, op->results) : NULL;
+    return result && !op->results->is_overwritten &&
+           (result->elements ||
+            (strcmp(op->def->type, "builtin.combine") == 0 && !feeds_tensor_op(f, op->results)));
 }
 
 static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
@@ -259,11 +195,10 @@ static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
         else if (op && guard.kind == DX_GUARD_ASSUMED && dx_is_closed(analysis, guard.condition))
             (void)dx_vec_push(analysis->ctx, analysis->kept_guards, guard);
     }
-    for (uint32_t i = 0; i < order.count; i++) {
+    for (uint32_t i = order.count; i-- > 0;) {
         const dx_op *op = order.items[i];
-        const dx_shape *result = op->result_count == 1 ? dx_shape_so_far(f, op->results) : NULL;
         f->marks[op->id] |=
-            (result && result->elements ? COMPUTES : 0) | (only_resizes(f, op) ? RESIZES : 0);
+            (computes_shape(f, op) ? COMPUTES : 0) | (only_resizes(f, op) ? RESIZES : 0);
     }
 }
 
@@ -298,9 +233,7 @@ static void fold_ops(dx_folder *f)
     f->env = dx_env_new(analysis->ctx);
     dx_op_list order = dx_schedule(analysis, false);
     uint8_t *live = f->marks && f->env ? live_ops(f) : NULL;
-    bool writes_in_place = false; /* Then two equal values may not stay equal. */
-    dx_visit_ops(analysis->graph->top, note_in_place, &writes_in_place);
-    if (live && !writes_in_place) {
+    if (live) {
         mark_ops(f, order, live);
         fold_in_order(f, order);
         live = live_ops(f);
@@ -369,6 +302,9 @@ dx_status dx_pass_fold(dx_analysis *analysis)
     dx_names_free(&f.sources);
     dx_names_free(&f.parts);
     dx_arena_free(&f.arena);
+    if (status == DX_OK && f.dialect->declare_types &&
+        (status = dx_analysis_infer_all(analysis)) == DX_OK)
+        f.dialect->declare_types(analysis->graph);
     analysis->allows_empty_inputs = allowed_empty;
     analysis->graph->revision++;
     return status == DX_OK ? dx_memory_status(analysis->ctx) : status;

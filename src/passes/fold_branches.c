@@ -39,6 +39,8 @@ static void inline_branch(dx_folder *f, dx_op *op, dx_block *branch)
         dx_value *result = &op->results[i], *value = branch->outputs.items[i];
         if (dx_is_graph_output(result) && f->dialect->rename)
             value = f->dialect->rename(f, value, result->name);
+        else if (dx_is_graph_output(result) && value->op && !dx_is_graph_output(value))
+            value->name = result->name;
         if (value)
             dx_redirect_uses(result, value, true);
     }

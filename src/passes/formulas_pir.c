@@ -141,13 +141,13 @@ static const char *global_pool(dx_rule *r, const char *text, uint32_t *axes)
 {
     int first = dx_pir_first_spatial(r);
     dx_dims dims = dx_dims_of(dx_current_shape(r->analysis, r->op->results));
-    bool covers_all = dx_attr_flag(r, "global_pooling") || dx_attr_flag(r, "adaptive");
+    bool is_mean = dx_attr_is(r, "pooling_type", "avg");
+    /* Only a mean adapts its window. A maximum takes the size of the result as its window. */
+    bool covers_all = dx_attr_flag(r, "global_pooling") || (is_mean && dx_attr_flag(r, "adaptive"));
     if (!covers_all || dx_dim(dims, first) != DX_ONE || dx_dim(dims, first + 1) != DX_ONE)
         return NULL;
     *axes = first == 1 ? 3U << 1 : 3U << 2;
-    return dx_attr_is(r, "pooling_type", "avg")   ? text
-           : dx_attr_is(r, "pooling_type", "max") ? "amax(x)"
-                                                  : NULL;
+    return is_mean ? text : dx_attr_is(r, "pooling_type", "max") ? "amax(x)" : NULL;
 }
 
 #define BATCH_NORM                                                                                 \

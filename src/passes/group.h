@@ -44,6 +44,18 @@ struct dx_group {
     dx_expr bytes_saved;
 };
 
+/* A group's accesses are its loads and then its stores. */
+static inline int dx_access_count(const dx_group *group)
+{
+    return group->load_count + group->output_count;
+}
+
+static inline dx_access *dx_access_at(const dx_group *group, int index)
+{
+    return index < group->load_count ? &group->loads[index]
+                                     : &group->stores[index - group->load_count];
+}
+
 /* One thing that a host runs: a group, or an op that is in none. */
 typedef struct dx_stage {
     const dx_group *group;
@@ -78,6 +90,9 @@ dx_op_list dx_schedule(dx_analysis *analysis, bool flattened);
 
 /* The value that this one stands for, across the borders of calls and group ops. Takes NULL. */
 const dx_value *dx_behind_borders(const dx_value *value);
+
+/* The reverse for an output: the outermost result that it becomes, whose name the user knows. */
+const dx_value *dx_outside_borders(const dx_value *value);
 
 /* Calls `visit` on each operand of an op, and each outer value that its blocks use. */
 void dx_visit_uses(const dx_op *op, void (*visit)(void *user, const dx_value *value), void *user);

@@ -2,6 +2,8 @@
  *
  * The ops are taken from last to first, and each is offered to the earliest stage that uses it. A
  * group runs at the place of its last op, so all other users come later, and no cycle can form. */
+#include "ir/overwrites.h"
+#include "ir/rewrite.h"
 #include "passes/group.h"
 
 typedef struct stage {
@@ -30,6 +32,7 @@ typedef struct planner {
     dx_member members[DX_MAX_PRIMITIVES]; /* Where a space is worked on. */
     stage *current;
     const dx_op *op;
+    uint32_t next_write; /* The position of the first later op that overwrites a value. */
     bool keeps_shape_users;
 } planner;
 
@@ -83,6 +86,15 @@ static void join(planner *p, stage *s)
                 dx_add(analysis->env, s->traffic, dx_bytes_of(analysis, p->recipe.at[i].value));
 }
 
+/* Whether an in-place op could tell that this one runs at the stage's place, or has no result. */
+static bool crosses_write(const planner *p, const stage *s)
+{
+    for (uint32_t i = 0; i < p->op->operand_count && p->next_write < s->position; i++)
+        if (p->op->operands[i] && p->op->operands[i]->is_overwritten)
+            return true;
+    return p->op->results->is_volatile;
+}
+
 static void offer(planner *p, demand d)
 {
     stage *s = d.earliest;
@@ -94,6 +106,10 @@ static void offer(planner *p, demand d)
     }
     if (d.is_shared && dx_is_view(&p->recipe)) {
         refuse(p, d.user, DX_BECAUSE("is a view that others use too, and costs nothing as it is"));
+        return;
+    }
+    if (crosses_write(p, s)) {
+        refuse(p, d.user, DX_BECAUSE("has a buffer that an op overwrites in place meanwhile"));
         return;
     }
     memcpy(p->members, s->members.items, s->members.count * sizeof(dx_member));
@@ -117,14 +133,30 @@ static void start_stage(planner *p, uint32_t position)
         join(p, s);
 }
 
+static void note_write(void *found, dx_op *op)
+{
+    *(bool *)found |= dx_overwrites(op, 0) || dx_overwrites(op, 1);
+}
+
+static bool writes(const dx_op *op)
+{
+    bool found = false;
+    note_write(&found, (dx_op *)op);
+    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
+        if (a->kind == DX_ATTRIBUTE_BLOCK)
+            dx_visit_ops(a->block, note_write, &found);
+    return found;
+}
+
 static void place(planner *p, const dx_op *op, uint32_t position)
 {
     bool on_host = dx_is_known_on_host(p->analysis, op);
-    if (on_host && !p->keeps_shape_users)
+    if (on_host && !p->keeps_shape_users && !writes(op))
         return;
     p->op = op;
     p->current = NULL;
     dx_read_recipe(p->analysis, op, &p->recipe);
+    p->next_write = p->recipe.problem && writes(op) ? position : p->next_write;
     p->recipe.problem = on_host ? "computes a shape" : p->recipe.problem;
     for (int i = 0; i < p->recipe.count; i++)
         p->recipe.at[i].value = source_of(p, p->recipe.at[i].value);
@@ -211,6 +243,7 @@ dx_fusion *dx_plan_block(dx_analysis *analysis, bool keeps_shape_users)
         fusion->arena.ctx = p->arena.ctx = ctx;
         p->fusion = fusion;
         p->demands = demands;
+        p->next_write = UINT32_MAX;
         p->keeps_shape_users = keeps_shape_users;
         plan(p);
         free(p->stages.items);

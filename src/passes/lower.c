@@ -111,18 +111,12 @@ static int lower_member(lowering *l, int index)
     return own;
 }
 
-static dx_access *access_at(const dx_group *group, int index)
-{
-    return index < group->load_count ? &group->loads[index]
-                                     : &group->stores[index - group->load_count];
-}
-
 /* Whether every access treats this axis and the next as one. */
 static bool can_merge(const dx_group *group, int axis)
 {
     dx_env *env = group->analysis->env;
-    for (int i = 0; i < group->load_count + group->output_count; i++) {
-        const dx_expr *strides = access_at(group, i)->strides;
+    for (int i = 0; i < dx_access_count(group); i++) {
+        const dx_expr *strides = dx_access_at(group, i)->strides;
         if (!strides[axis] ||
             strides[axis] != dx_mul(env, strides[axis + 1], group->extents[axis + 1]))
             return false;
@@ -143,8 +137,8 @@ static void merge_axes(dx_group *group)
         group->extents[axis + 1] =
             dx_mul(group->analysis->env, group->extents[axis], group->extents[axis + 1]);
         remove_at(group->extents, axis);
-        for (int i = 0; i < group->load_count + group->output_count; i++)
-            remove_at(access_at(group, i)->strides, axis);
+        for (int i = 0; i < dx_access_count(group); i++)
+            remove_at(dx_access_at(group, i)->strides, axis);
         group->reduced_rank -= axis >= group->rank - group->reduced_rank;
         group->rank--;
     }

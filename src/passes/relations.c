@@ -304,12 +304,16 @@ uint32_t dx_fusion_broadcast_axes(dx_analysis *analysis, const dx_op *op, size_t
     if (!source)
         return 0;
     int rank = dx_current_shape(analysis, op->results)->rank,
-        added = rank - dx_current_shape(analysis, source)->rank;
-    uint32_t axes = 0;
-    for (int axis = 0; axis < rank; axis++)
-        if (axis < added || dx_analysis_dims_equal(analysis, source, axis - added, op->results,
-                                                   axis) != DX_TRUTH_TRUE)
-            axes |= 1U << axis;
+        own_rank = dx_current_shape(analysis, source)->rank;
+    size_t listed; /* Only cinn_op.broadcast says where the axes go. */
+    const int64_t *targets = dx_op_get_ints(op, "broadcast_axes", &listed);
+    uint32_t axes = rank > 0 ? (1U << rank) - 1 : 0;
+    for (int own = 0; own < own_rank; own++) {
+        int64_t axis = (size_t)own < listed ? targets[own] : rank - own_rank + own;
+        if (axis >= 0 && axis < rank &&
+            dx_analysis_dims_equal(analysis, source, own, op->results, (int)axis) == DX_TRUTH_TRUE)
+            axes &= ~(1U << axis);
+    }
     return axes;
 }
 

@@ -31,6 +31,16 @@ const dx_value *dx_behind_borders(const dx_value *value)
     return value;
 }
 
+const dx_value *dx_outside_borders(const dx_value *value)
+{
+    const dx_block *body = value->block;
+    const dx_op *holder = body->parent;
+    for (uint32_t i = 0; plain_body(holder) == body && i < holder->result_count; i++)
+        if (body->outputs.items[i] == value)
+            return dx_outside_borders(&holder->results[i]);
+    return value;
+}
+
 typedef struct use_visitor {
     void (*visit)(void *user, const dx_value *value);
     void *user;

@@ -30,7 +30,7 @@ static void add_group(dx_report *report, dx_table *table, const dx_group *group,
         dx_text_put(out, " ");
     }
     dx_text_put(out, group->op_count > MAX_TYPES_SHOWN ? "... -> " : "-> ");
-    dx_put_value_label(out, group->outputs[0].value);
+    dx_put_value_label(out, dx_outside_borders(group->outputs[0].value));
     if (group->bytes_saved != DX_ZERO)
         dx_text_format(out, ", saves %s",
                        dx_legend_spell(&report->legend, dx_group_bytes_saved(group)));
@@ -82,7 +82,9 @@ static json_t *buffer_names(dx_report *report, const dx_buffer *buffers, int cou
 {
     json_t *names = json_array();
     for (int i = 0; i < count; i++)
-        dx_json_append(report, names, json_string_nocheck(dx_json_key(report, buffers[i].value)));
+        dx_json_append(
+            report, names,
+            json_string_nocheck(dx_json_key(report, dx_outside_borders(buffers[i].value))));
     return names;
 }
 

@@ -50,7 +50,7 @@ static void add_numbers(dx_table *table, const dx_launcher *launcher, size_t num
     for (int i = DX_BLOCKS; i <= last; i++)
         dx_text_format(out, "%s %" PRId64 ", ", figure_names[i], figure_at(launcher, launch, i));
     dx_text_format(out, "%" PRId64 " launch%s -> ", launches, launches == 1 ? "" : "es");
-    dx_put_value_label(out, launch->kernel.group->outputs[0].value);
+    dx_put_value_label(out, dx_outside_borders(launch->kernel.group->outputs[0].value));
 }
 
 static dx_expr shown(const dx_report *report, dx_expr e)
@@ -75,7 +75,8 @@ static void add_condition(dx_report *report, dx_table *table, const char *name, 
 
 static void add_formulas(dx_report *report, dx_table *table, const dx_kernel *kernel, size_t number)
 {
-    dx_put_value_label(dx_add_group_row(table, number), kernel->group->outputs[0].value);
+    dx_put_value_label(dx_add_group_row(table, number),
+                       dx_outside_borders(kernel->group->outputs[0].value));
     const char *always = "always";
     for (int tiling = 0; tiling < DX_TILING_COUNT; tiling++) {
         const dx_geometry *g = &kernel->geometries[tiling];

@@ -23,7 +23,7 @@ static void add_row(dx_table *table, size_t number, const dx_group *group, const
     put_tenths(out, c->elements && c->seconds > 0 ? (double)c->bytes / c->seconds * 1e-9 : 0,
                "GB/s  ");
     dx_text_put(out, *c->problem ? "WRONG " : "right ");
-    dx_put_value_label(out, group->outputs[0].value);
+    dx_put_value_label(out, dx_outside_borders(group->outputs[0].value));
     if (*c->problem)
         dx_text_format(out, ": %s", c->problem);
     else if (c->undecided)

@@ -1,17 +1,6 @@
 /* How a kernel finds its elements, and which of them it can move as vectors. */
 #include "runtime/kernel.h"
 
-int dx_access_count(const dx_group *group)
-{
-    return group->load_count + group->output_count;
-}
-
-const dx_access *dx_access_at(const dx_group *group, int index)
-{
-    return index < group->load_count ? &group->loads[index]
-                                     : &group->stores[index - group->load_count];
-}
-
 int dx_buffer_count(const dx_group *group)
 {
     return group->input_count + group->output_count;

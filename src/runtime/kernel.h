@@ -88,11 +88,8 @@ bool dx_has_variant(const dx_kernel *kernel, int variant);
 const char *dx_tiling_name(dx_tiling tiling);
 void dx_put_variant(dx_text *out, int variant);
 
-/* addressing.c. Accesses are the loads and then the stores; buffers the inputs and then the
- * outputs. */
+/* addressing.c. Buffers are the inputs and then the outputs. */
 
-int dx_access_count(const dx_group *group);
-const dx_access *dx_access_at(const dx_group *group, int index);
 int dx_buffer_count(const dx_group *group);
 const dx_buffer *dx_buffer_at(const dx_group *group, int index);
 int dx_buffer_of_access(const dx_group *group, int index);

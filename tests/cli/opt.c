@@ -23,6 +23,7 @@ static const struct {
      "// dims_mapping [-1,-1] (resharded) -> [-1,-1]\n"},
     {"dimex opt m.onnx --pass sharding --mesh 2 --shard y=[0]", 0, "// dims_mapping [-1,0] -> [0]\n"},
     {"dimex opt log --program 2 --pass sharding --mesh 2 --shard middle_1=[0,-1]", 1, "would have to reshard x"},
+    {"dimex opt log --pass group --pass explicit-broadcast -o a.pir && dimex fuse a.pir", 0, "pd_op.scale -> middle_1"},
 
     {"dimex opt log --pass tidy", 2, "'tidy' is not a pass"},
     {"dimex opt log --no-need-buffer middle_1", 2, "needs --pass inplace"},

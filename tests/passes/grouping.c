@@ -33,6 +33,9 @@ static const struct {
     {"c = float32[4]; pd_op.relu(pd_op.batch_norm_(float32[n, 4, w], c, c, c, c))", "1 [4*n*w]",
      NULL},
     {"pd_op.sum(pd_op.pow(float32[r, c], y=2.5), [0])", "2 [c | r]", NULL},
+    {"pd_op.pool2d(float32[n, 4, h, w], [1, 1], pooling_type='avg', adaptive=1)", "1 [4*n | h*w]",
+     NULL},
+    {"pd_op.pool2d(float32[n, 4, h, w], [1, 1], pooling_type='max', adaptive=1)", "", NULL},
     {"pd_op.exp(pd_op.relu_(float32[n]))", "1 [n]", NULL},
 
     {"p = Relu(float32[a]); Add(p, float32[b])", "1 [a]; 1 [broadcast(a, b)]",

@@ -135,6 +135,17 @@ START_TEST(tells_broadcast_axes_and_shape_computations)
 }
 END_TEST
 
+START_TEST(tells_the_same_of_paddles_ops)
+{
+    build("p = pd_op.expand(float32[1, c], [5, 4, -1]); s = pd_op.scale(pd_op.shape64(p), [2.0]);"
+          "b = cinn_op.broadcast(float32[3], broadcast_axes=[0], out_shape=[3, 3])");
+    ck_assert_uint_eq(dx_fusion_broadcast_axes(analysis, dx_value_op(v("p")), 0), 3);
+    ck_assert_uint_eq(dx_fusion_broadcast_axes(analysis, dx_value_op(v("b")), 0), 2);
+    ck_assert(dx_fusion_computes_shape(analysis, dx_value_op(v("s"))));
+    ck_assert(!dx_fusion_computes_shape(analysis, dx_value_op(v("p"))));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, tells_kinds, 0, COUNT(kinds));
@@ -142,4 +153,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, picks_a_relation_by_kinds);
     tcase_add_test(tests, relates_dims_by_loops_and_not_by_sizes);
     tcase_add_test(tests, tells_broadcast_axes_and_shape_computations);
+    tcase_add_test(tests, tells_the_same_of_paddles_ops);
 }

@@ -34,6 +34,9 @@ static const struct {
     {X("3x1x") G("3x") TENSOR("[1]") "(%y, %s) = pd_op.squeeze_ (%x, %t); (%dx) = pd_op.squeeze_grad (%s, %g, %t)" BOTH,
      "t = full_int_array(); y = squeeze_(x, t); dx = squeeze_grad(x, g, t)", "float32[3]; float16[3, 1]", ""},
 
+    {X("1x8x") TENSOR("[0]") "(%q) = pd_op.squeeze (%x, %t); (%y, %s) = pd_op.unsqueeze (%q, %t)" Y,
+     "t = full_int_array(); q = squeeze(x, t); y = unsqueeze(q, t)", "float32[1, 8]", ""},
+
     /* A reshape takes the list, else the tensor, else the attribute. Axes prefer the tensor. */
     {X("3x4x") TENSOR("[4,3]") LIST("[12]") "(%y, %s) = reshape2 (%x, %t, %l) {shape:[2,6]}" Y,
      "i = full_int_array(); l = combine(i); y = reshape(x, l)", "float32[12]", ""},
@@ -50,6 +53,10 @@ static const struct {
      "s = data(); y = reshape_grad(s, g)", "float16[3, 4]", "shape:[3,4]} : () -> builtin.tensor<3x4xf32>"},
     {G("3x") "^kw:%kwarg_s : tensor<0x3x1xf32>; (%y) = squeeze2_grad (%kwarg_s, %g) {axes:[1]}" Y,
      "%0 = full_int_array(); y = squeeze_grad(s, g, %0)", "float16[3, 1]", "(builtin.tensor<3x1xf32>,"},
+    {G("3x") "^kw:%kwarg_s : tensor<0x3x1xf32>;" LIST("[1]") "(%y) = squeeze2_grad (%kwarg_s, %g, <<NULL VALUE>>, %l) {axes:[0]}" Y,
+     "i = full_int_array(); l = combine(i); y = squeeze_grad(s, g, l)", "float16[3, 1]", ""},
+    {G("3x") "^kw:%kwarg_s : tensor<0x3x1xf32>;" TENSOR("[1]") LIST("[0]") "(%y) = squeeze2_grad (%kwarg_s, %g, %t, %l)" Y,
+     "t = full_int_array(); i = full_int_array(); l = combine(i); y = squeeze_grad(s, g, t)", "float16[3, 1]", ""},
     {X("3x4x") G("3x4x") "(%y) = reshape2_grad_grad (%x, %g)" Y, "y = reshape_double_grad(x, g)", "float16[3, 4]", ""},
 
     /* Something else reads it. */

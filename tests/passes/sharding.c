@@ -20,6 +20,7 @@ static const struct {
     {BIG, NULL, "y", "---01", "---0 > ---0-"},
     {X("3x4x") RESHAPE("[12]"), NULL, "x", "0-", "-- > -"},
     {X("3x4x") RESHAPE("[3,2,2]"), NULL, "x", "0-", "0- > 0--"}, /* Uneven, but on both sides alike. */
+    {X("0x4x6x") RESHAPE("[0,4,6,1]"), NULL, "x", "-0-", "-0- > -0--"}, /* It is no XShape. */
 
     {X("(n)x(m)x12x") RESHAPE("[0,0,3,4]"), NULL, "x", "0-1", "0-1 > 0-1-"},
     {X("(n)x(m)x") RESHAPE("[-1]"), NULL, "x", "0-", "-- > -"},

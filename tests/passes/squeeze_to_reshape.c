@@ -27,6 +27,8 @@ static const struct {
      "%0 = shape64(x); " SIZE("%1", "%2", "%3") "%4 = full(); %5 = combine(%3, %4); y = reshape(x, %5)", ""},
     {X("3x1x") "(%z) = cinn_op.group () {;" APPLY("squeeze", "[1]") ";}; () = cf.yield (%z)",
      "z = group() { y = reshape(x); yield(y) }", "\"cinn_op.reshape\" (%kwarg_x) {shape:[(Int32)3]}"},
+    {X("3x4x") "(%z) = cinn_op.group () {;" APPLY("unsqueeze", "[1]") ";}; () = cf.yield (%z)",
+     "z = group() { y = reshape(x); yield(y) }", "{shape:[(Int32)3,(Int32)1,(Int32)4]}"},
     /* The axis goes only if n is 1. */
     {X("(n)x4x") APPLY("squeeze", "[0]"), "%0 = full_int_array(); y = squeeze(x, %0)", ""},
 };

@@ -43,24 +43,6 @@ static const struct {
     {2, DX_COLUMNS, {{24, 3000}, {2051, 5}}},   {3, DX_COLUMNS, {{4, 9001}, {131, 65}}},
 };
 
-/* PoCL and its compiler keep memory until the process ends. */
-const char *__lsan_default_suppressions(void); /* NOLINT */
-const char *__lsan_default_suppressions(void)  /* NOLINT */
-{
-    return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libOpenCL\n";
-}
-
-static dx_device *open_device(bool optimizes)
-{
-    /* Otherwise PoCL compiles again for each block size. */
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-    setenv("POCL_EXTRA_BUILD_FLAGS", optimizes ? "" : "-cl-opt-disable", 1); /* Twice as quick. */
-    dx_device *device = dx_device_open(ctx, DX_BACKEND_OPENCL);
-    if (!device)
-        (void)fprintf(stderr, "skipped: %s\n", dx_context_message(ctx));
-    return device;
-}
-
 static dx_checkup check_group(planned plan, size_t group, uint32_t unaligned)
 {
     dx_checkup checkup = {.seed = group, .unaligned = unaligned};

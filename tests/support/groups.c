@@ -300,3 +300,21 @@ const char *show_variant(int variant)
     dx_put_variant(&text, variant);
     return keep_text(dx_text_finish(&text));
 }
+
+/* PoCL and its compiler keep memory until the process ends. */
+const char *__lsan_default_suppressions(void); /* NOLINT */
+const char *__lsan_default_suppressions(void)  /* NOLINT */
+{
+    return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libOpenCL\n";
+}
+
+dx_device *open_device(bool optimizes)
+{
+    /* Otherwise PoCL compiles again for each block size. */
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    setenv("POCL_EXTRA_BUILD_FLAGS", optimizes ? "" : "-cl-opt-disable", 1); /* Twice as quick. */
+    dx_device *device = dx_device_open(ctx, DX_BACKEND_OPENCL);
+    if (!device)
+        (void)fprintf(stderr, "skipped: %s\n", dx_context_message(ctx));
+    return device;
+}

@@ -22,6 +22,9 @@ sized_graph sized_program(const char *program, const int64_t sizes[4]);
 /* A few ops in a row, with broadcasts, views, reductions, masks and several outputs. */
 sized_graph random_graph(void);
 
+/* An OpenCL device; NULL, after a message, if there is none. */
+dx_device *open_device(bool optimizes);
+
 typedef struct planned {
     dx_fusion *fusion;
     dx_launcher *launcher;

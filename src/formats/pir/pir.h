@@ -127,10 +127,8 @@ void dx_pir_list_attributes(const dx_op *op, bool regions, dx_attribute_list *li
 /* The type that Paddle would give a value of its inferred shape. NULL on failure. */
 const dx_type *dx_pir_inferred_type(const dx_value *value);
 
-/* overwrites.c */
-
-/* Sets is_volatile on the values that need it. */
-void dx_pir_find_overwrites(dx_graph *graph);
+/* Gives every result a type, with a number for each dim that has turned out to be static. */
+void dx_pir_declare_types(dx_graph *graph);
 
 /* reader.c */
 

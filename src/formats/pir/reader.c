@@ -211,8 +211,6 @@ dx_graph *dx_pir_read_bytes(dx_context *ctx, const void *bytes, size_t size, int
         reader.graph->source = (dx_attachment){reader.source, free_source};
         read_either(&reader, bytes ? (dx_span){bytes, size} : dx_span_of(""), program);
     }
-    if (dx_pir_reading(&reader))
-        dx_pir_find_overwrites(reader.graph);
     dx_names_free(&reader.values);
     dx_names_free(&reader.public_names);
     dx_text_free(&reader.scratch);

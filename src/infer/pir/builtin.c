@@ -12,6 +12,22 @@ void dx_pir_identity(dx_rule *r)
     dx_copy_result(r, 0, dx_operand(r, 0));
 }
 
+/* The target takes the source's dims too, but a value has one shape for all its readers. */
+static void infer_assign_out(dx_rule *r)
+{
+    const dx_shape *source = dx_operand(r, 0), *target = dx_operand(r, 1);
+    dx_pir_identity(r);
+    if (!dx_is_ranked(source) || !dx_is_ranked(target) || !r->op->operands[1]->is_volatile)
+        return;
+    bool stays = source->rank == target->rank;
+    for (int i = 0; stays && i < source->rank; i++)
+        stays = dx_rely_on(r, dx_eq(r->env, source->dims[i], target->dims[i]),
+                           DX_BECAUSE("assigns a size of $1 to one of $2, which is read again",
+                                      source->dims[i], target->dims[i]));
+    if (!stays)
+        dx_reject(r, "it changes the shape of a value that is read again, which is not supported");
+}
+
 static void infer_nothing(dx_rule *r)
 {
     (void)r;
@@ -65,7 +81,7 @@ const dx_builtin dx_pir_builtin[] = {
     {"builtin.split", infer_split, 0},
     {"cinn_op.yield_store", dx_pir_identity, 0},
     PD_OP("assert", infer_nothing, 0),
-    PD_OP("assign_out_", dx_pir_identity, 0),
+    PD_OP("assign_out_", infer_assign_out, 0),
     PD_OP("data", infer_data, 0),
     PD_OP("depend", dx_pir_identity, 0),
     PD_OP("fetch", dx_pir_identity, 0),

@@ -1,4 +1,4 @@
-/* Normalization, softmax, recurrent layers and quantization. */
+/* Normalization, softmax, attention, recurrent layers and quantization. */
 #include "infer/pir/rules.h"
 
 /* Results 1 to `last`, which a layer keeps in float32 at least. */
@@ -80,6 +80,36 @@ static void infer_norm(dx_rule *r)
                       dx_reduce_dims(x, 1U << dx_pir_axis(r, "axis", DX_NO_OPERAND, x.rank), true));
 }
 
+/* The long form has a bias, a residual and its own result for their sum, and may quantize. */
+static void infer_rms_norm(dx_rule *r)
+{
+    enum {
+        RESIDUAL = 2
+    };
+    for (int i = 1; i < dx_result_count(r); i++)
+        set_scratch(r, i);
+    double quant_scale = 0;
+    dx_real_value(r, dx_pir_element(r, "quant_scale", DX_NO_OPERAND, DX_FLOAT64), &quant_scale);
+    const dx_type *declared = dx_result_count(r) ? r->op->results[0].type : NULL;
+    if (quant_scale > 0 || (declared && declared->dtype))
+        dx_set_dtype(r, 0, declared ? declared->dtype : DX_DTYPE_UNKNOWN);
+    dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
+    if (dx_has_operand(r, RESIDUAL)) {
+        dx_set_dtype(r, 1, dx_operand(r, RESIDUAL)->dtype);
+        dx_copy_dims(r, 1, dx_operand(r, 0));
+    }
+}
+
+/* The operands are [batch, length, heads, width]. The other results are padded to suit the GPU. */
+static void infer_flash_attention(dx_rule *r)
+{
+    for (int i = 1; i < dx_result_count(r); i++)
+        set_scratch(r, i);
+    dx_dims dims = dx_operand_of_rank(r, 0, 4);
+    dims.at[3] = dx_operand_of_rank(r, 2, 4).at[3];
+    dx_set_result(r, 0, dims);
+}
+
 static void infer_rnn(dx_rule *r)
 {
     enum {
@@ -140,6 +170,9 @@ const dx_builtin dx_pir_layers[] = {
     PD_OP("add_position_encoding", dx_pir_like_input, 0),
     PD_OP("fused_softmax_mask", dx_pir_like_input, 0),
     PD_OP("fused_softmax_mask_upper_triangle", dx_pir_like_input, 0),
+    PD_OP("flash_attn", infer_flash_attention, 0),
+    PD_OP("fused_rms_norm_quant", infer_rms_norm, 0),
+    PD_OP("rms_norm", infer_rms_norm, 0),
     PD_OP("rnn", infer_rnn, 0),
 
     PD_OP("dequantize_linear", infer_quantize_linear, 0),

@@ -16,6 +16,11 @@ static const program_row rows[] = {
     {"y, a, states = pd_op.rnn(float32[t, b, 8], builtin.combine(float32[1, b, 5], float32[1, b, "
      "5]), hidden_size=5); h, c = builtin.split(states)",
      "float32[1, b, 5]; float32[1, b, 5]", ""},
+    {"pd_op.flash_attn(float16[b, s, 4, 16], float16[b, t, 2, 16], float16[b, t, 2, 8])",
+     "float16[b, s, 4, 8]", ""},
+    {"pd_op.rms_norm(float16[b, s, 8], float16[8], normalized_shape=[8])", "float16[b, s, 8]", ""},
+    {"y, sum = pd_op.rms_norm(float16[b, 8], _, float16[b, 8], float16[8], quant_scale=-1.0)",
+     "float16[b, 8]; float16[b, 8]", ""},
     {"y, scales = pd_op.fake_channel_wise_quantize_abs_max(float32[a, b], quant_axis=1)",
      "float32[a, b]; float32[b]", ""},
 };

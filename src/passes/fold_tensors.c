@@ -1,0 +1,79 @@
+/* The small tensors that folding knows, each made once. */
+#include "dimexpr/store.h"
+#include "passes/fold.h"
+
+bool dx_read_known(const dx_folder *f, const dx_value *value, dx_known_tensor *tensor)
+{
+    const dx_shape *shape = dx_shape_so_far(f, value);
+    if (!shape || !shape->elements || shape->presence != DX_PRESENT ||
+        (dx_dtype_is_float(shape->dtype) && shape->dtype != DX_FLOAT32))
+        return false;
+    tensor->dims = dx_dims_of(shape);
+    tensor->dtype = shape->dtype;
+    tensor->count = shape->element_count;
+    tensor->is_constant = true;
+    for (int i = 0; i < tensor->count; i++) {
+        dx_expr e = tensor->elements[i] = shape->dtype == DX_FLOAT32
+                                              ? shape->elements[i]
+                                              : dx_simplify(f->env, shape->elements[i]);
+        if (!e || (shape->dtype == DX_FLOAT32 ? dx_real_at(f->analysis, e).kind != DX_REAL_CONSTANT
+                                              : !dx_is_closed(f->analysis, e)))
+            return false;
+        int64_t number;
+        if (shape->dtype != DX_FLOAT32 && dx_is_integer(f->env, e) &&
+            !dx_int_value(f->env, e, &number))
+            return false; /* The size of a tensor that no machine could hold. */
+        tensor->is_constant &= shape->dtype == DX_FLOAT32 || dx_kind(f->env, e) <= DX_EXPR_BOOLEAN;
+    }
+    return true;
+}
+
+void dx_pack_elements(const dx_folder *f, const dx_known_tensor *tensor, unsigned char *bytes)
+{
+    size_t width = dx_dtype_info_of(tensor->dtype)->bytes;
+    for (int i = 0; i < tensor->count; i++) {
+        int64_t bits = 0;
+        if (tensor->dtype == DX_FLOAT32) {
+            float single = (float)dx_real_at(f->analysis, tensor->elements[i]).constant;
+            uint32_t word;
+            memcpy(&word, &single, sizeof word);
+            bits = word;
+        } else {
+            dx_int_value(f->env, dx_as_integer(f->env, tensor->elements[i]), &bits);
+        }
+        for (size_t byte = 0; byte < width; byte++)
+            *bytes++ = (unsigned char)((uint64_t)bits >> 8 * byte);
+    }
+}
+
+dx_name *dx_tensor_entry(dx_folder *f, const dx_known_tensor *tensor)
+{
+    dx_expr key[2 + DX_MAX_RANK + DX_MAX_ELEMENTS] = {tensor->dtype, (dx_expr)tensor->dims.rank};
+    dx_expr *elements = key + 2 + tensor->dims.rank;
+    memcpy(key + 2, tensor->dims.at, (size_t)tensor->dims.rank * sizeof *key);
+    memcpy(elements, tensor->elements, (size_t)tensor->count * sizeof *key);
+    if (tensor->dtype == DX_FLOAT32)
+        dx_pack_elements(f, tensor, (unsigned char *)elements);
+    return dx_names_intern(&f->tensors, &f->arena, (const char *)key,
+                           (size_t)(elements + tensor->count - key) * sizeof *key);
+}
+
+dx_value *dx_fold_emit(dx_folder *f, const char *type, dx_value *const *operands, size_t count)
+{
+    return dx_op_result(dx_op_insert_before(f->op, type, NULL, operands, count, 1), 0);
+}
+
+dx_value *dx_fold_constant(dx_folder *f, const dx_known_tensor *tensor)
+{
+    dx_name *entry = dx_tensor_entry(f, tensor);
+    if (entry && !entry->meaning)
+        entry->meaning = f->dialect->constant(f, tensor);
+    return entry ? entry->meaning : NULL;
+}
+
+dx_value *dx_fold_integers(dx_folder *f, const dx_expr *integers, int count, int rank)
+{
+    dx_known_tensor tensor = {dx_filled(rank, DX_SMALL(count)), DX_INT64, count, true, {0}};
+    memcpy(tensor.elements, integers, (size_t)count * sizeof *integers);
+    return dx_fold_constant(f, &tensor);
+}

@@ -1,0 +1,112 @@
+#include "base/text.h"
+#include "support/pir_texts.h"
+
+/* clang-format off */
+#define X "(%x) = pd_op.data () {name:'x'} : () -> tensor<(a)x(b)x4xf32>; (%s) = pd_op.shape64 (%x);"
+#define LIST(name, value) "(" name ") = pd_op.full_int_array () {dtype:int64,value:" value "};"
+#define NUMBER(name, value) "(" name ") = pd_op.full () {dtype:int64,shape:[],value:" value "};"
+#define DIM(name, from, to) \
+    "(" name ") = pd_op.slice (%s) {axes:[0],starts:[" from "],ends:[" to "],decrease_axis:[0]};"
+#define SIZES X DIM("%a", "0", "1") DIM("%b", "1", "2") DIM("%four", "2", "3")
+#define STACK(name, items) "(%l) = builtin.combine (" items "); (" name ") = pd_op.stack (%l);"
+#define OP(results, rest) "(" results ") = pd_op." rest ";"
+#define EXP(operand) OP("%y", "exp (" operand ")") "() = cf.yield (%y)"
+#define EMPTY(operand) OP("%y", "empty (" operand ")") "() = cf.yield (%y)"
+#define IF(condition) \
+    "(%w) = builtin.parameter () : () -> tensor<4xf32>;" SIZES NUMBER("%k", "4") OP("%c", condition) \
+    "(%r) = pd_op.if (%c) {;" OP("%p", "relu (%x)") "() = cf.yield (%p); } else {;" \
+    OP("%q", "add (%x, %w)") "() = cf.yield (%q); };" EXP("%r")
+
+static const struct {
+    const char *program, *fact, *ops;
+} rows[] = {
+    {SIZES OP("%n", "multiply (%four, %four)") STACK("%t", "%n, %four") EMPTY("%t"), NULL,
+     "data full_int_array empty"},
+
+    /* Ops that change nothing, and one like each that does. */
+    {SIZES STACK("%t", "%a, %b, %four") OP("%v", "reshape (%x, %t)") EXP("%v"), NULL, "data exp"},
+    {X OP("%v", "expand (%x, %s)") EXP("%v"), NULL, "data exp"},
+    {X LIST("%t", "[1,-1,-1,4]") OP("%v", "expand (%x, %t)") EXP("%v"), NULL, "data full_int_array expand exp"},
+    {X OP("%v", "slice (%x) {axes:[1],starts:[0],ends:[2147483647]}") EXP("%v"), NULL, "data exp"},
+    {X OP("%v", "strided_slice (%x) {axes:[2],starts:[-1],ends:[-9],strides:[-1]}") EXP("%v"), NULL,
+     "data strided_slice exp"},
+    {X OP("%v", "cast (%x) {dtype:float32}") EXP("%v"), NULL, "data exp"},
+
+    /* Minimal forms. */
+    {SIZES OP("%m", "add (%a, %b)") OP("%n", "subtract (%m, %a)") STACK("%t", "%n") EMPTY("%t"), NULL,
+     "data shape64 full_int_array full_int_array slice empty"},
+    {SIZES OP("%m", "add (%b, %b)") OP("%n", "add (%m, %m)") OP("%o", "floor_divide (%n, %four)")
+     OP("%p", "multiply (%o, %a)") STACK("%t", "%p, %four") EMPTY("%t"), NULL,
+     "data shape64 slice slice full multiply combine stack empty"},
+    {SIZES OP("%m", "add (%a, %b)") OP("%n", "add (%m, %a)") OP("%o", "subtract (%n, %b)")
+     STACK("%t", "%o, %four") EMPTY("%t"), NULL,
+     "data shape64 full_int_array full_int_array slice full_int_array multiply full_int_array combine "
+     "concat empty"},
+
+    /* A 0 in the target would copy no dim from an empty tensor. */
+    {SIZES NUMBER("%k", "2") "(%l) = builtin.combine (%a, %b, %k, %k);" OP("%v", "reshape (%x, %l)") EXP("%v"),
+     NULL, "data shape64 slice slice full combine reshape exp"},
+    {SIZES NUMBER("%k", "2") "(%l) = builtin.combine (%a, %b, %k, %k);" OP("%v", "reshape (%x, %l)") EXP("%v"),
+     "a >= 1 and b >= 1", "data full_int_array reshape exp"},
+
+    /* Inputs and parameters stay, even if only a branch that goes has used them. */
+    {"(%u) = pd_op.data () {name:'u'} : () -> tensor<2xf32>;" X EXP("%x"), NULL, "data data exp"},
+    {IF("equal (%four, %k)"), NULL, "parameter data relu exp"},
+    {IF("less_than (%a, %k)"), "a >= 9", "parameter data add exp"},
+    {IF("less_than (%a, %k)"), NULL, "parameter data shape64 slice full less_than if exp"},
+
+    /* An in-place op keeps only its own buffer out of it. */
+    {X OP("%v", "expand (%x, %s)") OP("%e", "exp (%v)") OP("%r", "relu_ (%e)") EXP("%r"), NULL, "data exp relu_ exp"},
+    {X OP("%v", "tile (%x) {repeat_times:[1]}") OP("%r", "relu_ (%v)") EXP("%x"), NULL, "data tile relu_ exp"},
+    {X LIST("%i", "[2]") LIST("%j", "[2]") OP("%n", "increment_ (%i)") EMPTY("%j"), NULL,
+     "data full_int_array full_int_array increment_ empty"},
+};
+/* clang-format on */
+
+static const char *without_dialects(const char *types)
+{
+    dx_text text = {.ctx = ctx};
+    for (const char *dot; (dot = strchr(types, '.')); types = dot + 1)
+        dx_text_format(&text, "%s%.*s", text.bytes.count ? " " : "", (int)strcspn(dot + 1, " "),
+                       dot + 1);
+    return keep_text(dx_text_finish(&text));
+}
+
+static dx_graph *build_assuming(const char *program, const char *fact)
+{
+    dx_graph *graph = build_pir(program);
+    if (fact)
+        assert_succeeds(dx_analysis_assume(dx_graph_analysis(graph), parse(fact)));
+    return graph;
+}
+
+START_TEST(folds)
+{
+    dx_graph *graph = build_assuming(rows[_i].program, rows[_i].fact);
+    apply_pass(graph, dx_pass_fold);
+    ck_assert_str_eq(without_dialects(show_op_types(graph)), rows[_i].ops);
+}
+END_TEST
+
+/* Paddle refuses a list whose type is not its items', and a loop whose types differ. */
+START_TEST(declares_static_types_but_for_loops)
+{
+    dx_graph *graph =
+        build_assuming("(%x) = pd_op.data () {name:'x'} : () -> tensor<(n)xf32>; ^%c : tensor<b>;"
+                       "(%e) = pd_op.exp (%x) -> tensor<-1xf32>;"
+                       "(%r) = pd_op.while (cond=%c, inputs=%e) -> tensor<-1xf32> {; ^%i; () = "
+                       "cf.yield (%c, %i); };"
+                       "(%l) = builtin.combine (%e, %r) -> vec[tensor<-1xf32>,tensor<-1xf32>];"
+                       "(%y) = pd_op.stack (%l) -> tensor<2x-1xf32>; () = cf.yield (%y)",
+                       "n == 5");
+    assert_succeeds(dx_pass_fold(dx_graph_analysis(graph)));
+    assert_contains(print_pir(graph), "(vec[builtin.tensor<5xf32>,builtin.tensor<-1xf32>]) -> "
+                                      "builtin.tensor<2x5xf32>");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, folds, 0, COUNT(rows));
+    tcase_add_test(tests, declares_static_types_but_for_loops);
+}
