@@ -29,12 +29,8 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from tools.formula_models import SIZES, formula_models, uncovered_operators
+from tools.probes import Probe, Record, first_difference
 from tools.reports import Report
-
-Record = Mapping[str, Any]
-
-# onnxruntime approximates erf, tanh and the like, and rounds float16 between ops.
-TOLERANCES = {"float32": 1e-5, "float16": 2e-3}
 
 
 def arrays_of(record: Record) -> dict[str, NDArray[Any]]:
@@ -46,35 +42,17 @@ def arrays_of(record: Record) -> dict[str, NDArray[Any]]:
     }
 
 
-class Subject:
+class Subject(Probe):
     """A model, and a probe that runs on it."""
 
     def __init__(self, build: Path, model: Path, truth: Record, counts: Counter[str]) -> None:
         self.build, self.model, self.truth, self.counts = build, model, truth, counts
         self.facts: list[str] = truth.get("assume", [])
         self.report = Report.infer(build / "dimex", model, self.facts)
-        self.probe = subprocess.Popen(
-            [str(build / "tools" / "probe"), str(model), *self.facts],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        self.about = self.ask(None)
-
-    def ask(self, question: Record | None) -> Any:
-        assert self.probe.stdin and self.probe.stdout
-        if question:
-            print(json.dumps(question), file=self.probe.stdin, flush=True)
-        return json.loads(self.probe.stdout.readline())
+        super().__init__(build, model, self.facts)
 
     def arguments(self, program: str, record: Record) -> list[int]:
-        arrays = arrays_of(record)
-        return [
-            arrays[p["value"]].shape[p["axis"]]
-            if p["element"] < 0
-            else int(arrays[p["value"]].flat[p["element"]])
-            for p in self.about[program]
-        ]
+        return self.arguments_from(program, arrays_of(record))
 
     def runs_by_size(self) -> list[Record]:
         return sorted(
@@ -179,16 +157,10 @@ def compare_groups(subject: Subject, folder: Path, run: Record) -> Iterator[str]
         subject.counts["groups"] += 1
     results = run_onnxruntime(model, feeds, outputs) if outputs else []
     for name, result, (values, slack) in zip(outputs, results, expected, strict=True):
-        tolerance = TOLERANCES.get(result.dtype.name, 0)
-        found = result.ravel().astype(np.float64)
-        with np.errstate(invalid="ignore"):
-            agrees = (found == values) | (np.isnan(found) & np.isnan(values)) | np.isinf(slack)
-            agrees |= abs(found - values) <= slack + tolerance * (1 + abs(values))
-        subject.counts["elements"] += found.size
+        subject.counts["elements"] += result.size
         subject.counts["undecided"] += int(np.isinf(slack).sum())
-        if not agrees.all():
-            at = int(np.argmin(agrees))
-            yield f"element {at} of {name} is {found[at]}, and the evaluator has {values[at]}"
+        if difference := first_difference(name, result, values, slack):
+            yield difference
 
 
 def check_evaluator(subject: Subject, folder: Path) -> Iterator[str]:
@@ -260,7 +232,7 @@ def main() -> None:
         )
         for name, model, truth in models:
             subject = Subject(options.build, model, truth, counts)
-            with subject.probe, tempfile.TemporaryDirectory() as folder:
+            with subject.process, tempfile.TemporaryDirectory() as folder:
                 faults = list(checks[options.check](subject, Path(folder)))
             if of_formulas and not subject.about["plan"]["groups"]:
                 faults.append("it has no kernel")

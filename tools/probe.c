@@ -4,8 +4,9 @@
  * the model, and then answers each line of JSON that it reads with one:
  *
  *     {"run": ARGUMENTS}                        the dims of all closed values, or why it refuses
- *     {"evaluate": ARGUMENTS, "into": FOLDER}   writes GROUP.BUFFER: random inputs in their dtype,
- *                                               and outputs as pairs of doubles: value and slack */
+ *     {"evaluate": ARGUMENTS, "into": FOLDER}   writes GROUP.BUFFER: inputs in their dtype, random
+ *                                               unless the file is there, and outputs as pairs of
+ *                                               doubles: value and slack */
 #include "runtime/launcher.h"
 
 #include <dimex/dimex.h>
@@ -103,17 +104,34 @@ static json_t *run(const dx_program *program, const json_t *list)
     return reply;
 }
 
-static void save(const char *folder, size_t group, int buffer, void *data, int64_t bytes)
+static FILE *open_buffer(const char *folder, size_t group, int buffer, const char *mode)
 {
     dx_text path = {.ctx = ctx};
     dx_text_format(&path, "%s/%zu.%d", folder, group, buffer);
-    FILE *file = fopen(dx_text_view(&path), "wb");
+    FILE *file = fopen(dx_text_view(&path), mode);
+    dx_text_free(&path);
+    return file;
+}
+
+static void save(const char *folder, size_t group, int buffer, void *data, int64_t bytes)
+{
+    FILE *file = open_buffer(folder, group, buffer, "wb");
     if (!file || fwrite(data, 1, (size_t)bytes, file) != (size_t)bytes || fclose(file)) {
-        perror(dx_text_view(&path));
+        perror(folder);
         exit(EXIT_FAILURE);
     }
-    dx_text_free(&path);
     free(data);
+}
+
+/* False if there is no such file. */
+static bool load(const char *folder, size_t group, int buffer, void *data, int64_t bytes)
+{
+    FILE *file = open_buffer(folder, group, buffer, "rb");
+    if (file && (fread(data, 1, (size_t)bytes, file) != (size_t)bytes || fclose(file))) {
+        (void)fprintf(stderr, "probe: input %d of group %zu is too short\n", buffer, group);
+        exit(EXIT_FAILURE);
+    }
+    return file != NULL;
 }
 
 static void evaluate_group(const dx_launch *launch, size_t number, dx_binding sizes,
@@ -125,8 +143,9 @@ static void evaluate_group(const dx_launch *launch, size_t number, dx_binding si
     for (int i = 0; i < group->input_count; i++) {
         dx_dtype dtype = group->inputs[i].dtype;
         inputs[i] = need(malloc((size_t)launch->bytes[i] + 1));
-        dx_fill_randomly(inputs[i], dtype, launch->bytes[i] / dx_dtype_info_of(dtype)->bytes,
-                         (uint64_t)i);
+        if (!load(folder, number, i, inputs[i], launch->bytes[i]))
+            dx_fill_randomly(inputs[i], dtype, launch->bytes[i] / dx_dtype_info_of(dtype)->bytes,
+                             (uint64_t)i);
     }
     need(dx_evaluate_group(group, sizes, inputs, outputs) == DX_OK ? ctx : NULL);
     for (int i = 0; i < group->input_count; i++)

@@ -22,8 +22,10 @@ from tools.reports import NeverRuns, Report
 
 CASES = tensor_cases.CASES + layer_cases.CASES
 
-# Paddle's Python has no way to build these.
-UNBUILDABLE = re.compile(r"shape_broadcast|double_grad|reshape2|squeeze2|_xshape|contiguous_range")
+# Paddle's Python has no way to build these, or the last two none without a GPU.
+UNBUILDABLE = re.compile(
+    r"shape_broadcast|double_grad|reshape2|squeeze2|_xshape|contiguous_range|flash_attn|\.rms_norm"
+)
 
 DYNAMIC_AXES: list[tuple[int, ...]] = [(0, 1, 2, 3, 4), (0, 2, 3, 4), (0, 1, 2), (0,)]
 

@@ -1,6 +1,8 @@
 """Check that Paddle loads what `dimex opt` writes, and computes the same outputs from it.
 
 python -m tools.paddle.check_passes --tool build/dimex '' inplace squeeze-to-reshape,inplace
+
+In place of a pass, `bind` folds with the sizes of one run, and counts what stays dynamic.
 """
 
 # mypy: disable-error-code="misc"
@@ -20,6 +22,7 @@ import paddle
 from paddle import Tensor, nn
 
 from tools.paddle.networks import NETWORKS, Network
+from tools.paddle.runs import named_values
 
 RUNS = 3
 Arrays = list[np.ndarray[Any, Any]]
@@ -38,13 +41,40 @@ class Views(nn.Layer):
         return paddle.sin(wide), first, y * 3, flat, paddle.full_like(z, 7), z.shape[1] + rows
 
 
+class Idle(nn.Layer):
+    """A branch that never runs, with an input and weights of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.taken, self.never, self.last = nn.Linear(4, 4), nn.Linear(4, 4), nn.Linear(4, 3)
+
+    def forward(self, x: Tensor, spare: Tensor) -> Tensor:
+        return self.last(self.taken(x) if paddle.shape(x)[1] == 4 else self.never(x) + spare.sum())
+
+
+class Sizes(nn.Layer):
+    """Ops that change nothing, and sizes that are computed the long way."""
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        a, b = paddle.shape(x)[0], paddle.shape(x)[1]
+        same = x.reshape([a, b, 4]).expand([a, b, 4])[:, 0:b].tile([1, 1, 1]).transpose([0, 1, 2])
+        rows = paddle.concat([same, x], 1).reshape([(a * b * 6 + a * b * 2) // 4, 4])
+        half = paddle.maximum((2 * b + 6) // 4 + a - a, paddle.minimum(a + 1, a + 2) - 1)
+        filled = paddle.ones(paddle.stack([half, (b + a) * 3 - 2 * b - 3 * a, a * 0 + 2]))
+        return rows + 1, filled, paddle.arange(half * 2 - half)
+
+
+def with_empty_inputs(build: type[nn.Layer]) -> Network:
+    sizes = {"a": range(1, 9), "b": range(1, 9)}
+    return Network(build, {"x": ("float32", ["a", "b", 4])}, sizes, [{"a": 0}, {"b": 0}])
+
+
 OWN = {
-    "views": Network(
-        Views,
-        {"x": ("float32", ["a", "b", 4])},
-        {"a": range(1, 5), "b": range(1, 5)},
-        [{"a": 0}, {"b": 0}],
-    )
+    "idle": Network(
+        Idle, {"x": ("float32", ["a", 4]), "spare": ("float32", ["a"])}, {"a": range(1, 9)}
+    ),
+    "sizes": with_empty_inputs(Sizes),
+    "views": with_empty_inputs(Views),
 }
 
 
@@ -84,13 +114,32 @@ def op_counts(tool: str, program: Path) -> Counter[str]:
     return Counter(line.split('"')[1] for line in text.splitlines() if ') = "' in line)
 
 
-def rewrite(tool: str, prefix: Path, passes: str) -> Path:
+def binding(network: Network, feed: Arrays) -> str:
+    return ",".join(
+        f"{name}_dim{axis}={array.shape[axis]}"
+        for (name, (_, dims)), array in zip(network.inputs.items(), feed, strict=True)
+        for axis, dim in enumerate(dims)
+        if isinstance(dim, str)
+    )
+
+
+def rewrite(tool: str, prefix: Path, passes: str, sizes: str) -> Path:
     target = prefix.with_name(f"{prefix.name}_{passes or 'unchanged'}")
     for beside in prefix.parent.glob(f"{prefix.name}.pdiparams*"):
         shutil.copy(beside, str(target) + beside.name.removeprefix(prefix.name))
-    options = [word for name in passes.split(",") if name for word in ("--pass", name)]
-    subprocess.run([tool, "opt", f"{prefix}.json", *options, "-o", f"{target}.json"], check=True)
+    command = [tool, "opt", f"{prefix}.json", "-o", f"{target}.json"]
+    for name in filter(None, passes.split(",")):
+        command += ["--pass", "fold", "--bind", sizes] if name == "bind" else ["--pass", name]
+    done = subprocess.run(command, check=False, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
     return target
+
+
+def dynamic_count(prefix: Path) -> int:
+    """Of the top-level tensors, as Paddle reads their types."""
+    layer = paddle.jit.load(str(prefix))  # The values live no longer than this.
+    return sum(-1 in value.shape for value in named_values(layer.program()).values())
 
 
 def are_equal(expected: list[Arrays], actual: list[Arrays]) -> bool:
@@ -111,11 +160,17 @@ def check(tool: str, name: str, prefix: Path, pipelines: list[str]) -> int:
     expected, before = run(prefix, feeds), op_counts(tool, prefix.with_suffix(".json"))
     wrong = 0
     for passes in pipelines:
-        target = rewrite(tool, prefix, passes)
-        same = are_equal(expected, run(target, feeds))
-        gone = (before - op_counts(tool, Path(f"{target}.json"))).total()
-        verdict = "same" if same else "DIFFERENT"
-        print(f"{name:20}{passes or 'unchanged':30}{verdict:11}{gone} of {before.total()} ops gone")
+        target = rewrite(tool, prefix, passes, binding(network, feeds[0]))
+        is_bound = "bind" in passes.split(",")
+        count = 1 if is_bound else len(feeds)
+        same = are_equal(expected[:count], run(target, feeds[:count]))
+        after = op_counts(tool, Path(f"{target}.json"))
+        print(
+            f"{name:20}{passes or 'unchanged':28}{'same' if same else 'DIFFERENT':11}"
+            f"{before.total()} ops to {after.total()}, {(after - before).total()} new"
+            + (f", {dynamic_count(target)} values dynamic" if is_bound else ""),
+            flush=True,
+        )
         wrong += not same
     return wrong
 

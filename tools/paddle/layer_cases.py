@@ -305,6 +305,10 @@ LAYERS = [
     op("gumbel_softmax", X, 1.0, False, -1),
     op("instance_norm", IMAGE, w(4), w(4), 1e-5),
     op("layer_norm", IMAGE, w(108), None, 1e-5, 2),
+    *(
+        op("fused_rms_norm_quant", X, None, residual, w(4), None, 1e-5, 2, -1.0, 0, 0.0, 0.0)
+        for residual in (None, X)
+    ),
     op("softmax* log_softmax", X, 1),
     op("norm", X, 1, 1e-10, False),
     op("renorm*", X, 2.0, 1, 1.0),
