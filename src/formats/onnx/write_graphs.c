@@ -139,13 +139,31 @@ static const char **write_passed_on_outputs(graph_writer *g)
     return names;
 }
 
+/* Runtimes refuse a default that contradicts its input's type. */
+static bool fits(dx_writer *w, const dx_tensor *fallback, const dx_type *type)
+{
+    if (!type || type->rank == DX_UNKNOWN_RANK)
+        return true;
+    int axis = 0;
+    DX_EACH (field, &w->wire, fallback->source) {
+        if (field.key >> 3 != (fallback->is_sparse ? SPARSE_DIMS : TENSOR_DIMS))
+            continue;
+        int64_t size;
+        for (dx_field dim = field; dx_next_number(&w->wire, &dim, PB_WT_VARINT); axis++)
+            if (axis < type->rank && dx_expr_as_int64(w->ctx, type->dims[axis], &size) &&
+                (uint64_t)size != dim.number)
+                return false;
+    }
+    return axis == type->rank;
+}
+
 /* A value that is listed as a constant but is none is an input with a default. */
 static void write_initializers(graph_writer *g)
 {
     for (uint32_t i = 0; i < g->block->constants.count; i++) {
         const dx_value *value = g->block->constants.items[i];
         const dx_tensor *fallback = &mentions_of(g, value)->initializer;
-        if (value->constant || fallback->source.data)
+        if (value->constant || (fallback->source.data && fits(g->w, fallback, value->type)))
             dx_write_initializer(g->w, name_of(g, value),
                                  value->constant ? value->constant : fallback);
     }

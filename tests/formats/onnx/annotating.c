@@ -169,6 +169,19 @@ START_TEST(stated_facts_and_inputs)
 }
 END_TEST
 
+START_TEST(a_default_stays_while_it_fits_its_input)
+{
+    dx_graph *graph = read_model(encode_model(
+        "input{w = float32[3, k]} initializer{name:'w' dims:[3, 4] dtype:1} node{y = Relu(w)}",
+        ""));
+    dx_expr dims[] = {parse("3"), parse(_i ? "4" : "1")};
+    dx_value_set_type(dx_graph_find_value(graph, "w"), DX_FLOAT32, 2, dims);
+    ck_assert_int_eq(dx_onnx_write_file(graph, "m.onnx", NULL, NULL), DX_OK);
+    ck_assert_int_eq(has_fields(get_file("m.onnx"), "initializer{name:'w' dims:[3, 4] dtype:1}"),
+                     _i);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_scratch_folders(tests);
@@ -176,4 +189,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, rest_of_the_model_is_kept);
     tcase_add_test(tests, cache_may_be_empty);
     tcase_add_test(tests, stated_facts_and_inputs);
+    tcase_add_loop_test(tests, a_default_stays_while_it_fits_its_input, 0, 2);
 }
