@@ -8,7 +8,7 @@ static _Alignas(16) char memory[64];
 static void *const buffers[] = {memory, memory + 16};
 static void *const workspace = memory + 32, *const stream = memory + 48;
 
-static dx_device *open_device(void)
+static dx_device *open_mock(void)
 {
     *mock_cuda() = (mock_state){.context = mock_cuda()->context};
     dx_device *device = dx_device_open(ctx, DX_BACKEND_CUDA);
@@ -22,7 +22,7 @@ static dx_device *open_device(void)
 START_TEST(compiles_every_variant)
 {
     static const size_t counts[] = {4, 12, 4, 4};
-    dx_device *device = open_device();
+    dx_device *device = open_mock();
     if (!device)
         return;
     sized_graph graph = sized_program(tiled_programs[_i], (int64_t[4]){2, 2});
@@ -37,7 +37,7 @@ END_TEST
 
 START_TEST(compiles_random_groups)
 {
-    dx_device *device = open_device();
+    dx_device *device = open_mock();
     if (!device)
         return;
     seed_random((uint64_t)_i);
@@ -66,7 +66,7 @@ static const mock_launch *launch(planned plan, int64_t a, int64_t b, void *const
 
 START_TEST(launches_on_the_callers_stream_and_buffers)
 {
-    dx_device *device = open_device();
+    dx_device *device = open_mock();
     if (!device)
         return;
     sized_graph graph = sized_program("Softmax(float32[a, b])", (int64_t[4]){1, 1});
@@ -101,7 +101,7 @@ static void assert_refused(dx_status status, dx_status expected, const char *mes
 
 START_TEST(says_why_a_launch_fails)
 {
-    dx_device *device = open_device();
+    dx_device *device = open_mock();
     if (!device)
         return;
     sized_graph graph = sized_program("ReduceSum(float32[a])", (int64_t[4]){1 << 20});
@@ -128,7 +128,7 @@ END_TEST
 START_TEST(opens_the_current_gpu_or_the_first)
 {
     mock_cuda()->context = _i ? memory : NULL;
-    dx_device *device = open_device();
+    dx_device *device = open_mock();
     if (!device)
         return;
     ck_assert_str_eq(dx_device_name(device), _i ? "Mock GPU 3" : "Mock GPU 0");
