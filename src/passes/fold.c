@@ -51,7 +51,8 @@ const dx_size_source *dx_source_of_size(dx_folder *f, dx_expr size)
 
 static void offer_sizes(dx_folder *f, dx_value *tensor)
 {
-    dx_dims dims = tensor->is_volatile ? DX_SCALAR : dx_dims_so_far(f, tensor);
+    /* An assignment can change its dims. */
+    dx_dims dims = tensor->is_overwritten ? DX_SCALAR : dx_dims_so_far(f, tensor);
     for (int axis = 0; axis < dims.rank && dx_shape_so_far(f, tensor)->presence == DX_PRESENT;
          axis++) {
         dx_name *entry = dx_is_small(dims.at[axis]) ? NULL : source_entry(f, dims.at[axis]);

@@ -193,6 +193,15 @@ static const dx_group *finish_group(planner *p, stage *s)
     return group;
 }
 
+static bool reuses_operand(dx_analysis *analysis, const dx_op *op)
+{
+    if (!op->def->is_in_place || op->result_count != 1 || !dx_op_operand(op, 0) ||
+        dx_overwrites(op, 1))
+        return false;
+    dx_expr bytes = dx_bytes_of(analysis, op->results);
+    return bytes && bytes == dx_bytes_of(analysis, op->operands[0]);
+}
+
 static void finish_stage(planner *p, stage *s)
 {
     dx_context *ctx = p->analysis->ctx;
@@ -204,8 +213,10 @@ static void finish_stage(planner *p, stage *s)
                           (dx_stage){.op = s->ops.items[i], .is_view = true});
     if (!s->ops.count) {
         dx_read_recipe(p->analysis, s->last, &p->recipe);
-        (void)dx_vec_push(ctx, p->fusion->stages,
-                          (dx_stage){.op = s->last, .is_view = dx_is_view(&p->recipe)});
+        (void)dx_vec_push(
+            ctx, p->fusion->stages,
+            (dx_stage){.op = s->last,
+                       .is_view = dx_is_view(&p->recipe) || reuses_operand(p->analysis, s->last)});
     }
     free(s->ops.items);
     free(s->members.items);

@@ -1,4 +1,5 @@
 /* A fusion plan's groups and refusals. */
+#include "ir/overwrites.h"
 #include "passes/group.h"
 #include "report/views.h"
 
@@ -69,7 +70,8 @@ static void write_text(dx_report *report, const dx_fusion *fusion, bool with_rea
     for (uint32_t i = 0; i < fusion->refusals.count && with_reasons; i++)
         add_refusal(&table, fusion->refusals.items[i]);
     for (uint32_t i = 0; i < fusion->stages.count; i++)
-        alone += !fusion->stages.items[i].group && !fusion->stages.items[i].is_view;
+        alone += !fusion->stages.items[i].group &&
+                 (!fusion->stages.items[i].is_view || dx_overwrites(fusion->stages.items[i].op, 0));
     const char *saved = dx_legend_spell(&report->legend, total_saved(fusion));
     dx_add_legend_rows(report, &table);
     dx_table_finish(&table, &report->out);

@@ -58,6 +58,10 @@ static const struct {
     /* An in-place op keeps only its own buffer out of it. */
     {X OP("%v", "expand (%x, %s)") OP("%e", "exp (%v)") OP("%r", "relu_ (%e)") EXP("%r"), NULL, "data exp relu_ exp"},
     {X OP("%v", "tile (%x) {repeat_times:[1]}") OP("%r", "relu_ (%v)") EXP("%x"), NULL, "data tile relu_ exp"},
+    /* After the assignment, e no longer tells its size. */
+    {"^%z : tensor<7xf32>;" SIZES OP("%e", "tile (%x) {repeat_times:[2,1,1]}") OP("%r", "assign_out_ (%z, %e)")
+     OP("%m", "add (%a, %a)") EMPTY("%m"), NULL,
+     "data tile assign_out_ shape64 full_int_array full_int_array slice full multiply empty"},
     {X LIST("%i", "[2]") LIST("%j", "[2]") OP("%n", "increment_ (%i)") EMPTY("%j"), NULL,
      "data full_int_array full_int_array increment_ empty"},
 };

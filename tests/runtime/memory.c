@@ -38,6 +38,7 @@ static const struct {
     {"a = " STEP("int8[n]") "; b = " STEP("a") "; c = Concat(b, b, axis=0)", "4*n", "4*n", true},
     {"a = " STEP("int8[n]") "; b = " STEP("a") "; c = Gather(b, int32[m])", "4*m + 2*n + max(m, n)",
      "5*m + 3*n", false},
+    {"a = " STEP("int8[n]") "; c = pd_op.abs_(a)", "2*n", "2*n", true},
     {"a = Relu(float32[n]); c = Neg(Abs(a))", "8*n", "8*n", false},
 };
 
