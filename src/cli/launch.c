@@ -27,13 +27,22 @@ static exit_code read_bound_sizes(const invocation *call, dx_graph *graph, int i
     return code;
 }
 
-/* The parameter at these sizes, or -1 after a message. */
-static int64_t argument_for(dx_context *ctx, dx_expr parameter, size_list sizes)
+static dx_expr at_sizes(dx_context *ctx, dx_expr e, size_list sizes)
 {
     for (size_t i = 0; i < sizes.count; i++) {
         dx_expr size = dx_expr_integer(ctx, sizes.items[i].opt);
-        parameter = dx_expr_substitute(ctx, parameter, &sizes.items[i].dim, &size, 1);
+        e = dx_expr_substitute(ctx, e, &sizes.items[i].dim, &size, 1);
     }
+    return e;
+}
+
+/* The parameter at these sizes, or -1 after a message. A dim that is not given may follow from the
+ * others. */
+static int64_t argument_for(dx_context *ctx, dx_analysis *analysis, dx_expr parameter,
+                            size_list sizes)
+{
+    parameter =
+        at_sizes(ctx, dx_analysis_simplify(analysis, at_sizes(ctx, parameter, sizes)), sizes);
     int64_t argument = -1;
     dx_expr unbound;
     if (parameter && dx_expr_symbols(ctx, parameter, &unbound, 1))
@@ -43,14 +52,15 @@ static int64_t argument_for(dx_context *ctx, dx_expr parameter, size_list sizes)
     return argument;
 }
 
-static exit_code bind_sizes(dx_context *ctx, dx_launcher *launcher, size_list sizes)
+static exit_code bind_sizes(dx_context *ctx, dx_analysis *analysis, dx_launcher *launcher,
+                            size_list sizes)
 {
     const dx_program *program = dx_launcher_program(launcher);
     size_t count = dx_program_parameter_count(program);
     int64_t *arguments = calloc(count + 1, sizeof *arguments);
     exit_code code = arguments ? EXIT_OK : refuse("out of memory");
     for (size_t i = 0; arguments && i < count && code == EXIT_OK; i++) {
-        arguments[i] = argument_for(ctx, dx_program_parameter(program, i), sizes);
+        arguments[i] = argument_for(ctx, analysis, dx_program_parameter(program, i), sizes);
         code = arguments[i] < 0 ? EXIT_BAD_INPUT : EXIT_OK;
     }
     if (code == EXIT_OK && dx_launcher_bind(launcher, arguments) != DX_OK) {
@@ -71,7 +81,7 @@ exit_code with_launcher(const invocation *call, dx_graph *graph, dx_device *devi
     if (code == EXIT_OK && !launcher)
         code = print_report(call, graph, NULL);
     if (code == EXIT_OK && (sizes.count || device))
-        code = bind_sizes(call->ctx, launcher, sizes);
+        code = bind_sizes(call->ctx, dx_graph_analysis(graph), launcher, sizes);
     if (code == EXIT_OK)
         code = use(call, launcher);
     dx_launcher_free(launcher);

@@ -76,6 +76,8 @@ static const struct {
     {"launch" MODEL "--bind batch=0,height=32,width=32", 1, "batch >= 1 does not hold"},
     {"launch" MODEL "--bind batch=1,height=99,width=99", 1, "<= 256 does not hold"},
     {"launch" MODEL "--bind batch=1", 2, "needs a size for 'height'"},
+    {"launch" MODEL "--assume 'width == 2*height' --bind batch=8,height=16", 0,
+     "0 flat/vector grid 1,"},
     {"launch" MODEL "--bind batch=1,batch=2", 2, "two sizes for 'batch'"},
     {"launch" MODEL "--assume 'height == 2'", 1, "can never run"},
     {"launch" MODEL "--emit-c", 0, "const char *launch_shapes(const int64_t *arguments"},
