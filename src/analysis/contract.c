@@ -1,8 +1,9 @@
 #include "analysis/contract.h"
 
 enum {
-    MAX_SOLVED = 64, /* Symbols. Each is looked at again after every guard. */
-    MAX_PRUNED = 32  /* Clauses. Each is tested against all the others. */
+    MAX_SOLVED = 64,           /* Symbols. Each is looked at again after every guard. */
+    MAX_PRUNED = 32,           /* Clauses. Each is tested against all the others. */
+    MAX_PRUNING_WORK = 1 << 20 /* Some tens of milliseconds, for what is only a nicety. */
 };
 
 /* In the order in which they are listed: an earlier one often makes a later one needless. */
@@ -98,13 +99,22 @@ static void solve(reducer *c, dx_env *env)
 
 static void list_if_new(reducer *c, dx_env *env, dx_guard clause, bool simplify)
 {
+    dx_context *ctx = c->analysis->ctx;
+    if (clause.condition && dx_expr_get_kind(ctx, clause.condition) == DX_EXPR_AND) {
+        dx_expr all = clause.condition;
+        for (size_t i = 0; i < dx_expr_operand_count(ctx, all); i++) {
+            clause.condition = dx_expr_operand(ctx, all, i);
+            list_if_new(c, env, clause, simplify);
+        }
+        return;
+    }
     dx_expr remaining = clause.condition ? dx_env_simplify(env, clause.condition) : DX_TRUE;
-    if (remaining == DX_TRUE)
+    if (remaining == DX_TRUE || dx_shorten_by_cases(env, dx_simplify(env, remaining)) == DX_TRUE)
         return;
     (void)dx_assume(env, clause.condition);
     if (simplify && remaining && remaining != DX_FALSE)
         clause.condition = remaining;
-    (void)dx_vec_push(c->analysis->ctx, c->clauses, clause);
+    (void)dx_vec_push(ctx, c->clauses, clause);
 }
 
 static void list_clauses(reducer *c, dx_env *env)
@@ -130,7 +140,9 @@ static bool follows_from_others(reducer *c, dx_env *env, uint32_t index)
 
 static void prune(reducer *c, dx_env *env)
 {
-    for (uint32_t i = c->clauses.count; c->clauses.count <= MAX_PRUNED && i-- > 0;) {
+    uint64_t work_limit = dx_work_done(env) + MAX_PRUNING_WORK;
+    for (uint32_t i = c->clauses.count;
+         c->clauses.count <= MAX_PRUNED && dx_work_done(env) < work_limit && i-- > 0;) {
         if (follows_from_others(c, env, i)) {
             c->clauses.count--;
             memmove(&c->clauses.items[i], &c->clauses.items[i + 1],

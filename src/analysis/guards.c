@@ -4,10 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool dx_add_guard(dx_analysis *analysis, dx_guard guard)
+static bool record_guard(dx_analysis *analysis, dx_guard guard, dx_expr condition)
 {
     dx_env *env = analysis->env;
-    dx_expr condition = dx_without_covered_cases(env, dx_simplify(env, guard.condition));
     if (!condition || condition == DX_TRUE)
         return true;
     /* Before assuming it: afterwards it would read "True". */
@@ -19,6 +18,27 @@ bool dx_add_guard(dx_analysis *analysis, dx_guard guard)
         return false;
     (void)dx_vec_push(analysis->ctx, analysis->guards, guard);
     return true;
+}
+
+/* A case that the condition forces is a guard of its own. It is the plainer statement, and the one
+ * that takes the choice out of later sizes. */
+bool dx_add_guard(dx_analysis *analysis, dx_guard guard)
+{
+    enum {
+        MAX_FORCED = 4 /* One for each axis of a video, and one to spare. */
+    };
+    dx_env *env = analysis->env;
+    dx_expr condition = dx_simplify(env, guard.condition);
+    for (int i = 0; i < MAX_FORCED; i++) {
+        dx_expr forced = dx_forced_case(env, condition);
+        if (!forced)
+            break;
+        if (!record_guard(analysis, guard, forced))
+            return false;
+        condition = dx_simplify(env, condition);
+    }
+    condition = dx_shorten_by_cases(env, condition);
+    return record_guard(analysis, guard, dx_without_covered_cases(env, condition));
 }
 
 void dx_print_reason(dx_text *out, dx_reason reason, dx_print_fn *print, void *user)

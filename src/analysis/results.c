@@ -72,6 +72,7 @@ void dx_set_extents(dx_rule *r, int index, const dx_extent *extents, int count)
         return;
     result->extents = dx_arena_copy(&r->analysis->arena, extents, (size_t)count * sizeof *extents);
     result->extent_count = result->extents ? (uint8_t)count : 0;
+    result->step = 0;
 }
 
 dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)

@@ -51,6 +51,11 @@ struct dx_shape {
 
     const dx_tensor *lost; /* An unreadable external tensor that the elements would come from. */
     uint32_t clock;        /* The environment's, when the expressions were last simplified. */
+
+    /* If not 0, and there is an extent: each element, in row-major order, is this much more than
+     * the one before. Only then has a float tensor an extent, of the integers it was cast from. */
+    int32_t step;
+
     uint16_t element_count;
     uint8_t extent_count;
     int8_t rank;
@@ -65,7 +70,8 @@ typedef struct dx_real {
         DX_REAL_QUOTIENT, /* Rounded, but on the same side of every integer as the fraction. */
         DX_REAL_SHIFTED,  /* The same, but rounded twice: once more would spoil that. */
         DX_REAL_FLOORED,  /* Not negative, and has the fraction's floor; perhaps not its ceiling. */
-        DX_REAL_NEAR      /* Rounds to an integer within about 1 of what the fraction does. */
+        DX_REAL_NEAR,     /* Rounds to an integer within about 1 of what the fraction does. */
+        DX_REAL_ROOT      /* The square root of a numerator that is not negative, or its floor. */
     } kind;
     dx_expr numerator, denominator; /* The denominator is positive. */
     dx_expr valid_if;               /* The bounds on sizes under which this is so. */

@@ -84,6 +84,9 @@ dx_expr dx_max(dx_env *env, dx_expr a, dx_expr b);
 dx_expr dx_broadcast(dx_env *env, dx_expr a, dx_expr b);
 dx_expr dx_select(dx_env *env, dx_expr condition, dx_expr then, dx_expr otherwise);
 
+/* The square root, if `e` is the square of a term or a fact says so. Otherwise DX_NO_EXPR. */
+dx_expr dx_exact_root(dx_env *env, dx_expr e);
+
 /* The largest integer that divides the integer `other` and all of e's coefficients, the constant
  * term among them. */
 dx_expr dx_integer_factor(dx_env *env, dx_expr e, dx_expr other);
@@ -135,6 +138,13 @@ bool dx_is_refuted(dx_env *env, dx_expr condition);
 /* A disjunction without the cases that imply the rest of it. */
 dx_expr dx_without_covered_cases(dx_env *env, dx_expr condition);
 
+/* What must hold if the condition is to, and settles a select, min or max in it. DX_NO_EXPR if
+ * nothing is found. */
+dx_expr dx_forced_case(dx_env *env, dx_expr condition);
+
+/* The same condition, with its selects, mins and maxes spelt out as cases if that is shorter. */
+dx_expr dx_shorten_by_cases(dx_env *env, dx_expr condition);
+
 /* The normal form under the facts. Given h % 16 == 0 it spells h as 16*(h // 16), which keeps
  * arithmetic polynomial; dx_present turns that back into what people write. */
 dx_expr dx_simplify(dx_env *env, dx_expr e);
@@ -142,6 +152,9 @@ dx_expr dx_present(dx_env *env, dx_expr e);
 
 /* Advances with every fact and rollback. */
 uint32_t dx_env_clock(const dx_env *env);
+
+/* The effort spent so far, for budgets. It is the same on every machine. */
+uint64_t dx_work_done(const dx_env *env);
 
 /* Makes a symbol younger than all so far. An equality is solved only for its youngest symbol, so
  * an older one is never expressed in a younger. */

@@ -208,6 +208,15 @@ static dx_term term_to_solve_for(dx_env *env, dx_expr e, dx_expr exact_quotient)
     return best;
 }
 
+/* h // 4 == 2*n and n >= 1 give h >= 8, which the replacement alone would hide. */
+static dx_expr numerator_floor(dx_env *env, dx_expr atom, dx_expr value)
+{
+    int64_t least = dx_interval_of(env, value).lo;
+    if (dx_open_kind(env, atom) != DX_EXPR_FLOOR_DIV || least <= dx_interval_of(env, atom).lo)
+        return DX_TRUE;
+    return dx_le(env, dx_int(env, least), atom);
+}
+
 static void learn_equality(learner *l, dx_expr condition)
 {
     dx_env *env = l->env;
@@ -222,6 +231,7 @@ static void learn_equality(learner *l, dx_expr condition)
     }
 
     dx_interval bounds = dx_interval_of(env, atom);
+    dx_expr floor = numerator_floor(env, atom, value);
     if (exact_quotient)
         dx_learn(env, exact_quotient)->frozen = true;
     dx_learn(env, atom)->replacement = value;
@@ -232,6 +242,7 @@ static void learn_equality(learner *l, dx_expr condition)
         learn(l, dx_le(env, dx_int(env, bounds.lo), value));
     if (bounds.hi != DX_INFINITY)
         learn(l, dx_le(env, value, dx_int(env, bounds.hi)));
+    learn(l, floor);
     propagate(l, atom);
 }
 
@@ -247,8 +258,11 @@ static void learn(learner *l, dx_expr condition)
         l->consistent = condition == DX_TRUE;
         break;
     case DX_EXPR_AND:
-        for (int i = 0; i < node->count; i++)
-            learn(l, node->operands[i]);
+        /* Bounds first: they can refute an equality only before it is believed. */
+        for (int pass = 0; pass < 2; pass++)
+            for (int i = 0; i < node->count; i++)
+                if ((dx_kind(env, node->operands[i]) == DX_EXPR_IS_NONNEGATIVE) == (pass == 0))
+                    learn(l, node->operands[i]);
         break;
     case DX_EXPR_IS_ZERO:
         learn_equality(l, condition);
@@ -284,25 +298,4 @@ bool dx_is_refuted(dx_env *env, dx_expr condition)
     bool refuted = !dx_assume(env, condition);
     dx_env_rollback(env);
     return refuted;
-}
-
-dx_expr dx_without_covered_cases(dx_env *env, dx_expr condition)
-{
-    if (dx_kind(env, condition) != DX_EXPR_OR)
-        return condition;
-    dx_operands cases = {0};
-    dx_operands_splice(env, &cases, DX_EXPR_OR, condition);
-    for (int i = cases.count - 1; i >= 0; i--) {
-        /* Single comparisons have been merged already, as far as that is cheap. */
-        if (dx_kind(env, cases.at[i]) != DX_EXPR_AND)
-            continue;
-        dx_operands others = cases;
-        dx_operands_remove(&others, i);
-        dx_expr rest = dx_junction(env, DX_EXPR_OR, others.at, others.count);
-        if (rest && dx_is_refuted(env, dx_and(env, cases.at[i], dx_not(env, rest)))) {
-            cases = others;
-            condition = rest;
-        }
-    }
-    return condition;
 }

@@ -18,6 +18,7 @@ typedef struct search {
     dx_env *env;
     int steps, level;
     uint64_t work_limit;
+    dx_expr premise; /* Not negative in the branch of a select that is being searched. */
 } search;
 
 /* e == atom * cofactor + rest. A side of 1 asks for lower bounds of the atom, -1 for upper ones. */
@@ -55,6 +56,26 @@ static int64_t lower_replacing(search *s, const split *at, dx_expr scale, dx_exp
     return lower_scaled(s, dx_sum_end_verbatim(s->env, mark), scale, goal);
 }
 
+/* h - 4*(h // 2) is at most 1 - 2*(h // 2): where the quotient outweighs its own numerator, it is
+ * tighter to replace the numerator. */
+static int64_t through_numerator(search *s, const split *at, const dx_node *node, int64_t goal)
+{
+    dx_env *env = s->env;
+    dx_expr numerator = node->operands[0], divisor = node->operands[1];
+    if (!dx_is_small(at->cofactor & divisor) || dx_term_count(env, numerator) != 1)
+        return -DX_INFINITY;
+    dx_term x = dx_term_at(env, numerator, 0);
+    dx_expr weight = dx_coefficient_of(env, at->rest, x.monomial);
+    if (x.coefficient != DX_ONE || !dx_is_small(weight) || dx_int_sign(env, weight) != -at->side)
+        return -DX_INFINITY;
+    dx_expr net = dx_int_add(env, at->cofactor, dx_int_mul(env, weight, divisor));
+    if (dx_int_sign(env, net) != at->side)
+        return -DX_INFINITY;
+    dx_expr remainder = at->side > 0 ? dx_int_add(env, divisor, DX_MINUS_ONE) : DX_ZERO;
+    dx_expr rest = dx_combine(env, DX_ONE, at->rest, weight, dx_sub(env, remainder, numerator));
+    return lower(s, dx_combine(env, net, at->atom, DX_ONE, rest), goal);
+}
+
 static int64_t through_quotient(search *s, const split *at, const dx_node *node, int64_t goal)
 {
     dx_env *env = s->env;
@@ -66,8 +87,10 @@ static int64_t through_quotient(search *s, const split *at, const dx_node *node,
     dx_expr limit = numerator;
     if (at->side > 0)
         limit = dx_combine(env, DX_ONE, dx_add(env, numerator, DX_ONE), DX_MINUS_ONE, divisor);
-    if (dx_is_integer(env, divisor))
-        return lower_replacing(s, at, divisor, limit, goal);
+    if (dx_is_integer(env, divisor)) {
+        int64_t bound = lower_replacing(s, at, divisor, limit, goal);
+        return bound >= goal ? bound : dx_greater(bound, through_numerator(s, at, node, goal));
+    }
     split whole = {at->atom, dx_divide_exactly(env, at->cofactor, divisor), at->rest, at->side};
     if (whole.cofactor)
         return lower_replacing(s, &whole, DX_ONE, limit, goal);
@@ -84,6 +107,16 @@ static bool all_positive(dx_env *env, const dx_node *node)
     return true;
 }
 
+/* What is not negative where a select takes this operand, or DX_NO_EXPR. */
+static dx_expr premise_of(dx_env *env, const dx_node *select, int operand)
+{
+    const dx_node *condition = dx_node_of(env, select->operands[0]);
+    if (condition->kind != DX_EXPR_IS_NONNEGATIVE)
+        return DX_NO_EXPR;
+    return operand == 1 ? condition->operands[0]
+                        : dx_sub(env, DX_MINUS_ONE, condition->operands[0]);
+}
+
 /* The atom equals one of its operands, so the worst of them bounds e. If each of them is on the
  * right side of the atom, the best does. */
 static int64_t through_choice(search *s, const split *at, const dx_node *node, int64_t goal)
@@ -93,7 +126,11 @@ static int64_t through_choice(search *s, const split *at, const dx_node *node, i
     bool any = at->side > 0 ? is_max : at->side < 0 && node->kind == DX_EXPR_MIN;
     int64_t bound = any ? -DX_INFINITY : DX_INFINITY;
     for (int i = node->kind == DX_EXPR_SELECT; i < node->count; i++) {
+        dx_expr outer = s->premise;
+        if (node->kind == DX_EXPR_SELECT)
+            s->premise = premise_of(s->env, node, i);
         int64_t next = lower_replacing(s, at, DX_ONE, node->operands[i], goal);
+        s->premise = outer;
         bound = any ? dx_greater(bound, next) : dx_lesser(bound, next);
         if (any ? bound >= goal : bound == -DX_INFINITY)
             break;
@@ -102,13 +139,10 @@ static int64_t through_choice(search *s, const split *at, const dx_node *node, i
 }
 
 /* Subtracts the multiple of a fact f >= 0 (or f == 0) that cancels a term which has the atom. */
-static int64_t through_fact(search *s, dx_expr e, dx_expr atom, dx_expr fact, int64_t goal)
+static int64_t cancelling(search *s, dx_expr e, dx_expr atom, dx_expr_kind kind, dx_expr f,
+                          int64_t goal)
 {
     dx_env *env = s->env;
-    dx_expr_kind kind = dx_kind(env, fact);
-    if (kind != DX_EXPR_IS_NONNEGATIVE && kind != DX_EXPR_IS_ZERO)
-        return -DX_INFINITY;
-    dx_expr f = dx_node_of(env, fact)->operands[0];
     for (int i = 0, count = dx_term_count(env, f); i < count; i++) {
         dx_term term = dx_term_at(env, f, i);
         dx_expr own = dx_coefficient_of(env, e, term.monomial);
@@ -121,6 +155,23 @@ static int64_t through_fact(search *s, dx_expr e, dx_expr atom, dx_expr fact, in
         return lower_scaled(s, scaled, scale, goal);
     }
     return -DX_INFINITY;
+}
+
+static int64_t through_fact(search *s, dx_expr e, dx_expr atom, dx_expr fact, int64_t goal)
+{
+    const dx_node *node = dx_node_of(s->env, fact);
+    if (node->kind != DX_EXPR_IS_NONNEGATIVE && node->kind != DX_EXPR_IS_ZERO)
+        return -DX_INFINITY;
+    return cancelling(s, e, atom, node->kind, node->operands[0], goal);
+}
+
+static int64_t through_premise(search *s, dx_expr e, int64_t goal)
+{
+    dx_expr premise = s->premise;
+    s->premise = DX_NO_EXPR;
+    int64_t bound = cancelling(s, e, DX_ONE, DX_EXPR_IS_NONNEGATIVE, premise, goal);
+    s->premise = premise;
+    return bound;
 }
 
 /* The deepest atom, or DX_NO_EXPR if interval arithmetic already tells all. */
@@ -190,11 +241,13 @@ static int64_t lower(search *s, dx_expr e, int64_t goal)
         dx_term_count(s->env, e) > MAX_TERMS)
         return interval.lo;
     dx_expr atom = atom_to_eliminate(s->env, e);
-    if (!atom)
+    if (!atom && !s->premise)
         return interval.lo;
     s->steps++;
     s->level++;
-    int64_t bound = eliminate(s, e, atom, goal);
+    int64_t bound = atom ? eliminate(s, e, atom, goal) : -DX_INFINITY;
+    if (bound < goal && s->premise)
+        bound = dx_greater(bound, through_premise(s, e, goal));
     s->level--;
     return dx_greater(interval.lo, dx_interval_between(bound, DX_INFINITY).lo);
 }

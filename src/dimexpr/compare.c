@@ -50,13 +50,7 @@ static dx_expr by_cases(dx_env *env, comparison *compare, dx_expr e, dx_term sel
     dx_expr condition = dx_node_of(env, select.monomial)->operands[0];
     dx_expr then = compare(env, with_operand(env, e, select, 1));
     dx_expr otherwise = compare(env, with_operand(env, e, select, 2));
-    if (then == otherwise)
-        return then;
-    if (then == DX_TRUE)
-        return dx_or(env, condition, otherwise);
-    if (otherwise == DX_TRUE)
-        return dx_or(env, dx_not(env, condition), then);
-    return dx_or(env, dx_and(env, condition, then), dx_and(env, dx_not(env, condition), otherwise));
+    return dx_select_condition(env, condition, then, otherwise);
 }
 
 static dx_expr unwrap_nonnegative(dx_env *env, dx_expr e, dx_term term)
@@ -91,7 +85,7 @@ static bool is_natural_product_less_one(dx_env *env, dx_expr e)
     return term.coefficient == DX_ONE && degree > 1;
 }
 
-/* Such a product is 1, or at least 1, just when each factor is. */
+/* Such a product is 1, or at least 1, just when each factor is. So is a broadcast. */
 static dx_expr factor_by_factor(dx_env *env, comparison *compare, dx_expr e)
 {
     const dx_node *product = dx_node_of(env, dx_term_at(env, e, 0).monomial);
@@ -138,7 +132,9 @@ dx_expr dx_is_nonnegative(dx_env *env, dx_expr e)
     dx_expr smaller = without_positive_factor(env, e);
     if (smaller)
         return dx_is_nonnegative(env, smaller);
-    if (is_natural_product_less_one(env, e))
+    if (is_natural_product_less_one(env, e) ||
+        (dx_constant_term(env, e) == DX_MINUS_ONE &&
+         dx_kind(env, dx_add(env, e, DX_ONE)) == DX_EXPR_BROADCAST))
         return factor_by_factor(env, dx_is_nonnegative, e);
     if (dx_at_most(env, e, 0))
         return dx_is_zero(env, e);
@@ -152,14 +148,31 @@ static bool misses_zero(dx_env *env, dx_expr e)
            dx_at_least(env, e, 1) || dx_at_most(env, e, -1);
 }
 
+static dx_expr in_lowest_terms(dx_env *env, dx_expr e)
+{
+    dx_expr scale = dx_integer_factor(env, e, DX_ZERO);
+    return dx_divide_coefficients(env, e,
+                                  dx_int_mul(env, scale, DX_SMALL(dx_leading_sign(env, e))));
+}
+
+/* Whether a quotient by an expression is known to leave nothing, as a reshape's -1 does. */
+static bool is_exact(dx_env *env, dx_expr quotient)
+{
+    const dx_expr *parts = dx_node_of(env, quotient)->operands;
+    if (dx_is_integer(env, parts[1]) || !dx_known(env, quotient)->watch)
+        return false;
+    dx_expr remainder = dx_sub(env, parts[0], dx_mul(env, quotient, parts[1]));
+    return dx_term_count(env, remainder) &&
+           condition_node(env, DX_EXPR_IS_ZERO, in_lowest_terms(env, remainder)) == DX_TRUE;
+}
+
 dx_expr dx_is_zero(dx_env *env, dx_expr e)
 {
     if (!dx_term_count(env, e))
         return e ? dx_bool(e == DX_ZERO) : DX_NO_EXPR;
     if (misses_zero(env, e))
         return DX_FALSE;
-    dx_expr scale = dx_integer_factor(env, e, DX_ZERO);
-    e = dx_divide_coefficients(env, e, dx_int_mul(env, scale, DX_SMALL(dx_leading_sign(env, e))));
+    e = in_lowest_terms(env, e);
     bool from_above = dx_at_least(env, e, 0), from_below = dx_at_most(env, e, 0);
     if (from_above && from_below)
         return DX_TRUE;
@@ -172,10 +185,18 @@ dx_expr dx_is_zero(dx_env *env, dx_expr e)
     }
     if (is_natural_product_less_one(env, e))
         return factor_by_factor(env, dx_is_zero, e);
+    dx_expr plainer = dx_equate_terms(env, e);
+    if (plainer)
+        return plainer;
 
     dx_term term = term_to_unwrap(env, e);
     if (dx_kind(env, term.monomial) == DX_EXPR_SELECT)
         return by_cases(env, dx_is_zero, e, term);
+    if (dx_kind(env, term.monomial) == DX_EXPR_FLOOR_DIV && is_exact(env, term.monomial)) {
+        const dx_expr *parts = dx_node_of(env, term.monomial)->operands;
+        return dx_is_zero(env, dx_add(env, dx_mul(env, term.coefficient, parts[0]),
+                                      dx_mul(env, dx_constant_term(env, e), parts[1])));
+    }
     if (term.monomial && (from_above || from_below || dx_term_count(env, e) == 1))
         return dx_and(env, dx_is_nonnegative(env, e), dx_is_nonnegative(env, dx_neg(env, e)));
     return condition_node(env, DX_EXPR_IS_ZERO, e);

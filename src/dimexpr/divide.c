@@ -64,6 +64,34 @@ static dx_expr divide_reduced(dx_env *env, dx_expr numerator, dx_expr divisor)
     return quotient_atom(env, numerator, divisor);
 }
 
+bool dx_divide_clamp(dx_env *env, dx_expr numerator, dx_expr divisor, dx_expr_kind kind,
+                     dx_expr parts[2])
+{
+    if (dx_term_count(env, numerator) != 1 || !dx_is_small(divisor) || divisor == DX_ZERO)
+        return false;
+    dx_term term = dx_term_at(env, numerator, 0);
+    const dx_node *node = dx_node_of(env, term.monomial);
+    if (node->kind != kind || term.coefficient != DX_ONE || node->count != 2 ||
+        !dx_is_integer(env, node->operands[0]))
+        return false;
+    dx_expr offset = dx_constant_term(env, numerator);
+    for (int i = 0; i < 2; i++)
+        parts[i] = dx_floor_div(env, dx_add(env, node->operands[i], offset), divisor);
+    return true;
+}
+
+/* (max(a, 2) + 1) // 2 is (a + 1) // 2 for a >= 1. A clamp that still matters stays outside, where
+ * the prover sees how the quotient relates to it. */
+static dx_expr without_clamp(dx_env *env, dx_expr numerator, dx_expr divisor)
+{
+    dx_expr parts[2];
+    if (dx_divide_clamp(env, numerator, divisor, DX_EXPR_MAX, parts))
+        return dx_proves_le(env, parts[0], parts[1]) ? parts[1] : DX_NO_EXPR;
+    if (dx_divide_clamp(env, numerator, divisor, DX_EXPR_MIN, parts))
+        return dx_proves_le(env, parts[1], parts[0]) ? parts[1] : DX_NO_EXPR;
+    return DX_NO_EXPR;
+}
+
 static dx_expr divide_by_constant(dx_env *env, dx_expr numerator, dx_expr divisor, int rounds)
 {
     if (!numerator || !divisor)
@@ -72,9 +100,11 @@ static dx_expr divide_by_constant(dx_env *env, dx_expr numerator, dx_expr diviso
         return numerator;
     if (dx_is_integer(env, numerator))
         return dx_int_div(env, numerator, divisor);
-    dx_expr constant = constant_quotient(env, numerator, divisor);
-    if (constant)
-        return constant;
+    dx_expr simple = constant_quotient(env, numerator, divisor);
+    if (!simple)
+        simple = without_clamp(env, numerator, divisor);
+    if (simple)
+        return simple;
 
     dx_expr common = dx_int_gcd(env, dx_content(env, numerator), divisor);
     if (common != DX_ONE)

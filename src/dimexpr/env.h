@@ -95,6 +95,16 @@ int64_t dx_lower_bound(dx_env *env, dx_expr e, int64_t goal);
 dx_expr dx_extremum(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int count);
 dx_expr dx_junction(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int count);
 
+/* For (min or max(c, a) + k) // divisor with constants c and k: the quotients for c and for a. */
+bool dx_divide_clamp(dx_env *env, dx_expr numerator, dx_expr divisor, dx_expr_kind kind,
+                     dx_expr parts[2]);
+
+/* dx_select between two conditions. */
+dx_expr dx_select_condition(dx_env *env, dx_expr condition, dx_expr then, dx_expr otherwise);
+
+/* A plainer way to say e == 0 for a sum of two terms, or DX_NO_EXPR. */
+dx_expr dx_equate_terms(dx_env *env, dx_expr e);
+
 /* Builds `e` again from what `map` makes of its operands. */
 typedef dx_expr dx_map_fn(dx_env *env, dx_expr e, void *user);
 dx_expr dx_rebuild(dx_env *env, dx_expr e, dx_map_fn *map, void *user);

@@ -40,8 +40,30 @@ static dx_term nested_extremum(const dx_env *env, dx_expr_kind kind, dx_expr e)
     return seen == 1 ? found : (dx_term){0};
 }
 
+/* max(max(a, 9) // 4, 3) is max(a // 4, 3), so that clamps merge instead of nesting. */
+static bool split_clamped_quotient(dx_env *env, dx_expr_kind kind, dx_expr e, dx_expr parts[2])
+{
+    if (dx_term_count(env, e) != 1)
+        return false;
+    dx_term term = dx_term_at(env, e, 0);
+    if (term.coefficient != DX_ONE || dx_open_kind(env, term.monomial) != DX_EXPR_FLOOR_DIV)
+        return false;
+    const dx_expr *operands = dx_node_of(env, term.monomial)->operands;
+    if (!dx_divide_clamp(env, operands[0], operands[1], kind, parts))
+        return false;
+    for (int i = 0; i < 2; i++)
+        parts[i] = dx_add(env, parts[i], dx_constant_term(env, e));
+    return true;
+}
+
 static void insert_flattened(dx_env *env, dx_operands *list, dx_expr_kind kind, dx_expr e)
 {
+    dx_expr parts[2];
+    if (split_clamped_quotient(env, kind, e, parts)) {
+        insert_flattened(env, list, kind, parts[0]);
+        insert_flattened(env, list, kind, parts[1]);
+        return;
+    }
     dx_term nested = nested_extremum(env, kind, e);
     if (!nested.monomial) {
         insert(env, list, kind, e);

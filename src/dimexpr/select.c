@@ -60,6 +60,17 @@ dx_expr dx_select(dx_env *env, dx_expr condition, dx_expr then, dx_expr otherwis
     return simpler ? simpler : dx_intern(env, DX_EXPR_SELECT, operands, 3);
 }
 
+dx_expr dx_select_condition(dx_env *env, dx_expr condition, dx_expr then, dx_expr otherwise)
+{
+    if (then == otherwise)
+        return then;
+    if (then == DX_TRUE)
+        return dx_or(env, condition, otherwise);
+    if (otherwise == DX_TRUE)
+        return dx_or(env, dx_not(env, condition), then);
+    return dx_or(env, dx_and(env, condition, then), dx_and(env, dx_not(env, condition), otherwise));
+}
+
 dx_expr dx_as_integer(dx_env *env, dx_expr e)
 {
     return dx_is_condition(env, e) ? dx_select(env, e, DX_ONE, DX_ZERO) : e;

@@ -117,11 +117,40 @@ static dx_expr replacement_of(dx_env *env, dx_expr e)
     return last;
 }
 
+/* Where n // 4 has a replacement, (n + 4*k) // 32 is (that + k) // 8. Otherwise `e` itself. */
+static dx_expr through_finer_quotient(dx_env *env, dx_expr e)
+{
+    enum {
+        MAX_FACTS_TRIED = 16 /* The latest ones. */
+    };
+    const dx_expr *own = dx_node_of(env, e)->operands;
+    if (!dx_is_small(own[1]) || dx_term_count(env, own[0]) != 1)
+        return e;
+    uint32_t next = dx_known(env, dx_term_at(env, own[0], 0).monomial)->watch;
+    for (int i = 0; next && i < MAX_FACTS_TRIED; i++) {
+        dx_expr finer = env->watches.items[next].fact;
+        next = env->watches.items[next].previous;
+        if (dx_kind(env, finer) != DX_EXPR_FLOOR_DIV)
+            continue;
+        const dx_expr *other = dx_node_of(env, finer)->operands;
+        dx_expr steps = dx_divide_exactly(env, own[1], other[1]),
+                shift = dx_divide_exactly(env, dx_sub(env, own[0], other[0]), other[1]);
+        if (!dx_is_small(steps & shift))
+            continue;
+        dx_expr result = dx_floor_div(env, dx_add(env, dx_simplify(env, finer), shift), steps);
+        if (result && result != e)
+            return result;
+    }
+    return e;
+}
+
 static dx_expr one_step(dx_env *env, dx_expr e)
 {
     if (dx_known(env, e)->replacement)
         return replacement_of(env, e);
     dx_expr result = dx_known(env, e)->frozen ? e : dx_simplify_operands(env, e);
+    if (result == e && dx_open_kind(env, e) == DX_EXPR_FLOOR_DIV)
+        result = through_finer_quotient(env, e);
     if (result != e || dx_is_condition(env, e))
         return result ? result : e;
     dx_interval interval = dx_interval_of(env, e);

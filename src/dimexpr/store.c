@@ -167,3 +167,8 @@ dx_expr dx_operands_intern(dx_env *env, dx_operands *list, dx_expr_kind kind, dx
     }
     return dx_intern(env, kind, list->at, list->count);
 }
+
+uint64_t dx_work_done(const dx_env *env)
+{
+    return dx_store_of(env)->work;
+}

@@ -116,7 +116,13 @@ void dx_keep_elements(dx_rule *r, int index, const dx_shape *source)
         result->elements = source->elements;
         result->element_count = source->element_count;
     }
-    dx_keep_extent(r, index, source);
+    if (dx_progression_of(source).first && !result->elements && !r->stopped) {
+        result->extents = source->extents;
+        result->extent_count = source->extent_count;
+        result->step = source->step;
+    } else {
+        dx_keep_extent(r, index, source);
+    }
 }
 
 dx_extent dx_column_extent(dx_rule *r, const dx_shape *shape, int column)

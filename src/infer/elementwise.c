@@ -102,6 +102,18 @@ static dx_extent combine_extents(dx_rule *r, dx_operator op, const dx_shape *a, 
                        dx_apply(r, op, DX_INT64, x.greatest, y.greatest)};
 }
 
+/* A progression stays one when a single number is added or subtracted. */
+static int32_t shifted_step(dx_operator op, const dx_shape *a, const dx_shape *b)
+{
+    if (op != DX_ADD && op != DX_SUB)
+        return 0;
+    if (b->element_count == 1 && dx_progression_of(a).first)
+        return a->step;
+    if (a->element_count == 1 && dx_progression_of(b).first)
+        return op == DX_ADD ? b->step : -b->step;
+    return 0;
+}
+
 void dx_infer_elementwise(dx_rule *r, dx_operator op)
 {
     const dx_shape *first = dx_tensor_operand(r, 0);
@@ -115,6 +127,7 @@ void dx_infer_elementwise(dx_rule *r, dx_operator op)
         if (dtype == DX_INT64 && dx_operand_count(r) == 2 && !r->stopped) {
             dx_extent extent = combine_extents(r, op, first, dx_operand(r, 1));
             dx_set_extents(r, 0, &extent, 1);
+            dx_result(r, 0)->step = shifted_step(op, first, dx_operand(r, 1));
         }
         return;
     }
@@ -165,6 +178,21 @@ void dx_infer_where(dx_rule *r)
         elements[i] = dx_choose(r, dtype, elements[i], then[i], otherwise[i]);
 }
 
+static void cast_extents(dx_rule *r, const dx_shape *x, dx_dtype to)
+{
+    if (to == DX_INT32) {
+        dx_extent whole = dx_extent_of(r, x);
+        if (dx_convert(r, whole.least, x->dtype, to) != whole.least ||
+            dx_convert(r, whole.greatest, x->dtype, to) != whole.greatest || !whole.least ||
+            !whole.greatest)
+            return;
+    } else if (to != DX_INT64 && !dx_dtype_is_float(to)) {
+        return;
+    }
+    dx_set_extents(r, 0, x->extents, x->extent_count);
+    dx_set_progression(r, dx_progression_of(x));
+}
+
 void dx_infer_cast(dx_rule *r, dx_dtype to)
 {
     const dx_shape *x = dx_tensor_operand(r, 0);
@@ -183,8 +211,8 @@ void dx_infer_cast(dx_rule *r, dx_dtype to)
             dx_real_bound(r, x->elements[i], elements[i]);
         }
     }
-    if (!elements && to == DX_INT64)
-        dx_set_extents(r, 0, x->extents, x->extent_count);
+    if (!elements && x->extents && dx_dtype_is_integer(x->dtype))
+        cast_extents(r, x, to);
 }
 
 static void set_broadcast(dx_rule *r, const dx_shape *x, dx_dims dims)

@@ -30,11 +30,8 @@ static void set_integer_range(dx_rule *r, dx_expr start, dx_expr limit, dx_expr 
     dx_expr *elements = dx_new_elements(r, 0);
     for (int i = 0; elements && i < dx_result(r, 0)->element_count; i++)
         elements[i] = dx_add(env, start, dx_mul(env, DX_SMALL(i), delta));
-    if (elements || !dx_is_small(delta))
-        return;
-    dx_expr last = dx_add(env, start, dx_mul(env, dx_sub(env, length, DX_ONE), delta));
-    dx_set_extents(
-        r, 0, dx_small_value(delta) > 0 ? &(dx_extent){start, last} : &(dx_extent){last, start}, 1);
+    if (dx_is_small(delta))
+        dx_set_progression(r, (dx_progression){start, dx_small_value(delta)});
 }
 
 void dx_infer_range(dx_rule *r, dx_dtype dtype, dx_expr start, dx_expr limit, dx_expr delta)

@@ -188,7 +188,7 @@ static bool is_integer(dx_real real)
 
 static bool rely_on(dx_rule *r, dx_real real)
 {
-    return real.kind != DX_REAL_NEAR && real.numerator &&
+    return real.kind < DX_REAL_NEAR && real.numerator &&
            dx_rely_on(r, real.valid_if,
                       DX_BECAUSE("computes a size in floating point", .a = DX_NO_EXPR));
 }
@@ -283,12 +283,29 @@ static dx_expr scale_by_ratio(dx_rule *r, dx_real x, double scale, dx_dtype dtyp
     return DX_NO_EXPR;
 }
 
+/* Models get the side of a square grid from its number of tokens. */
+static dx_expr square_root(dx_rule *r, dx_real x)
+{
+    if (!is_integer(x) || !dx_at_least(r->env, x.numerator, 0))
+        return DX_NO_EXPR;
+    dx_expr root = dx_exact_root(r->env, x.numerator);
+    if (root)
+        x.numerator = root;
+    else
+        x.kind = DX_REAL_ROOT;
+    return make(r, x);
+}
+
 dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b)
 {
     double x = 0, y = 0;
     bool constant_a = dx_real_value(r, a, &x), constant_b = dx_real_value(r, b, &y);
     if (constant_a && constant_b)
         return fold(r, op, dtype, x, y);
+    if (op == DX_SQRT || (op == DX_POW && constant_b && y == 0.5))
+        return square_root(r, as_fraction(r, a));
+    if (dx_real_at(r->analysis, a).kind == DX_REAL_ROOT)
+        return op == DX_FLOOR ? a : DX_NO_EXPR;
     if (op == DX_RECIPROCAL)
         return dx_apply(r, DX_DIV, dtype, dx_real_constant(r, 1, dtype), a);
     if (op >= DX_NEG)
@@ -315,7 +332,7 @@ dx_expr dx_real_truncate(dx_rule *r, dx_expr real)
 bool dx_real_is_estimable(dx_rule *r, dx_expr real)
 {
     dx_real x = real ? as_fraction(r, real) : (dx_real){0};
-    if (x.kind != DX_REAL_NEAR || !dx_at_least(r->env, x.numerator, 0))
+    if (x.kind < DX_REAL_NEAR || !dx_at_least(r->env, x.numerator, 0))
         return false;
     x.kind = DX_REAL_EXACT;
     return rely_on(r, x);
@@ -325,6 +342,11 @@ void dx_real_bound(dx_rule *r, dx_expr real, dx_expr symbol)
 {
     dx_env *env = r->env;
     dx_real x = as_fraction(r, real);
+    if (x.kind == DX_REAL_ROOT) {
+        dx_define(r, dx_le(env, dx_min(env, x.numerator, DX_ONE), symbol));
+        dx_define(r, dx_le(env, symbol, x.numerator));
+        return;
+    }
     dx_expr centre = dx_floor_div(env, x.numerator, x.denominator);
     dx_expr slack = dx_add(env, DX_ONE, dx_floor_div(env, centre, DX_SMALL(1 << 22)));
     dx_define(r, dx_le(env, DX_ZERO, symbol));

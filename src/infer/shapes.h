@@ -152,6 +152,28 @@ void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int
 /* Requires that indices with this extent fit an axis of this size, unless `unless` holds. */
 void dx_require_indices(dx_rule *r, dx_extent indices, dx_expr size, dx_expr unless);
 
+/* progression.c */
+
+/* Element i, in row-major order, is first + i*step. There is none if `first` is DX_NO_EXPR. */
+typedef struct dx_progression {
+    dx_expr first;
+    int64_t step;
+} dx_progression;
+
+dx_progression dx_progression_of(const dx_shape *shape);
+
+/* The others set what follows for result 0, whose dims and dtype are set. The step is not 0. */
+void dx_set_progression(dx_rule *r, dx_progression progression);
+
+/* For a slice along this axis alone. */
+void dx_slice_progression(dx_rule *r, const dx_shape *x, int axis, dx_expr first, dx_expr step);
+
+/* For indices whose elements are tracked. */
+void dx_gather_progression(dx_rule *r, const dx_shape *x, const dx_shape *indices, int axis);
+
+/* For two vectors end to end. */
+void dx_prefix_progression(dx_rule *r, const dx_shape *head, const dx_shape *tail);
+
 /* reduce.c */
 
 dx_dims dx_reduce_dims(dx_dims dims, uint32_t axes, bool keep_dims);

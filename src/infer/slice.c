@@ -23,6 +23,16 @@ static dx_expr position(dx_env *env, dx_expr index, dx_expr size, dx_expr least,
                                            : clamp(env, dx_add(env, index, size), least, greatest));
 }
 
+/* A start that may count from either end gives two plain lengths rather than one tangled one. */
+static dx_expr by_sign(dx_env *env, dx_expr start, dx_expr length)
+{
+    dx_expr from_front = dx_is_nonnegative(env, start);
+    if (!from_front || !length || from_front == DX_TRUE || from_front == DX_FALSE)
+        return length;
+    return dx_select(env, from_front, dx_simplify_given(env, from_front, length),
+                     dx_simplify_given(env, dx_not(env, from_front), length));
+}
+
 /* Returns the length of the slice, and sets where it starts if it is not empty. */
 static dx_expr slice_length(dx_rule *r, dx_expr size, dx_slice slice, dx_expr *first)
 {
@@ -41,7 +51,7 @@ static dx_expr slice_length(dx_rule *r, dx_expr size, dx_slice slice, dx_expr *f
     } else {
         return DX_NO_EXPR;
     }
-    return dx_max(env, dx_ceil_div(env, distance, slice.step), DX_ZERO);
+    return by_sign(env, slice.start, dx_max(env, dx_ceil_div(env, distance, slice.step), DX_ZERO));
 }
 
 void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
@@ -49,6 +59,8 @@ void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
     dx_dims dims = dx_dims_of(x);
     dx_view view = x->elements ? dx_dense_view(x) : (dx_view){0};
     bool is_static = true;
+    int cuts = 0, cut_axis = 0;
+    dx_expr cut_first = DX_NO_EXPR;
     for (int axis = 0; axis < dims.rank; axis++) {
         dx_expr first = DX_NO_EXPR, step = slices[axis].step;
         dx_expr length =
@@ -61,6 +73,9 @@ void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
         if (step == DX_ZERO)
             continue;
         dims.at[axis] = length ? length : dx_fresh_size(r, 0, axis, dims.at[axis]);
+        cuts++;
+        cut_axis = axis;
+        cut_first = first;
         step = length == DX_ONE ? DX_ONE : step;
         is_static &= x->elements && length != DX_ZERO && dx_is_small(first & step & length);
         if (is_static) {
@@ -71,6 +86,8 @@ void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
     dx_set_result(r, 0, dims);
     if (is_static || dx_trackable_count(dx_result(r, 0)) == 0)
         dx_copy_view(r, 0, x, view);
+    if (cuts == 1)
+        dx_slice_progression(r, x, cut_axis, cut_first, slices[cut_axis].step);
 }
 
 static void concatenate_elements(dx_rule *r, const dx_shape *const *parts, int count, int axis)
@@ -156,6 +173,8 @@ void dx_infer_concat(dx_rule *r, const dx_shape *const *parts, int count, int64_
         concatenate_elements(r, parts, count, axis);
     else if (dx_dtype_is_integer(result->dtype))
         concatenate_extents(r, parts, count, axis);
+    if (count == 2 && rank == 1)
+        dx_prefix_progression(r, parts[0], parts[1]);
 }
 
 void dx_infer_split(dx_rule *r, const dx_shape *x, int axis, const dx_expr *sizes, int count)
@@ -217,6 +236,10 @@ void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int
     dx_set_result(r, 0, dims);
     if (indices->elements || indices->extents)
         dx_require_indices(r, dx_extent_of(r, indices), source.at[axis], dx_is_empty(r, dims));
-    if (x->elements && indices->elements && dx_dtype_is_integer(indices->dtype))
+    if (!indices->elements || !dx_dtype_is_integer(indices->dtype))
+        return;
+    if (x->elements)
         gather_elements(r, x, indices, axis);
+    else
+        dx_gather_progression(r, x, indices, axis);
 }

@@ -18,6 +18,14 @@ static const char *const rows[][2] = {
     {"x = float32[a, b]; MatMul(x, float32[3, 4]); Gather(x, 4)", "b == 3; a >= 5"},
     {"x = Flatten(float32[h, w], axis=0); Add(x, Slice(float32[256], [0], Shape(x, start=1)))",
      "h*w <= 256"},
+    /* Either half may be 0, which copies a dim; but then the counts differ. */
+    {"x = float32[h, w, 8]; s = Div(Shape(x), 2); "
+     "Reshape(x, Concat(Gather(s, [0]), [2], Gather(s, [1]), [2, 8], axis=0))",
+     "h % 2 == 0; w % 2 == 0"},
+    /* Rows 4 - n to 3 + n of 7. For n == 5 that is the last row alone. */
+    {"n = Shape(float32[n]); y = Slice(float32[7], Sub(4, n), Add(3, n)); "
+     "Reshape(y, Sub(Mul(n, 2), 1))",
+     "n <= 4"},
     {"x = float32[n]; Gather(NonZero(x), 3, axis=1)", ""},
 };
 

@@ -42,6 +42,34 @@ static dx_expr count_non_zero(dx_rule *r, int operand, int axis, dx_expr all)
     return rest ? rest : dx_measured_size(r, mask, source ? ZERO : NON_ZERO, axis, all);
 }
 
+/* The tensor behind operand 0 if it is a constant that is too long to track as floats, yet no
+ * weight. Exporters without Range count with the NonZero of such a run of ones. */
+static const dx_tensor *float_constant(dx_rule *r)
+{
+    const dx_value *value = operand_value(r, 0);
+    dx_tensor *tensor = value && !value->is_volatile ? value->constant : NULL;
+    const dx_op *op = value && !value->is_volatile ? value->op : NULL;
+    if (op && strcmp(op->def->type, "Constant") == 0 && op->attributes && !op->attributes->next &&
+        op->attributes->kind == DX_ATTRIBUTE_TENSOR)
+        tensor = op->attributes->tensor;
+    dx_expr count = count_of(r, dx_operand(r, 0));
+    bool is_short = dx_is_small(count) && dx_small_value(count) <= DX_MAX_ELEMENTS;
+    return tensor && is_short && dx_dtype_is_float(tensor->dtype) &&
+                   dx_load_tensor(r->analysis->graph, tensor)
+               ? tensor
+               : NULL;
+}
+
+static int find_non_zero_floats(dx_rule *r, int *places)
+{
+    const dx_tensor *tensor = float_constant(r);
+    int count = 0;
+    for (int i = 0; tensor && i < dx_small_value(count_of(r, dx_operand(r, 0))); i++)
+        if (dx_tensor_float(tensor, i) != 0)
+            places[count++] = i;
+    return tensor ? count : -1;
+}
+
 /* Lists where the first `limit` elements are not zero. Returns how many are, or -1 if unknown. */
 static int find_non_zero(dx_rule *r, const dx_shape *x, int limit, int *places)
 {
@@ -75,7 +103,9 @@ static void infer_non_zero(dx_rule *r)
     dx_env *env = r->env;
     const dx_shape *x = dx_tensor_operand(r, 0);
     dx_set_dtype(r, 0, DX_INT64);
-    int places[DX_MAX_ELEMENTS], known = find_non_zero(r, x, DX_MAX_ELEMENTS, places);
+    int places[DX_MAX_ELEMENTS];
+    int known = x->elements ? find_non_zero(r, x, DX_MAX_ELEMENTS, places)
+                            : find_non_zero_floats(r, places);
     if (known >= 0 && x->rank > 0) {
         set_known_non_zero(r, x, places, known);
         return;
@@ -86,7 +116,7 @@ static void infer_non_zero(dx_rule *r)
     bool is_full = all && x->extents && dx_at_least(env, dx_extent_of(r, x).least, 1);
     dx_set_result(r, 0, DX_DIMS(rows, is_full ? all : count_non_zero(r, 0, 1, all)));
     if (is_full && x->rank == 1)
-        dx_set_extents(r, 0, &(dx_extent){DX_ZERO, dx_sub(env, all, DX_ONE)}, 1);
+        dx_set_progression(r, (dx_progression){DX_ZERO, 1});
 }
 
 /* Flags past the end of the axis are ignored. */

@@ -37,25 +37,6 @@ static dx_window window_of(dx_rule *r, int axis, dx_expr size, dx_expr kernel)
     return window;
 }
 
-/* Earlier windows leave sizes such as max(a, b) + c. Dividing inside keeps them from nesting. */
-static dx_expr divide_travel(dx_rule *r, dx_expr travel, dx_expr stride)
-{
-    dx_env *env = r->env;
-    dx_context *ctx = r->op->block->graph->ctx;
-    dx_expr atom = travel && dx_expr_get_kind(ctx, travel) == DX_EXPR_SUM
-                       ? dx_expr_operand(ctx, travel, 0)
-                       : travel;
-    dx_expr offset = dx_sub(env, travel, atom), quotient = DX_NO_EXPR;
-    if (!dx_is_small(offset) || dx_expr_get_kind(ctx, atom) != DX_EXPR_MAX)
-        return dx_floor_div(env, travel, stride);
-    for (size_t i = 0; i < dx_expr_operand_count(ctx, atom); i++) {
-        dx_expr part =
-            dx_floor_div(env, dx_add(env, dx_expr_operand(ctx, atom, i), offset), stride);
-        quotient = i ? dx_max(env, quotient, part) : part;
-    }
-    return quotient;
-}
-
 /* Paddle divides towards zero. So a window that overhangs by less than a stride has one place, and
  * one that overhangs by less than two has none, which is no error. */
 static dx_expr positions(dx_rule *r, dx_expr size, dx_window window)
@@ -69,7 +50,7 @@ static dx_expr positions(dx_rule *r, dx_expr size, dx_window window)
     dx_expr travel =
         dx_sub(env, dx_add(env, size, dx_add(env, window.pad_before, window.pad_after)), reach);
     if (dx_at_least(env, travel, 0))
-        return dx_add(env, divide_travel(r, travel, window.stride), DX_ONE);
+        return dx_add(env, dx_floor_div(env, travel, window.stride), DX_ONE);
 
     dx_expr slack = dx_add(env, travel, window.stride);
     dx_require(r, dx_le(env, DX_ONE, dx_add(env, slack, window.stride)),
@@ -79,7 +60,7 @@ static dx_expr positions(dx_rule *r, dx_expr size, dx_window window)
     dx_expr has_place = dx_le(env, DX_ONE, slack);
     if (has_place && has_place != DX_TRUE)
         travel = dx_simplify_given(env, has_place, travel);
-    dx_expr further = dx_max(env, divide_travel(r, travel, window.stride), DX_ZERO);
+    dx_expr further = dx_max(env, dx_floor_div(env, travel, window.stride), DX_ZERO);
     return dx_select(env, has_place, dx_add(env, further, DX_ONE), DX_ZERO);
 }
 

@@ -11,6 +11,9 @@ static const program_row rows[] = {
     {"NonZero(Reshape([0, 5, 7, 0], [2, 2]))", "int64[2, 2] = [0, 1, 1, 0]", ""},
     {"Gather(float32[8], NonZero(ConstantOfShape(Shape(float32[n]), value=tensor([1]))))",
      "float32[1, n]", "n <= 8"},
+    {"ReduceSum(NonZero([1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0, "
+     "1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]))",
+     "int64[1, 1] = [128]", ""},
     {"Compress(float32[m, n], bool[k], axis=1)", "float32[m, $0]", ""},
     {"Compress(float32[2, 2], [true, false, true, true, true])", "float32[3]", ""},
     {"y, first, inverse, counts = Unique(float32[m, n])",
