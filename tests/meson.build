@@ -146,4 +146,6 @@ test(
   ),
   timeout: 600,
 )
-test('manual', import('python').find_installation(), args: [files('docs_test.py'), dimex])
+python = import('python').find_installation()
+test('cli/terminal', python, args: [files('cli/terminal_test.py'), dimex])
+test('manual', python, args: [files('docs_test.py'), dimex])

@@ -1,6 +1,7 @@
 """A graph under construction. Each op is run as it is added, once for every set of input sizes, so
 recipes can look at real shapes, and one that makes no sense is simply taken back."""
 
+import itertools
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -50,6 +51,16 @@ def _signature(op_type: str, opset: int) -> tuple[list[str], set[str]]:
     return [operand.name for operand in schema.inputs], set(schema.attributes)
 
 
+def _declare(x: Value, dims: Sequence[int | str | None] | None) -> onnx.ValueInfoProto:
+    dtype = helper.np_dtype_to_tensor_dtype(x.sample.dtype)
+    return helper.make_tensor_value_info(x.name, dtype, dims)
+
+
+def _names_in_subgraphs(node: onnx.NodeProto) -> set[str]:
+    inner = (each for attribute in node.attribute for each in attribute.g.node)
+    return {name for each in inner for name in (*each.input, *_names_in_subgraphs(each))}
+
+
 class Graph:
     def __init__(self, seed: str) -> None:
         self.random = random.Random(seed)
@@ -65,6 +76,7 @@ class Graph:
         self._constants: list[Value] = []
         self.live = list(range(RUNS))
         self.rejected: list[int] = []
+        self._names = (f"v{number}" for number in itertools.count())
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -129,6 +141,9 @@ class Graph:
         self._constants.append(Value(f"k{len(self._constants)}", dict.fromkeys(range(RUNS), array)))
         return self._constants[-1]
 
+    def value(self, arrays: dict[int, Array]) -> Value:
+        return Value(next(self._names), arrays)
+
     def op(self, op_type: str, *operands: Any, **named: Any) -> Value:
         return self.ops(op_type, 1, *operands, **named)[0]
 
@@ -148,7 +163,7 @@ class Graph:
             else:
                 raise Discard
         values = [x if x is None or isinstance(x, Value) else self.constant(x) for x in given]
-        results = [Value(f"v{len(self.results) + i}", {}) for i in range(count)]
+        results = [self.value({}) for _ in range(count)]
         node = helper.make_node(op_type, [], [], **attributes)
         self._run(node, values, results, attributes)
         node.name = f"{op_type}_{results[0].name}"
@@ -169,6 +184,9 @@ class Graph:
         named = {f"in{i}": x for i, x in enumerate(operands) if x}
         node.input[:] = [f"in{i}" if x else "" for i, x in enumerate(operands)]
         node.output[:] = [f"out{i}" for i in range(len(results))]
+        mentioned = _names_in_subgraphs(node)
+        outer = [*(x for x, _ in self.inputs), *self._constants, *self.results]
+        named |= {x.name: x for x in outer if x.name in mentioned}
         dtypes = tuple((name, x.sample.dtype) for name, x in named.items())
         try:
             session = single_op_session(self.opset, node.SerializeToString(), dtypes)
@@ -190,6 +208,27 @@ class Graph:
                 result.arrays[run] = output
         if not self.live:
             raise Discard
+
+    def subgraph(
+        self, inputs: list[Value], runs: list[int], build: Callable[[], list[Value]]
+    ) -> onnx.GraphProto:
+        """What `build` adds, tried on these runs. The op that gets it decides which runs fail."""
+        outer = self.nodes, self.results, self.tensors, self.live, self.rejected
+        self.nodes, self.results, self.tensors = [], self.results + inputs, list(self.tensors)
+        self.live, self.rejected = list(runs), []
+        try:
+            if not runs:
+                raise Discard
+            outputs = [self.op("Identity", y) if y.arrays else y for y in build()]
+            nodes, tolerated = self.nodes, set(runs) - {*self.live, *self.rejected}
+        finally:
+            self.nodes, self.results, self.tensors, self.live, self.rejected = outer
+        self.live = [run for run in self.live if run not in tolerated]
+        declared = [
+            _declare(x, None if x.rank and self.chance(0.3) else [None] * x.rank) for x in inputs
+        ]
+        results = [onnx.ValueInfoProto(name=y.name) for y in outputs]
+        return helper.make_graph(nodes, "inner", declared, results)
 
     def attempt(self, recipe: Callable[["Graph"], Value]) -> None:
         """Keeps what the recipe adds unless it ends all runs or, usually, if it ends most."""
@@ -214,11 +253,6 @@ class Graph:
         return {x.name: x.arrays[run] for x, _ in self.inputs}
 
     def model(self) -> onnx.ModelProto:
-        inputs = [
-            helper.make_tensor_value_info(
-                x.name, helper.np_dtype_to_tensor_dtype(x.sample.dtype), dims
-            )
-            for x, dims in self.inputs
-        ]
+        inputs = [_declare(x, dims) for x, dims in self.inputs]
         constants = [numpy_helper.from_array(k.sample, k.name) for k in self._constants]
         return make_model(self.opset, self.nodes, inputs, constants)

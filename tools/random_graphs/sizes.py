@@ -64,12 +64,12 @@ def _leaf(g: Graph) -> Value:
     return dim_of(g, x, g.axis(x.rank))
 
 
-def _condition(g: Graph, depth: int) -> Value:
+def condition(g: Graph, depth: int) -> Value:
     test = g.op(g.pick(*_COMPARISONS), computed_size(g, depth), _operand(g, 0))
     if g.chance(0.2):
         return g.op("Not", test)
     if g.chance(0.2):
-        return g.op(g.pick("And", "Or", "Xor"), test, _condition(g, 0))
+        return g.op(g.pick("And", "Or", "Xor"), test, condition(g, 0))
     return test
 
 
@@ -106,7 +106,7 @@ def computed_size(g: Graph, depth: int) -> Value:
     if kind == "Clip":
         return g.op("Clip", x, min=g.pick(None, 0, 2), max=g.pick(None, 1, 5))
     if kind == "Where":
-        return g.op("Where", _condition(g, depth - 1), x, _operand(g, 0))
+        return g.op("Where", condition(g, depth - 1), x, _operand(g, 0))
     if kind == "narrow":
         to = g.pick(TensorProto.INT32, TensorProto.INT32, TensorProto.BOOL, TensorProto.UINT8)
         return g.op("Cast", g.op("Cast", x, to=to), to=TensorProto.INT64)

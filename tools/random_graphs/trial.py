@@ -7,11 +7,11 @@ from pathlib import Path
 from subprocess import SubprocessError
 
 from ..reports import NeverRuns, Report, Run
-from . import compute, layout, sizes
+from . import compute, control, layout, sizes
 from .graph import RUNS, Graph
 from .runtime import Refusal, Session
 
-RECIPES = (*sizes.RECIPES, *layout.RECIPES, *compute.RECIPES)
+RECIPES = (*sizes.RECIPES, *layout.RECIPES, *compute.RECIPES, *control.RECIPES)
 ATTEMPTS = 12
 PATIENCE_S = 20  # A graph takes well under a second, unless onnxruntime hangs.
 

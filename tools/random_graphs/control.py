@@ -1,0 +1,132 @@
+"""Recipes with subgraphs: branches, loops, scans and sequences."""
+
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper
+
+from . import layout, sizes
+from .graph import Discard, Graph, Value
+from .sizes import INT64_MAX, computed_size, condition, dim_of, scalar, size
+
+MAX_TRIPS = 5
+
+
+def _as_float(g: Graph, x: Value) -> Value:
+    return g.op("Cast", x, to=TensorProto.FLOAT)
+
+
+def _test(g: Graph) -> Value:
+    """Of sizes, or of contents."""
+    if g.chance(0.75):
+        return condition(g, g.pick(0, 0, 1))
+    return g.op("Greater", g.op("ReduceSum", g.tensor(), keepdims=0), 0.5)
+
+
+def branch(g: Graph) -> Value:
+    test = _test(g)
+
+    def side(taken: bool) -> Any:
+        runs = [run for run in g.live if test.arrays[run].item() == taken]
+        recipe = g.pick(*layout.RECIPES, *sizes.RECIPES, Graph.tensor, branch, loop)
+        return g.subgraph([], runs, lambda: [_as_float(g, recipe(g))])
+
+    return g.op("If", test, then_branch=side(True), else_branch=side(False))
+
+
+def _next_tensor(g: Graph, x: Value, start: Value, trip: Value) -> Value:
+    axis, number = g.random.randrange(x.rank), g.op("Unsqueeze", trip, axes=[0])
+    pads = [0] * 2 * x.rank
+    pads[axis] = g.pick(1, 2)
+    steps: list[tuple[str, list[Any], dict[str, Any]]] = [
+        ("Relu", [x], {}),
+        ("Transpose", [x], {}),
+        ("Concat", [x, g.pick(x, start)], {"axis": axis}),
+        ("Pad", [x], {"pads": pads}),
+        ("Slice", [x, [g.pick(0, 1, -3)], [g.pick(-1, 4, INT64_MAX)], [axis], [g.pick(1, 2)]], {}),
+        ("Slice", [g.pick(x, start), *g.pick(([0], number), (number, [INT64_MAX])), [axis]], {}),
+        ("Gather", [g.pick(x, start), number], {"axis": axis}),
+        ("ReduceSum", [x], {"axes": [axis]}),
+        ("Add", [x, g.op("ReduceSum", start, axes=[axis])], {}),
+    ]
+    op_type, operands, named = g.pick(*steps)
+    return g.op(op_type, *operands, **named)
+
+
+def _goes_on(g: Graph, trip: Value, count: Value, x: Value, bound: Value) -> Value:
+    left = g.pick(trip, count, g.op("Add", trip, 1), scalar(g, dim_of(g, x, g.axis(x.rank))))
+    test = g.op(g.pick("Less", "Less", "Greater", "Equal"), left, bound)
+    return g.op("Not", test) if g.chance(0.3) else test
+
+
+def loop(g: Graph) -> Value:
+    """It carries a tensor and a counter, and stacks one more value."""
+    start, first = g.tensor(1, 3), g.op("Squeeze", computed_size(g, 0), axes=[0])
+    bound = g.op("Squeeze", computed_size(g, g.pick(0, 1)), axes=[0])
+    limit = g.op("Min", bound, MAX_TRIPS) if g.chance(0.6) else g.random.randint(0, MAX_TRIPS)
+    trip, flag = (g.value(g.constant(x).arrays) for x in (0, True))
+    x, count = g.value(start.arrays), g.value(first.arrays)
+
+    def body() -> list[Value]:
+        y = _next_tensor(g, x, start, trip)
+        counted = g.op(g.pick("Add", "Add", "Sub", "Mul", "Max"), count, g.pick(1, 2, trip, first))
+        goes_on = _goes_on(g, trip, counted, y, bound) if g.chance(0.5) else flag
+        return [goes_on, y, counted, g.pick(start, counted, g.op("Shape", y))]
+
+    inner = g.subgraph([trip, flag, x, count], g.live, body)
+    enters = g.op("Squeeze", condition(g, 0), axes=[0]) if g.chance(0.3) else True
+    results = g.ops("Loop", 3, limit, enters, start, first, body=inner)
+    g.within(sizes.MAX_FLOAT, results[1])
+    return g.random.choice(results)
+
+
+def scan(g: Graph) -> Value:
+    x = g.tensor(2)
+    axis = g.axis(x.rank)
+    if g.opset < 11 or g.may_be_empty(x):
+        raise Discard
+    state = g.op("Gather", x, 0, axis=axis)
+    before, item = g.value(state.arrays), g.value(state.arrays)
+    body = g.subgraph(
+        [before, item],
+        g.live,
+        lambda: [g.op("Add", before, item), g.op(g.pick("Transpose", "Relu", "Flatten"), item)],
+    )
+    axes = {"scan_input_axes": [axis], "scan_output_axes": [g.pick(0, 1, -1)]}
+    return g.random.choice(g.ops("Scan", 2, state, x, body=body, num_scan_inputs=1, **axes))
+
+
+def _untried(g: Graph, op_type: str, *operands: Any, **attributes: Any) -> Value:
+    """For a sequence, which no array can hold. The op around the subgraph tries it."""
+    names = [(x if isinstance(x, Value) else g.constant(x)).name for x in operands]
+    result = g.value({})
+    g.nodes.append(helper.make_node(op_type, names, [result.name], **attributes))
+    return result
+
+
+def sequence(g: Graph) -> Value:
+    x = g.tensor(1)
+    axis = g.axis(x.rank)
+    if g.opset < 11 or g.may_be_empty(x):
+        raise Discard
+
+    def body() -> list[Value]:
+        lengths = g.pick([], [scalar(g, size(g, 1, 3))], [np.array([1, 2])])
+        items = _untried(g, "SplitToSequence", x, *lengths, axis=axis)
+        if g.chance(0.3):
+            items = _untried(g, "SequenceConstruct", x, g.op("Concat", x, x, axis=axis))
+        for _ in range(g.pick(0, 1, 2)):
+            place = g.pick([], [0], [-1], [scalar(g, size(g, 0, 2))])
+            edit = g.pick(("SequenceErase", items), ("SequenceInsert", items, x))
+            items = _untried(g, *edit, *place)
+        if g.chance(0.4):
+            return [_untried(g, "SequenceAt", items, scalar(g, size(g, -2, 1)))]
+        if g.chance(0.3):
+            return [_untried(g, "SequenceLength", items)]
+        return [_untried(g, "ConcatFromSequence", items, axis=axis, new_axis=g.pick(0, 0, 1))]
+
+    inner = g.subgraph([], g.live, body)
+    return g.op("If", True, then_branch=inner, else_branch=inner)
+
+
+RECIPES = (branch, branch, branch, loop, loop, loop, scan, sequence, sequence)
