@@ -157,6 +157,24 @@ static void infer_tensor_scatter(dx_rule *r)
     dx_set_result(r, 0, cache);
 }
 
+/* This is how exporters make the repeats of a repeat_interleave. Opsets differ on negative indices,
+ * so those stay unknown. */
+static void set_one_hot_elements(dx_rule *r, int axis)
+{
+    const dx_shape *indices = dx_operand(r, 0), *values = dx_operand(r, 2);
+    bool is_known =
+        indices->elements && dx_dtype_is_integer(indices->dtype) && values->element_count == 2;
+    dx_expr *elements = is_known ? dx_new_elements(r, 0) : NULL;
+    const dx_shape *result = dx_result(r, 0);
+    for (int i = 0; elements && i < result->element_count; i++) {
+        int inner = dx_static_product(result, axis + 1, result->rank),
+            depth = dx_small_value(result->dims[axis]);
+        dx_expr index = indices->elements[i / inner / depth * inner + i % inner];
+        if (dx_is_small(index) && dx_small_value(index) >= 0)
+            elements[i] = values->elements[dx_small_value(index) == i / inner % depth];
+    }
+}
+
 static void infer_one_hot(dx_rule *r)
 {
     dx_set_dtype(r, 0, dx_tensor_operand(r, 2)->dtype);
@@ -168,6 +186,7 @@ static void infer_one_hot(dx_rule *r)
     dx_push(&dims, depth);
     dx_push_range(&dims, indices, axis, indices.rank);
     dx_set_result(r, 0, dims);
+    set_one_hot_elements(r, axis);
 }
 
 const dx_builtin dx_onnx_indexing[] = {

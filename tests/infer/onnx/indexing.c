@@ -26,6 +26,8 @@ static const program_row rows[] = {
     {"ScatterElements(float32[m, n], int64[m, k], float32[m, 2], axis=1)", "float32[m, n]",
      "k == 2"},
     {"ScatterElements(Shape(float32[a, b]), [-1], [1])", "int64[2] = [a, 1]", ""},
+    {"OneHot([2], 4, Concat([1], Shape(float32[n]), axis=0))", "int64[1, 4] = [1, 1, n, 1]", ""},
+    {"OneHot([2, 0, 3], 3, [0, 7], axis=0)", "int64[3, 3] = [0, 7, 0, 0, 0, 0, 7, 0, 0]", ""},
     {"OneHot(int64[m, n], 5, [0.0, 1.0], axis=1)", "float32[m, 5, n]", ""},
     {"OneHot(int64[m], 5.9, [0, 1])", "int64[m, 5]", ""},
     {"TensorScatter(float32[b, 2, 64, 8], float32[b, 2, s, 8], int64[b])", "float32[b, 2, 64, 8]",
