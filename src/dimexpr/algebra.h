@@ -135,6 +135,9 @@ bool dx_assume(dx_env *env, dx_expr condition);
 /* Whether assuming the condition would be a contradiction. Changes nothing. */
 bool dx_is_refuted(dx_env *env, dx_expr condition);
 
+/* The same, but it also tries each side of the selects, mins and maxes in the condition. */
+bool dx_fails_in_every_case(dx_env *env, dx_expr condition);
+
 /* A disjunction without the cases that imply the rest of it. */
 dx_expr dx_without_covered_cases(dx_env *env, dx_expr condition);
 

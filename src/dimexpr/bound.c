@@ -62,7 +62,7 @@ static int64_t through_numerator(search *s, const split *at, const dx_node *node
 {
     dx_env *env = s->env;
     dx_expr numerator = node->operands[0], divisor = node->operands[1];
-    if (!dx_is_small(at->cofactor & divisor) || dx_term_count(env, numerator) != 1)
+    if (!dx_is_small(at->cofactor) || !dx_is_small(divisor) || dx_term_count(env, numerator) != 1)
         return -DX_INFINITY;
     dx_term x = dx_term_at(env, numerator, 0);
     dx_expr weight = dx_coefficient_of(env, at->rest, x.monomial);
@@ -252,7 +252,8 @@ static int64_t lower(search *s, dx_expr e, int64_t goal)
     return dx_greater(interval.lo, dx_interval_between(bound, DX_INFINITY).lo);
 }
 
-int64_t dx_lower_bound(dx_env *env, dx_expr e, int64_t goal)
+/* The search stops once it reaches `goal`. */
+static int64_t lower_bound(dx_env *env, dx_expr e, int64_t goal)
 {
     int64_t bound = dx_interval_of(env, e).lo;
     if (bound >= goal || !dx_symbol_mask(env, e))
@@ -274,7 +275,7 @@ int64_t dx_lower_bound(dx_env *env, dx_expr e, int64_t goal)
 bool dx_at_least(dx_env *env, dx_expr e, int64_t bound)
 {
     dx_interval interval = dx_interval_of(env, e);
-    return interval.lo >= bound || (interval.hi >= bound && dx_lower_bound(env, e, bound) >= bound);
+    return interval.lo >= bound || (interval.hi >= bound && lower_bound(env, e, bound) >= bound);
 }
 
 bool dx_at_most(dx_env *env, dx_expr e, int64_t bound)
@@ -295,7 +296,7 @@ bool dx_proves_le(dx_env *env, dx_expr a, dx_expr b)
 
 dx_interval dx_tight_interval(dx_env *env, dx_expr e)
 {
-    dx_interval proved = {dx_lower_bound(env, e, DX_INFINITY),
-                          -dx_lower_bound(env, dx_neg(env, e), DX_INFINITY)};
+    dx_interval proved = {lower_bound(env, e, DX_INFINITY),
+                          -lower_bound(env, dx_neg(env, e), DX_INFINITY)};
     return dx_intersect(proved, dx_interval_of(env, e));
 }

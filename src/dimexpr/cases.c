@@ -55,6 +55,12 @@ static bool excludes(dx_env *env, dx_expr condition, dx_expr given, int splits, 
     return excluded;
 }
 
+bool dx_fails_in_every_case(dx_env *env, dx_expr condition)
+{
+    return dx_is_refuted(env, condition) ||
+           excludes(env, condition, DX_TRUE, MAX_SPLITS, dx_store_of(env)->work + MAX_WORK);
+}
+
 dx_expr dx_forced_case(dx_env *env, dx_expr condition)
 {
     uint64_t work_limit = dx_store_of(env)->work + MAX_WORK;

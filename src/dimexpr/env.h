@@ -89,9 +89,6 @@ static inline dx_expr_kind dx_open_kind(const dx_env *env, dx_expr atom)
     return kind == DX_EXPR_FLOOR_DIV && dx_known(env, atom)->frozen ? DX_EXPR_SYMBOL : kind;
 }
 
-/* A lower bound of `e`. The search stops once it reaches `goal`. */
-int64_t dx_lower_bound(dx_env *env, dx_expr e, int64_t goal);
-
 dx_expr dx_extremum(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int count);
 dx_expr dx_junction(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int count);
 

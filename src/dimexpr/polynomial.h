@@ -38,8 +38,6 @@ void dx_sum_add_product(dx_env *env, dx_expr scale, dx_expr a, dx_expr b);
 /* Chooses among the spellings that twin atoms allow (twin.c). */
 dx_expr dx_choose_twins(dx_env *env, dx_expr sum);
 
-dx_expr dx_monomial_mul(dx_env *env, dx_expr a, dx_expr b);
-
 /* DX_NO_EXPR if b does not divide a. */
 dx_expr dx_monomial_div(dx_env *env, dx_expr a, dx_expr b);
 

@@ -1,10 +1,6 @@
 /* The public questions to an environment. */
 #include "dimexpr/env.h"
 
-enum {
-    MAX_SPLITS = 3 /* Into cases, one inside another. Each doubles the work. */
-};
-
 static bool is_usable(dx_env *env, dx_expr e)
 {
     return env && dx_check_expr(env->head.ctx, e) && !env->head.ctx->out_of_memory;
@@ -31,53 +27,17 @@ dx_status dx_env_assume(dx_env *env, dx_expr condition)
     return status;
 }
 
-/* A condition that settles a choice in e. It is defined wherever e is, so one of its cases holds.
- */
-static dx_expr case_in(dx_env *env, dx_expr e)
-{
-    dx_expr_kind kind = dx_kind(env, e);
-    if (!dx_has_operands(env, e) || kind == DX_EXPR_AND || kind == DX_EXPR_OR)
-        return DX_NO_EXPR;
-    const dx_node *node = dx_node_of(env, e);
-    if (kind == DX_EXPR_SELECT)
-        return node->operands[0];
-    if (kind == DX_EXPR_MIN || kind == DX_EXPR_MAX)
-        return dx_le(env, node->operands[0], node->operands[1]);
-    if (kind == DX_EXPR_BROADCAST)
-        return dx_eq(env, node->operands[0], DX_ONE);
-    dx_expr found = DX_NO_EXPR;
-    for (int i = 0; i < node->count && !found; i++)
-        found = case_in(env, node->operands[i]);
-    return found;
-}
-
-static bool fails_in_every_case(dx_env *env, dx_expr condition, int splits)
-{
-    if (dx_is_refuted(env, condition))
-        return true;
-    dx_expr chosen = splits ? case_in(env, condition) : DX_NO_EXPR;
-    bool fails = chosen;
-    for (int i = 0; i < 2 && fails; i++) {
-        if (dx_env_checkpoint(env) != DX_OK)
-            return false;
-        fails = !dx_assume(env, i ? chosen : dx_not(env, chosen)) ||
-                fails_in_every_case(env, dx_simplify(env, condition), splits - 1);
-        dx_env_rollback(env);
-    }
-    return fails;
-}
-
 /* Tries each way for a condition to fail: it holds if all are contradictory. */
 static dx_expr decide(dx_env *env, dx_expr condition)
 {
     if (dx_kind(env, condition) == DX_EXPR_BOOLEAN)
         return condition;
-    if (fails_in_every_case(env, condition, MAX_SPLITS))
+    if (dx_fails_in_every_case(env, condition))
         return DX_FALSE;
     dx_operands parts = {0};
     dx_operands_splice(env, &parts, DX_EXPR_AND, condition);
     for (int i = 0; i < parts.count; i++)
-        if (!fails_in_every_case(env, dx_not(env, parts.at[i]), MAX_SPLITS))
+        if (!dx_fails_in_every_case(env, dx_not(env, parts.at[i])))
             return condition;
     return parts.failed ? condition : DX_TRUE;
 }

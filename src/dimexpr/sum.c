@@ -104,7 +104,7 @@ dx_expr dx_neg(dx_env *env, dx_expr e)
     return add_multiple(env, DX_ZERO, DX_MINUS_ONE, e);
 }
 
-dx_expr dx_monomial_mul(dx_env *env, dx_expr a, dx_expr b)
+static dx_expr monomial_product(dx_env *env, dx_expr a, dx_expr b)
 {
     if (a == DX_ONE || b == DX_ONE)
         return a == DX_ONE ? b : a;
@@ -124,7 +124,7 @@ void dx_sum_add_product(dx_env *env, dx_expr scale, dx_expr a, dx_expr b)
         for (int j = 0, other = dx_term_count(env, b); j < other; j++) {
             dx_term y = dx_term_at(env, b, j);
             dx_sum_push(env, dx_int_mul(env, coefficient, y.coefficient),
-                        dx_monomial_mul(env, x.monomial, y.monomial));
+                        monomial_product(env, x.monomial, y.monomial));
         }
     }
 }
@@ -144,7 +144,7 @@ dx_expr dx_mul(dx_env *env, dx_expr a, dx_expr b)
         return DX_NO_EXPR;
     int x = width(env, a), y = width(env, b);
     if (x > 1 && y > 1 && x * y > DX_MAX_EXPANSION)
-        return dx_monomial_mul(env, a, b);
+        return monomial_product(env, a, b);
     dx_mark mark = dx_sum_begin(env);
     dx_sum_add_product(env, DX_ONE, a, b);
     return dx_sum_end(env, mark);

@@ -6,7 +6,7 @@ import numpy as np
 from onnx import TensorProto, helper
 
 from . import layout, sizes
-from .graph import Discard, Graph, Value
+from .graph import MAX_FLOAT, Discard, Graph, Value
 from .sizes import INT64_MAX, computed_size, condition, dim_of, scalar, size
 
 MAX_TRIPS = 5
@@ -76,7 +76,7 @@ def loop(g: Graph) -> Value:
     inner = g.subgraph([trip, flag, x, count], g.live, body)
     enters = g.op("Squeeze", condition(g, 0), axes=[0]) if g.chance(0.3) else True
     results = g.ops("Loop", 3, limit, enters, start, first, body=inner)
-    g.within(sizes.MAX_FLOAT, results[1])
+    g.within(MAX_FLOAT, results[1])
     return g.random.choice(results)
 
 

@@ -1,13 +1,13 @@
 /* The ops that tie a program together: its inputs, its outputs and its lists of tensors. */
 #include "infer/pir/rules.h"
 
-void dx_pir_declared(dx_rule *r)
+static void infer_declared(dx_rule *r)
 {
     if (dx_result_count(r))
         *dx_result(r, 0) = dx_shape_of_type(r->analysis, r->op->results[0].type);
 }
 
-void dx_pir_identity(dx_rule *r)
+static void infer_identity(dx_rule *r)
 {
     dx_copy_result(r, 0, dx_operand(r, 0));
 }
@@ -16,7 +16,7 @@ void dx_pir_identity(dx_rule *r)
 static void infer_assign_out(dx_rule *r)
 {
     const dx_shape *source = dx_operand(r, 0), *target = dx_operand(r, 1);
-    dx_pir_identity(r);
+    infer_identity(r);
     if (!dx_is_ranked(source) || !dx_is_ranked(target) || !r->op->operands[1]->is_volatile)
         return;
     bool stays = source->rank == target->rank;
@@ -36,7 +36,7 @@ static void infer_nothing(dx_rule *r)
 static void infer_data(dx_rule *r)
 {
     if (!dx_result_count(r) || r->op->results[0].type) {
-        dx_pir_declared(r);
+        infer_declared(r);
         return;
     }
     dx_dims dims = dx_attr_list(r, "shape");
@@ -73,21 +73,21 @@ static void infer_slice(dx_rule *r)
 
 const dx_builtin dx_pir_builtin[] = {
     {"builtin.combine", infer_combine, 0},
-    {"builtin.constant", dx_pir_declared, 0},
-    {"builtin.parameter", dx_pir_declared, 0},
+    {"builtin.constant", infer_declared, 0},
+    {"builtin.parameter", infer_declared, 0},
     {"builtin.set_parameter", infer_nothing, 0},
     {"builtin.shadow_output", infer_nothing, 0},
     {"builtin.slice", infer_slice, 0},
     {"builtin.split", infer_split, 0},
-    {"cinn_op.yield_store", dx_pir_identity, 0},
+    {"cinn_op.yield_store", infer_identity, 0},
     PD_OP("assert", infer_nothing, 0),
     PD_OP("assign_out_", infer_assign_out, 0),
     PD_OP("data", infer_data, 0),
-    PD_OP("depend", dx_pir_identity, 0),
-    PD_OP("fetch", dx_pir_identity, 0),
-    PD_OP("memcpy", dx_pir_identity, 0),
-    PD_OP("print", dx_pir_identity, 0),
-    PD_OP("share_data_", dx_pir_identity, 0),
-    PD_OPS("assign", dx_pir_identity, 0),
+    PD_OP("depend", infer_identity, 0),
+    PD_OP("fetch", infer_identity, 0),
+    PD_OP("memcpy", infer_identity, 0),
+    PD_OP("print", infer_identity, 0),
+    PD_OP("share_data_", infer_identity, 0),
+    PD_OPS("assign", infer_identity, 0),
     {0},
 };

@@ -78,12 +78,6 @@ void dx_pir_like_input(dx_rule *r);
 /* Likewise all results. */
 void dx_pir_all_like_input(dx_rule *r);
 
-/* Result 0 is the first operand. */
-void dx_pir_identity(dx_rule *r);
-
-/* Result 0 has the type that the program declares. */
-void dx_pir_declared(dx_rule *r);
-
 void dx_pir_generate_shape(dx_rule *r);
 
 /* The dtype of a complex number's parts, and the reverse. Other dtypes stay. */
