@@ -5,6 +5,7 @@
  * however many came before it. */
 enum {
     MAX_CASCADE = 6,
+    MAX_DERIVATIONS = 24, /* One from another. They can go round in circles. */
     MAX_REVISITED = 12,
     MAX_REVISITS_PER_FACT = 256,
     MAX_WORK_PER_FACT = 1 << 17
@@ -12,7 +13,7 @@ enum {
 
 typedef struct learner {
     dx_env *env;
-    int cascade, revisits;
+    int cascade, revisits, depth;
     uint64_t work_limit;
     bool consistent;
     dx_expr fact; /* The one being watched. */
@@ -249,8 +250,11 @@ static void learn_equality(learner *l, dx_expr condition)
 static void learn(learner *l, dx_expr condition)
 {
     dx_env *env = l->env;
-    if (!l->consistent)
+    /* The fact itself and its conjuncts are always learnt. */
+    if (!l->consistent || l->depth == MAX_DERIVATIONS ||
+        (l->depth > 1 && dx_work_done(env) >= l->work_limit))
         return;
+    l->depth++;
     condition = dx_simplify(env, condition);
     const dx_node *node = dx_node_of(env, condition);
     switch (node->kind) {
@@ -281,6 +285,7 @@ static void learn(learner *l, dx_expr condition)
     default:
         break;
     }
+    l->depth--;
 }
 
 bool dx_assume(dx_env *env, dx_expr condition)
