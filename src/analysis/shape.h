@@ -8,7 +8,7 @@
 #include <dimex/analysis.h>
 
 enum {
-    DX_MAX_FLOAT_ELEMENTS = 16, /* Scales and pads are this short; longer ones are weights. */
+    DX_MAX_FLOAT_ELEMENTS = 32, /* Scales, pads and short windows; longer ones are weights. */
     DX_MAX_SYMBOL_ELEMENTS =
         16 /* An integer vector this short gets a symbol per unknown element. */
 };
