@@ -84,8 +84,8 @@ class Report:
     def __init__(self, document: Mapping[str, Any]) -> None:
         self.symbols: Mapping[str, Any] = document["symbols"]
         self.guards: list[Any] = document["guards"]
-        self.contract: list[Any] = document["contract"]
-        self.inputs: list[str] = document["inputs"]
+        self.contract: list[Any] = document.get("contract", [])
+        self.inputs: list[str] = document.get("inputs", [])
         self.values: Mapping[str, Any] = document["values"]
 
     @classmethod

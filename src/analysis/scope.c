@@ -4,9 +4,9 @@
 #include "analysis/analysis.h"
 
 enum {
-    /* Rule runs within one visit of an outermost block. Four passes over a loop of ten thousand ops
-     * fit, and take a fraction of a second. */
-    MAX_REPEATED_RUNS = 1 << 16
+    /* Rule runs within one visit of an outermost block. Four passes over a loop of eight thousand
+     * ops fit, and take a fraction of a second. */
+    MAX_REPEATED_RUNS = 1 << 15
 };
 
 static void forget_value(dx_analysis *analysis, const dx_value *value)

@@ -78,14 +78,18 @@ static void push_in_order(printer *p, uint32_t first, dx_term piece)
     if (!dx_vec_push(dx_context_of(p->env), p->pieces, piece))
         return;
     dx_term *pieces = p->pieces.items;
-    for (uint32_t i = p->pieces.count - 1; i > first; i--) {
-        int order = is_negative(p, piece.coefficient) - is_negative(p, pieces[i - 1].coefficient);
-        if ((order ? order : compare_for_reading(p->env, piece.monomial, pieces[i - 1].monomial)) >=
+    uint32_t last = p->pieces.count - 1, place = last;
+    while (first < place) {
+        uint32_t middle = first + (place - first) / 2;
+        int order = is_negative(p, piece.coefficient) - is_negative(p, pieces[middle].coefficient);
+        if ((order ? order : compare_for_reading(p->env, piece.monomial, pieces[middle].monomial)) <
             0)
-            break;
-        pieces[i] = pieces[i - 1];
-        pieces[i - 1] = piece;
+            place = middle;
+        else
+            first = middle + 1;
     }
+    memmove(pieces + place + 1, pieces + place, (last - place) * sizeof *pieces);
+    pieces[place] = piece;
 }
 
 /* Finds k*(n - d*(n // d)) in a sum. Returns k and n // d, and leaves the other terms in `sum`. */

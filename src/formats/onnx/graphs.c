@@ -5,7 +5,7 @@
 #include "formats/onnx/reader.h"
 
 enum {
-    MAX_EXPANDED_OPS = 1 << 20 /* Functions that call functions can double at every level. */
+    MAX_EXPANDED_OPS = 1 << 19 /* Functions that call functions can double at every level. */
 };
 
 static dx_name *intern(dx_reader *reader, dx_span text)
