@@ -5,6 +5,7 @@ import functools
 import logging
 import subprocess
 import tempfile
+from math import inf
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -16,6 +17,7 @@ from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 from bench.measure import best_time, parser_for, time_dimex
 
 REPEATS = 20
+ROUNDS = 4  # The tools take turns, since a shared machine's speed drifts.
 
 
 def infer_with_onnx(data: bytes) -> object:
@@ -27,20 +29,19 @@ def infer_with_onnxruntime(data: bytes) -> object:
     return SymbolicShapeInference.infer_shapes(onnx.load_from_string(data), auto_merge=True)
 
 
-def time_peers(data: bytes, symbolic: bool) -> list[float | None]:
-    """None for a peer that does not finish: a time to give up is no time to compare with."""
-    times: list[float | None] = [None, None]
+def time_round(build: Path, model: Path, symbolic: bool) -> list[float]:
+    """Endless for a peer that does not finish: a time to give up is no time to compare with."""
+    data, times = model.read_bytes(), [time_dimex(build, model, REPEATS).seconds, inf, inf]
     with contextlib.suppress(Exception):
-        times[0] = best_time(functools.partial(infer_with_onnx, data), REPEATS)
+        times[1] = best_time(functools.partial(infer_with_onnx, data), REPEATS)
     # It saves its partial result into the current folder when it fails.
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
         contextlib.suppress(Exception),
     ):
-        times[1] = (
-            best_time(functools.partial(infer_with_onnxruntime, data), 2) if symbolic else None
-        )
+        if symbolic:
+            times[2] = best_time(functools.partial(infer_with_onnxruntime, data), 1)
     return times
 
 
@@ -56,16 +57,16 @@ def main() -> None:
     print(f"{'model':24}{'ops':>7}{'dimex':>12}" + "".join(f"{peer:>22}" for peer in peers))
     for model in sorted(options.models.rglob("*.onnx")):
         try:
-            own = time_dimex(options.build, model, REPEATS)
+            ops = time_dimex(options.build, model, 1).ops
         except subprocess.CalledProcessError:
             continue
-        row = f"{model.stem[:24]:24}{own.ops:7}{own.seconds * 1e3:9.3f} ms"
-        for seen, seconds in zip(
-            ratios, time_peers(model.read_bytes(), not options.quick), strict=True
-        ):
-            if seconds is not None:
-                seen.append(seconds / own.seconds)
-            row += f"{'-':>22}" if seconds is None else f"{seen[-1]:21.1f}x"
+        rounds = [time_round(options.build, model, not options.quick) for _ in range(ROUNDS)]
+        own, *others = map(min, zip(*rounds, strict=True))
+        row = f"{model.stem[:24]:24}{ops:7}{own * 1e3:9.3f} ms"
+        for seen, seconds in zip(ratios, others, strict=True):
+            if seconds < inf:
+                seen.append(seconds / own)
+            row += f"{seen[-1]:21.1f}x" if seconds < inf else f"{'-':>22}"
         print(row, flush=True)
     for peer, seen in zip(peers, ratios, strict=True):
         if seen:
