@@ -73,17 +73,12 @@ START_TEST(an_output_that_needs_no_buffer_loses_its_elements)
 }
 END_TEST
 
-#define LOOP(body) SIZE "(%r) = pd_op.while (cond=%c, inputs=%x) {; ^%i;" body "};"
-
-static const char
-    *const
-        loops[] =
-            {
-                /* The next trip reads what this one has written. */
-                LOOP("(%e) = pd_op.empty (%s); (%t) = pd_op.increment_ (%s); () = cf.yield (%c, "
-                     "%e);") "() = cf.yield (%r)",
-                SIZE "(%r) = pd_op.while (cond=%c, inputs=%s) {; ^%i; (%t) = pd_op.increment_ (%i);"
-                     "() = cf.yield (%c, %t); }; (%e) = pd_op.empty (%s); () = cf.yield (%e)",
+static const char *const loops[] = {
+    /* The next trip reads what this one has written. */
+    SIZE "(%r) = pd_op.while (cond=%c, inputs=%x) {; ^%i; (%e) = pd_op.empty (%s);"
+         "(%t) = pd_op.increment_ (%s); () = cf.yield (%c, %e); }; () = cf.yield (%r)",
+    SIZE "(%r) = pd_op.while (cond=%c, inputs=%s) {; ^%i; (%t) = pd_op.increment_ (%i);"
+         "() = cf.yield (%c, %t); }; (%e) = pd_op.empty (%s); () = cf.yield (%e)",
 };
 
 START_TEST(a_loop_writes_to_an_outer_value)
