@@ -210,6 +210,7 @@ library_sources = files(
   'runtime/kernel.c',
   'runtime/kernel_prelude.c',
   'runtime/kernel_source.c',
+  'runtime/kernel_summary.c',
   'runtime/kernel_tile.c',
   'runtime/kernel_values.c',
   'runtime/launcher.c',

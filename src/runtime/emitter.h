@@ -15,6 +15,7 @@ typedef struct dx_emitter {
     const dx_group *group;
     dx_tiling tiling;
     int packs, width;
+    int sweeps; /* Over the row, so far. */
     bool is_vector;
     bool is_held[DX_MAX_PRIMITIVES]; /* In registers since an earlier pass. */
 } dx_emitter;
@@ -53,10 +54,30 @@ void dx_emit_fold(dx_emitter *e, int reduction);
  * last pass stores it. A whole tile needs no checks of bounds. */
 void dx_emit_tile(dx_emitter *e, int pass, bool is_whole);
 
+/* Opens two loops, over the tile's packs and their lanes, that define `is_inside`. */
+void dx_open_items(dx_emitter *e);
+
+/* Whether the pass has anything to do with the row's elements. */
+bool dx_reads_row(const dx_emitter *e, int pass);
+
 /* Whether this primitive is a reduction that the pass works out. */
 bool dx_is_reduced_in(const dx_kernel *kernel, int primitive, int pass);
 
 /* The load of an input. */
 int dx_load_of(const dx_group *group, int primitive);
+
+/* kernel_summary.c. A reduction's summary is the variable s<n>. */
+
+/* As dx_summary_of, where this tiling uses summaries. */
+dx_summary dx_summary_in(const dx_emitter *e, int reduction);
+
+/* Defines about<n>(s, c), the sum about the centre c. */
+void dx_emit_summary_function(dx_emitter *e, int reduction);
+
+void dx_emit_empty_summary(dx_emitter *e, int reduction);
+void dx_emit_summary_of_tile(dx_emitter *e, int reduction);
+
+/* Sets the thread's part of the reduction, once the centre is known. */
+void dx_emit_summary_result(dx_emitter *e, int reduction);
 
 #endif

@@ -11,7 +11,8 @@ enum {
     LONG_ITEMS = 32,     /* Half the registers of a thread in the largest block. */
     SERIAL_COLUMNS = 64, /* One thread sums this many sooner than a team could. */
     TILES_PER_SPLIT = 2, /* Less work does not pay for another launch. */
-    PARTIAL_BYTES = 8
+    PARTIAL_BYTES = 8,
+    SUMMARY_BYTES = 12
 };
 
 typedef struct planner {
@@ -141,7 +142,7 @@ static void offer_held(planner *p, dx_tiling tiling, int items, int largest_team
 }
 
 /* Splits the rows until the device is full. */
-static void split_rows(planner *p, dx_geometry *g)
+static void split_rows(planner *p, dx_geometry *g, int summaries)
 {
     dx_env *env = p->env;
     const dx_kernel *kernel = p->kernel;
@@ -149,7 +150,8 @@ static void split_rows(planner *p, dx_geometry *g)
                                 dx_max(env, g->row_blocks, DX_ONE));
     dx_expr splits = dx_max(
         env, dx_min(env, room, dx_floor_div(env, g->tiles, DX_SMALL(TILES_PER_SPLIT))), DX_ONE);
-    dx_expr partials = dx_mul(env, kernel->rows, DX_SMALL(PARTIAL_BYTES * kernel->reduction_count));
+    int kept = PARTIAL_BYTES * kernel->reduction_count + SUMMARY_BYTES * summaries * p->usual_block;
+    dx_expr partials = dx_mul(env, kernel->rows, DX_SMALL(kept));
     dx_expr has_work = kernel->stores_rows ? DX_TRUE : dx_le(env, DX_ONE, kernel->columns);
     g->figures[DX_SPLITS] = splits;
     g->figures[DX_BLOCKS] = dx_select(env, has_work, dx_mul(env, g->row_blocks, splits), DX_ZERO);
@@ -165,7 +167,10 @@ static void offer_streamed(planner *p)
     g->row_blocks = p->kernel->rows;
     g->tiles = dx_ceil_div(p->env, p->kernel->columns,
                            DX_SMALL(p->usual_block * g->packs * p->kernel->width));
-    split_rows(p, g);
+    int summaries = 0;
+    for (int i = 0; i < p->kernel->group->primitive_count; i++)
+        summaries += dx_summary_of(p->kernel, i).kind != NULL;
+    split_rows(p, g, summaries);
 }
 
 static void offer_columns(planner *p)
@@ -180,7 +185,7 @@ static void offer_columns(planner *p)
     g->row_blocks =
         dx_ceil_div(env, dx_ceil_div(env, kernel->rows, DX_SMALL(kernel->width)), g->abreast);
     g->tiles = dx_ceil_div(env, dx_ceil_div(env, kernel->columns, DX_SMALL(g->packs)), g->team);
-    split_rows(p, g);
+    split_rows(p, g, 0);
 }
 
 static void choose_figures(dx_env *env, dx_kernel *kernel)

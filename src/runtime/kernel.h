@@ -114,6 +114,18 @@ bool dx_runs_along_rows(const dx_kernel *kernel);
 /* Sets width, packed, aligned and is_vector. */
 void dx_plan_packs(dx_kernel *kernel, bool along_rows);
 
+/* kernel_summary.c */
+
+typedef struct dx_summary_kind dx_summary_kind;
+
+/* A sum over `element` - `centre` that can be prepared in `pass`, which works out the centre. */
+typedef struct dx_summary {
+    const dx_summary_kind *kind; /* NULL if the primitive is no such sum. */
+    int element, centre, pass;
+} dx_summary;
+
+dx_summary dx_summary_of(const dx_kernel *kernel, int reduction);
+
 /* kernel_source.c */
 
 /* Defines the kernel DX_KERNEL_NAME(arguments, first block, stage, workspace, buffers...), and has

@@ -77,6 +77,7 @@ static const char wide[] = "typedef u64 idx;\n"
 /* The FOLD macros combine each lane of `v` over the threads whose numbers differ only in the bits
  * from `from` up to `to`, both powers of two, and give each of them the result. */
 static const char helpers[] =
+    "typedef struct { float count, centre, total; } summary;\n"
     "#define EACH(i, count) UNROLL for (u32 i = 0; i < count; i++)\n"
     "#define LEAST(a, b) ((a) < (b) ? (a) : (b))\n"
     "#define MOST(a, b) ((a) > (b) ? (a) : (b))\n"

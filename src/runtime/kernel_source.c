@@ -16,6 +16,13 @@ static bool can_split(const dx_emitter *e)
     return e->tiling >= DX_STREAMED;
 }
 
+static void for_summaries(dx_emitter *e, void (*emit)(dx_emitter *e, int reduction))
+{
+    for (int i = 0; i < e->group->primitive_count; i++)
+        if (dx_summary_in(e, i).kind)
+            emit(e, i);
+}
+
 static void emit_signature(dx_emitter *e)
 {
     const dx_group *group = e->group;
@@ -30,6 +37,7 @@ static void emit_signature(dx_emitter *e)
     for (int i = 0; i < group->primitive_count; i++)
         if (group->primitives[i].kind == DX_P_REDUCE)
             dx_emit_fold(e, i);
+    for_summaries(e, dx_emit_summary_function);
     dx_code(e,
             "#define MAX_BLOCK $d\nKERNEL " DX_KERNEL_NAME
             "(const arguments sizes, const i64 first_block, const int stage, GLOBAL i64 *workspace",
@@ -113,9 +121,11 @@ static void emit_row_values(dx_emitter *e, int pass)
     }
 }
 
-/* Every other pass runs backwards, and so starts with what is still in the cache. */
+/* Every other sweep runs backwards, and so starts with what is still in the cache. */
 static void emit_sweep(dx_emitter *e, int pass)
 {
+    if (!dx_reads_row(e, pass))
+        return;
     if (!can_split(e)) {
         dx_emit_tile(e, pass, false);
         return;
@@ -123,7 +133,8 @@ static void emit_sweep(dx_emitter *e, int pass)
     dx_code(e,
             "if (splits == 1 || stage == $d) for (idx k = split; k < tiles; k += splits) {\n"
             "const idx base = $s * team * $d;\n",
-            pass, pass % 2 ? "(tiles - 1 - k)" : "k", e->packs * e->width / rows_per_thread(e));
+            pass, e->sweeps++ % 2 ? "(tiles - 1 - k)" : "k",
+            e->packs * e->width / rows_per_thread(e));
     dx_emit_tile(e, pass, false);
     dx_code(e, "}\n");
 }
@@ -132,6 +143,8 @@ static void emit_sweep(dx_emitter *e, int pass)
 static void finish_reduction(dx_emitter *e, int reduction, int number, int pass)
 {
     const char *type = dx_working_type(e->group->primitives[reduction].dtype);
+    if (dx_summary_in(e, reduction).kind)
+        dx_emit_summary_result(e, reduction);
     dx_code(e, "{\n");
     if (can_split(e)) {
         dx_code(e,
@@ -171,6 +184,7 @@ static void emit_reducing(dx_emitter *e)
     emit_rows(e);
     if (!can_split(e))
         dx_code(e, "const idx base = 0;\n");
+    for_summaries(e, dx_emit_empty_summary);
     for (int pass = 0, number = 0; pass < e->kernel->pass_count; pass++) {
         emit_row_values(e, pass);
         emit_sweep(e, pass);
@@ -179,8 +193,7 @@ static void emit_reducing(dx_emitter *e)
                 finish_reduction(e, i, number++, pass);
     }
     emit_row_values(e, e->kernel->pass_count);
-    if (e->kernel->stores_elements)
-        emit_sweep(e, e->kernel->pass_count);
+    emit_sweep(e, e->kernel->pass_count);
     if (e->kernel->stores_rows)
         emit_row_stores(e);
 }

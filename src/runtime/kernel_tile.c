@@ -31,6 +31,25 @@ int dx_load_of(const dx_group *group, int primitive)
     return load;
 }
 
+static bool is_folded_in(const dx_emitter *e, int primitive, int pass)
+{
+    return dx_is_reduced_in(e->kernel, primitive, pass) && !dx_summary_in(e, primitive).kind;
+}
+
+static bool is_summarised_in(const dx_emitter *e, int primitive, int pass)
+{
+    dx_summary summary = dx_summary_in(e, primitive);
+    return summary.kind && summary.pass == pass;
+}
+
+bool dx_reads_row(const dx_emitter *e, int pass)
+{
+    bool reads = pass == e->kernel->pass_count && e->kernel->stores_elements;
+    for (int i = 0; i < e->group->primitive_count; i++)
+        reads |= is_folded_in(e, i, pass) || is_summarised_in(e, i, pass);
+    return reads;
+}
+
 static bool is_stored(const tile *t, int store)
 {
     const dx_group *group = t->e->group;
@@ -46,7 +65,9 @@ static void find_needs(tile *t)
         const dx_primitive *p = &group->primitives[i];
         t->needs[i] &= dx_varies(group, i) && !t->e->is_held[i];
         for (int j = 0; j < p->operand_count; j++)
-            t->needs[p->operands[j]] |= t->needs[i] || dx_is_reduced_in(t->e->kernel, i, t->pass);
+            t->needs[p->operands[j]] |= t->needs[i] || is_folded_in(t->e, i, t->pass);
+        if (is_summarised_in(t->e, i, t->pass))
+            t->needs[dx_summary_in(t->e, i).element] = true;
     }
 }
 
@@ -67,6 +88,12 @@ static void open_lanes(const tile *t)
     else
         dx_code(e, "const idx c = LEAST(wanted, columns - $d)", packs_columns ? e->width : 1);
     dx_code(e, packs_columns ? " + l;\n" : ";\n");
+}
+
+void dx_open_items(dx_emitter *e)
+{
+    dx_code(e, "EACH(p, $d) {\n", e->packs);
+    open_lanes(&(tile){.e = e});
 }
 
 static bool is_packed(const dx_emitter *e, int access)
@@ -115,7 +142,7 @@ static void compute(const tile *t)
             (void)snprintf(loaded, sizeof loaded, "moved%d[p].at[l]", dx_load_of(group, i));
         if (t->needs[i])
             dx_emit_primitive(e, i, loaded);
-        if (dx_is_reduced_in(e->kernel, i, t->pass))
+        if (is_folded_in(e, i, t->pass))
             dx_code(e, "$v = is_inside ? fold$d($v, $v) : $v;\n", i, i, i, p->operands[0], i);
     }
     for (int i = 0; i < group->output_count; i++) {
@@ -161,6 +188,9 @@ void dx_emit_tile(dx_emitter *e, int pass, bool is_whole)
     if (is_last)
         store(&t);
     dx_code(e, "}\n");
-    for (int i = 0; i < e->group->primitive_count; i++)
+    for (int i = 0; i < e->group->primitive_count; i++) {
+        if (is_summarised_in(e, i, pass))
+            dx_emit_summary_of_tile(e, i);
         e->is_held[i] |= t.needs[i] && (e->tiling == DX_HELD_SHORT || e->tiling == DX_HELD_LONG);
+    }
 }

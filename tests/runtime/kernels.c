@@ -28,6 +28,8 @@ static const row rows[] = {
     {"LayerNormalization(Add(float32[a, b], float32[a, b]), float32[b], float32[b])",
      {2, 50001},
      "streamed/scalar"},
+    {"LayerNormalization(Add(float32[a, b], 100.0), float32[b])", {2, 50000}, "streamed/vector"},
+    {"LogSoftmax(Mul(float32[a, b], 1000.0))", {2, 50000}, "streamed/vector"},
     {"Softmax(float32[a, b, c], axis=1)", {3, 700, 12}, "columns/vector"},
     {"Cast(Mul(Pow(Sqrt(float32[a]), Log(float32[a])), 1000.0), to=3)", {999}, "flat/vector"},
 };
@@ -97,6 +99,68 @@ START_TEST(runs_every_variant)
 }
 END_TEST
 
+/* A threshold of 1.999 leaves most threads with nothing else, and one of 2 leaves whole rows so. */
+#define MASKED(op, threshold, number, rest)                                                        \
+    "x = float32[a, b];" op "(Where(Less(x, " threshold "), Div(" number ", 0.0), x)" rest ")"
+
+static const struct {
+    const char *program;
+    int readings;
+} long_rows[] = {
+    {"Softmax(float32[a, b])", 2},
+    {"LogSoftmax(float16[a, b])", 2},
+    {"LayerNormalization(float32[a, b], float32[b])", 2},
+    {"x = float32[a, b]; d = Sub(x, ReduceMean(x, [1])); ReduceMean(Pow(d, 2.0), [1])", 1},
+    {MASKED("Softmax", "1.999", "-1.0", ""), 2},
+    {MASKED("Softmax", "2.0", "-1.0", ""), 2},
+    {MASKED("Softmax", "-1.999", "1.0", ""), 2},
+    {MASKED("Softmax", "-1.999", "0.0", ""), 2},
+    {MASKED("LayerNormalization", "-1.999", "1.0", ", float32[b]"), 2},
+    {"Softmax(LayerNormalization(float32[a, b], float32[b]))", 3},
+    {"x = float32[a, b]; e = Exp(Sub(x, ReduceMax(x, [1]))); d = Sub(e, ReduceMean(e, [1]));"
+     "ReduceSum(Mul(d, d), [1])",
+     2},
+    {"x = float32[a, b]; ReduceSum(Exp(Sub(x, ReduceMin(x, [1]))), [1])", 2},
+    {"x = float32[a, b]; ReduceSum(Exp(Sub(x, ReduceMax(Neg(x), [1]))), [1])", 2},
+    {"x = float32[a, b]; d = Sub(x, ReduceMean(x, [1])); ReduceSum(Mul(d, x), [1])", 2},
+};
+
+static int count_of(const char *text, const char *part)
+{
+    int count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+/* With one processor, 5 rows are not split, and 1 row is. */
+START_TEST(reads_a_long_row_no_more_than_it_must)
+{
+    static const int64_t sizes[][4] = {{5, 33001}, {1, 70001}, {2, 0}};
+    dx_device *device = open_device(false);
+    if (!device)
+        return;
+    dx_limits limits = device->limits;
+    limits.processors = 1;
+    for (int run = 0; run < COUNT(sizes); run++) {
+        switch_context();
+        device->ctx = ctx;
+        sized_graph graph = sized_program(long_rows[_i].program, sizes[run]);
+        planned plan = plan_launches(&graph, device, &limits);
+        ck_assert_uint_eq(plan.launcher->count, 1);
+        const dx_launch *launch = plan.launcher->launches;
+        const char *source =
+            keep_text(dx_kernel_source(&launch->kernel, DX_FORMS * DX_STREAMED, device->backend));
+        ck_assert_int_eq(count_of(source, "= buffer0["), long_rows[_i].readings);
+        ck_assert_int_eq(launch->figures[DX_SPLITS] > 1, run == 1);
+        dx_checkup checkup = check_group(plan, 0, UNALIGNED);
+        ck_assert_int_le(20 * checkup.undecided, checkup.elements);
+        free_planned(plan);
+    }
+    dx_device_close(device);
+}
+END_TEST
+
 START_TEST(random_groups_match_the_evaluator)
 {
     dx_device *device = open_device(_i % 8 == 0);
@@ -161,6 +225,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, computes_what_the_evaluator_does, 0, COUNT(rows));
     tcase_add_loop_test(tests, runs_every_variant, 0, 2 * COUNT(tilings));
+    tcase_add_loop_test(tests, reads_a_long_row_no_more_than_it_must, 0, COUNT(long_rows));
     tcase_add_loop_test(tests, random_groups_match_the_evaluator, 0, rounds(RANDOM_GRAPHS));
     tcase_add_loop_test(tests, notices_a_wrong_kernel, 0, 2);
     tcase_add_test(tests, says_when_there_is_no_device);

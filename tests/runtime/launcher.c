@@ -26,7 +26,7 @@ static const struct {
     {rows, {2000, 32772}, "streamed/vector grid 2000, block 256, shared 1024, 1 launch"},
     {rows,
      {16, 1 << 20},
-     "grid 528, block 256, shared 1024, workspace 8448, splits 33, 3 launches"},
+     "grid 528, block 256, shared 1024, workspace 1630464, splits 33, 3 launches"},
     {rows, {1, BIG}, "streamed/vector/wide grid 528,"},
     {rows, {5, 0}, "empty 0 launches"},
     {columns, {16, 1 << 20}, "columns/vector grid 1024, block 256, shared 4096, 1 launch"},
