@@ -72,12 +72,12 @@ int dx_load_of(const dx_group *group, int primitive);
 dx_summary dx_summary_in(const dx_emitter *e, int reduction);
 
 /* Defines about<n>(s, c), the sum about the centre c. */
-void dx_emit_summary_function(dx_emitter *e, int reduction);
+void dx_emit_summary_function(dx_emitter *e, dx_summary s);
 
-void dx_emit_empty_summary(dx_emitter *e, int reduction);
-void dx_emit_summary_of_tile(dx_emitter *e, int reduction);
+void dx_emit_empty_summary(dx_emitter *e, dx_summary s);
+void dx_emit_summary_of_tile(dx_emitter *e, dx_summary s);
 
 /* Sets the thread's part of the reduction, once the centre is known. */
-void dx_emit_summary_result(dx_emitter *e, int reduction);
+void dx_emit_summary_result(dx_emitter *e, dx_summary s);
 
 #endif

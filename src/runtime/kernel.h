@@ -121,7 +121,7 @@ typedef struct dx_summary_kind dx_summary_kind;
 /* A sum over `element` - `centre` that can be prepared in `pass`, which works out the centre. */
 typedef struct dx_summary {
     const dx_summary_kind *kind; /* NULL if the primitive is no such sum. */
-    int element, centre, pass;
+    int reduction, element, centre, pass;
 } dx_summary;
 
 dx_summary dx_summary_of(const dx_kernel *kernel, int reduction);

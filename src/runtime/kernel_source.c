@@ -16,11 +16,13 @@ static bool can_split(const dx_emitter *e)
     return e->tiling >= DX_STREAMED;
 }
 
-static void for_summaries(dx_emitter *e, void (*emit)(dx_emitter *e, int reduction))
+static void for_summaries(dx_emitter *e, void (*emit)(dx_emitter *e, dx_summary s))
 {
-    for (int i = 0; i < e->group->primitive_count; i++)
-        if (dx_summary_in(e, i).kind)
-            emit(e, i);
+    for (int i = 0; i < e->group->primitive_count; i++) {
+        dx_summary summary = dx_summary_in(e, i);
+        if (summary.kind)
+            emit(e, summary);
+    }
 }
 
 static void emit_signature(dx_emitter *e)
@@ -143,8 +145,9 @@ static void emit_sweep(dx_emitter *e, int pass)
 static void finish_reduction(dx_emitter *e, int reduction, int number, int pass)
 {
     const char *type = dx_working_type(e->group->primitives[reduction].dtype);
-    if (dx_summary_in(e, reduction).kind)
-        dx_emit_summary_result(e, reduction);
+    dx_summary summary = dx_summary_in(e, reduction);
+    if (summary.kind)
+        dx_emit_summary_result(e, summary);
     dx_code(e, "{\n");
     if (can_split(e)) {
         dx_code(e,

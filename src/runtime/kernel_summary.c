@@ -59,7 +59,7 @@ dx_summary dx_summary_of(const dx_kernel *kernel, int reduction)
     if (!is(leader, DX_P_REDUCE, is_square ? DX_F_ADD : DX_F_MAX) ||
         source_of(group, leader, 0) != source_of(group, distance, 0))
         return (dx_summary){0};
-    return (dx_summary){is_square ? &squares : &exponentials, leader->operands[0],
+    return (dx_summary){is_square ? &squares : &exponentials, reduction, leader->operands[0],
                         (int)(c - group->primitives), kernel->passes_before[reduction] - 2};
 }
 
@@ -68,47 +68,44 @@ dx_summary dx_summary_in(const dx_emitter *e, int reduction)
     return e->tiling == DX_STREAMED ? dx_summary_of(e->kernel, reduction) : (dx_summary){0};
 }
 
-void dx_emit_summary_function(dx_emitter *e, int reduction)
+void dx_emit_summary_function(dx_emitter *e, dx_summary s)
 {
     dx_code(e, "FUNCTION float about$d(summary s, float c) { return s.count > 0 ? $s : 0.0f; }\n",
-            reduction, dx_summary_in(e, reduction).kind->moved);
+            s.reduction, s.kind->moved);
 }
 
-void dx_emit_empty_summary(dx_emitter *e, int reduction)
+void dx_emit_empty_summary(dx_emitter *e, dx_summary s)
 {
-    dx_code(e, "summary s$d = {0.0f, $s, 0.0f};\n", reduction,
-            dx_summary_in(e, reduction).kind->first_centre);
+    dx_code(e, "summary s$d = {0.0f, $s, 0.0f};\n", s.reduction, s.kind->first_centre);
 }
 
-void dx_emit_summary_of_tile(dx_emitter *e, int reduction)
+void dx_emit_summary_of_tile(dx_emitter *e, dx_summary s)
 {
-    dx_summary s = dx_summary_in(e, reduction);
-    dx_code(e, "{\nsummary s = s$d;\nfloat count = s.count, lead = $s;\n", reduction,
+    dx_code(e, "{\nsummary s = s$d;\nfloat count = s.count, lead = $s;\n", s.reduction,
             s.kind->first_lead);
     dx_open_items(e);
     dx_code(e, "const float x = $v;\ncount += is_inside;\nlead = is_inside ? $s : lead;\n}\n}\n",
             s.element, s.kind->lead);
     dx_code(e, "const float centre = $s;\nfloat total = about$d(s, centre);\n", s.kind->centre,
-            reduction);
+            s.reduction);
     dx_open_items(e);
     dx_code(e, "const float d = $v - centre;\ntotal += is_inside ? $s : 0.0f;\n}\n}\n", s.element,
             s.kind->term);
-    dx_code(e, "const summary next = {count, centre, total};\ns$d = next;\n}\n", reduction);
+    dx_code(e, "const summary next = {count, centre, total};\ns$d = next;\n}\n", s.reduction);
 }
 
 /* Between two stages, each thread's summary waits in the workspace, after the partial results. */
-void dx_emit_summary_result(dx_emitter *e, int reduction)
+void dx_emit_summary_result(dx_emitter *e, dx_summary s)
 {
-    dx_summary s = dx_summary_in(e, reduction);
     int number = 0;
-    for (int i = 0; i < reduction; i++)
+    for (int i = 0; i < s.reduction; i++)
         number += dx_summary_in(e, i).kind != NULL;
     dx_code(
         e,
         "if (splits > 1) {\nGLOBAL summary *kept = (GLOBAL summary *)(workspace + $d * splits * "
         "rows) + ($d * splits * rows + block) * team + THREAD;\n"
         "if (stage == $d) *kept = s$d;\nif (stage == $d) s$d = *kept;\n}\n",
-        e->kernel->reduction_count, number, s.pass, reduction, s.pass + 1, reduction);
-    dx_code(e, "if (splits == 1 || stage == $d) $v = about$d(s$d, $v);\n", s.pass + 1, reduction,
-            reduction, reduction, s.centre);
+        e->kernel->reduction_count, number, s.pass, s.reduction, s.pass + 1, s.reduction);
+    dx_code(e, "if (splits == 1 || stage == $d) $v = about$d(s$d, $v);\n", s.pass + 1, s.reduction,
+            s.reduction, s.reduction, s.centre);
 }

@@ -190,7 +190,7 @@ void dx_emit_tile(dx_emitter *e, int pass, bool is_whole)
     dx_code(e, "}\n");
     for (int i = 0; i < e->group->primitive_count; i++) {
         if (is_summarised_in(e, i, pass))
-            dx_emit_summary_of_tile(e, i);
+            dx_emit_summary_of_tile(e, dx_summary_in(e, i));
         e->is_held[i] |= t.needs[i] && (e->tiling == DX_HELD_SHORT || e->tiling == DX_HELD_LONG);
     }
 }
