@@ -5,7 +5,7 @@
 
 enum {
     OPTION_INPUT_SIZES = FIRST_OWN_OPTION,
-    OPTION_BIND,
+
     OPTION_RANGE
 };
 
@@ -36,7 +36,7 @@ static const struct option options[] = {
     MODEL_OPTIONS,
     REPORT_OPTIONS,
     {"input", required_argument, NULL, OPTION_INPUT_SIZES},
-    {"bind", required_argument, NULL, OPTION_BIND},
+    BIND_OPTION,
     {"range", required_argument, NULL, OPTION_RANGE},
     {0},
 };

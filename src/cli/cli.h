@@ -68,6 +68,7 @@ enum {
     OPTION_PROGRAM,
     OPTION_ALL,
     OPTION_JSON,
+    OPTION_BIND,
     FIRST_OWN_OPTION = 300
 };
 
@@ -79,6 +80,7 @@ enum {
     {"program", required_argument, NULL, OPTION_PROGRAM},   \
     {"rule", required_argument, NULL, OPTION_RULE}
 #define INPUT_OPTION {"input", required_argument, NULL, OPTION_INPUT}
+#define BIND_OPTION {"bind", required_argument, NULL, OPTION_BIND}
 #define REPORT_OPTIONS {"all", no_argument, NULL, OPTION_ALL}, {"json", no_argument, NULL, OPTION_JSON}
 /* clang-format on */
 
@@ -116,9 +118,9 @@ dx_value *find_value(dx_graph *graph, const char *name);
 
 /* launch.c */
 
-/* Plans the graph's launches, at the sizes that the options with this id give if there are any, and
- * hands them to `use`. The device may be NULL. */
-exit_code with_launcher(const invocation *call, dx_graph *graph, dx_device *device, int id,
+/* Plans the graph's launches, at the sizes of --bind if there are any, and hands them to `use`. The
+ * device may be NULL. */
+exit_code with_launcher(const invocation *call, dx_graph *graph, dx_device *device,
                         exit_code (*use)(const invocation *call, dx_launcher *launcher));
 
 /* shape_text.c */
@@ -152,7 +154,7 @@ exit_code read_sizes(const invocation *call, dx_graph *graph, int id, bool are_r
 /* Appends the dims that options such as 'x=[1,3,100,100]' give numbers for. */
 exit_code read_input_sizes(const invocation *call, dx_graph *graph, int id, size_list *sizes);
 
-/* States the sizes that the options with this id give as facts. */
-exit_code assume_sizes(const invocation *call, dx_graph *graph, int id);
+/* States the sizes of --bind, once they are read, as facts. */
+exit_code assume_sizes(const invocation *call, dx_graph *graph, size_list sizes);
 
 #endif

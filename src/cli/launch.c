@@ -4,17 +4,16 @@
 #include <stdlib.h>
 
 enum {
-    OPTION_BIND = FIRST_OWN_OPTION,
-    OPTION_EMIT_C
+    OPTION_EMIT_C = FIRST_OWN_OPTION
 };
 
 /* The plan stays symbolic: a size is no fact, except that 0 must be allowed. */
-static exit_code read_bound_sizes(const invocation *call, dx_graph *graph, int id, size_list *sizes)
+static exit_code read_bound_sizes(const invocation *call, dx_graph *graph, size_list *sizes)
 {
     dx_context *ctx = call->ctx;
     dx_analysis *analysis = dx_graph_analysis(graph);
     dx_analysis_infer_all(analysis); /* Names the sizes that depend on contents. */
-    exit_code code = read_sizes(call, graph, id, false, sizes);
+    exit_code code = read_sizes(call, graph, OPTION_BIND, false, sizes);
     for (size_t i = 0; i < sizes->count && code == EXIT_OK; i++) {
         dx_expr dim = sizes->items[i].dim;
         for (size_t j = 0; j < i; j++)
@@ -71,11 +70,11 @@ static exit_code bind_sizes(dx_context *ctx, dx_analysis *analysis, dx_launcher 
     return code;
 }
 
-exit_code with_launcher(const invocation *call, dx_graph *graph, dx_device *device, int id,
+exit_code with_launcher(const invocation *call, dx_graph *graph, dx_device *device,
                         exit_code (*use)(const invocation *call, dx_launcher *launcher))
 {
     size_list sizes = {0};
-    exit_code code = read_bound_sizes(call, graph, id, &sizes);
+    exit_code code = read_bound_sizes(call, graph, &sizes);
     dx_fusion *fusion = code == EXIT_OK ? dx_fusion_plan(dx_graph_analysis(graph)) : NULL;
     dx_launcher *launcher = dx_launcher_new(fusion, device);
     if (code == EXIT_OK && !launcher)
@@ -99,7 +98,7 @@ static exit_code print_launches(const invocation *call, dx_launcher *launcher)
 
 static exit_code plan(const invocation *call, dx_graph *graph)
 {
-    return with_launcher(call, graph, NULL, OPTION_BIND, print_launches);
+    return with_launcher(call, graph, NULL, print_launches);
 }
 
 static exit_code run(const invocation *call)
@@ -113,7 +112,7 @@ static exit_code run(const invocation *call)
 static const struct option options[] = {MODEL_OPTIONS,
                                         INPUT_OPTION,
                                         {"json", no_argument, NULL, OPTION_JSON},
-                                        {"bind", required_argument, NULL, OPTION_BIND},
+                                        BIND_OPTION,
                                         {"emit-c", no_argument, NULL, OPTION_EMIT_C},
                                         {0}};
 

@@ -7,8 +7,7 @@
 #include <strings.h>
 
 enum {
-    OPTION_BIND = FIRST_OWN_OPTION,
-    OPTION_BUDGET
+    OPTION_BUDGET = FIRST_OWN_OPTION
 };
 
 static int64_t parse_bytes(const char *text)
@@ -50,7 +49,11 @@ static exit_code fit_budget(const invocation *call, const dx_memory *memory, con
 
 static exit_code plan(const invocation *call, dx_graph *graph)
 {
-    exit_code code = assume_sizes(call, graph, OPTION_BIND);
+    size_list sizes = {0};
+    exit_code code = read_sizes(call, graph, OPTION_BIND, false, &sizes);
+    if (code == EXIT_OK)
+        code = assume_sizes(call, graph, sizes);
+    free(sizes.items);
     if (code != EXIT_OK)
         return code;
     dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
@@ -72,7 +75,7 @@ static exit_code run(const invocation *call)
 static const struct option options[] = {MODEL_OPTIONS,
                                         INPUT_OPTION,
                                         REPORT_OPTIONS,
-                                        {"bind", required_argument, NULL, OPTION_BIND},
+                                        BIND_OPTION,
                                         {"budget", required_argument, NULL, OPTION_BUDGET},
                                         {0}};
 

@@ -132,7 +132,7 @@ static const struct option options[] = {
     {"shapes", no_argument, NULL, OPTION_SHAPES},
     {"no-need-buffer", required_argument, NULL, OPTION_NO_NEED_BUFFER},
     {"backward", required_argument, NULL, OPTION_BACKWARD},
-    {"bind", required_argument, NULL, OPTION_BIND},
+    BIND_OPTION,
     {"mesh", required_argument, NULL, OPTION_MESH},
     {"shard", required_argument, NULL, OPTION_SHARD},
     {0},

@@ -75,8 +75,10 @@ exit_code run_fold(session *s)
     exit_code code = read_sizes(s->call, s->graph, OPTION_BIND, false, &sizes);
     if (code == EXIT_OK && sizes.count)
         code = check_contract(s, &sizes);
+    if (code == EXIT_OK)
+        code = assume_sizes(s->call, s->graph, sizes);
     free(sizes.items);
-    if (code != EXIT_OK || (code = assume_sizes(s->call, s->graph, OPTION_BIND)) != EXIT_OK)
+    if (code != EXIT_OK)
         return code;
     size_t before = dx_block_op_count(dx_graph_block(s->graph));
     if (dx_pass_fold(dx_graph_analysis(s->graph)) != DX_OK)

@@ -4,8 +4,7 @@
 #include <string.h>
 
 enum {
-    OPTION_BIND = FIRST_OWN_OPTION,
-    OPTION_BACKEND
+    OPTION_BACKEND = FIRST_OWN_OPTION
 };
 
 static exit_code check_groups(const invocation *call, dx_launcher *launcher)
@@ -35,8 +34,7 @@ static dx_device *open_device(dx_context *ctx, const char *backend)
 static exit_code run_groups(const invocation *call, dx_graph *graph)
 {
     dx_device *device = open_device(call->ctx, last_flag(call, OPTION_BACKEND));
-    exit_code code =
-        device ? with_launcher(call, graph, device, OPTION_BIND, check_groups) : EXIT_BAD_INPUT;
+    exit_code code = device ? with_launcher(call, graph, device, check_groups) : EXIT_BAD_INPUT;
     dx_device_close(device);
     return code;
 }
@@ -49,7 +47,7 @@ static exit_code run(const invocation *call)
 static const struct option options[] = {MODEL_OPTIONS,
                                         INPUT_OPTION,
                                         {"json", no_argument, NULL, OPTION_JSON},
-                                        {"bind", required_argument, NULL, OPTION_BIND},
+                                        BIND_OPTION,
                                         {"backend", required_argument, NULL, OPTION_BACKEND},
                                         {0}};
 

@@ -116,16 +116,15 @@ exit_code read_input_sizes(const invocation *call, dx_graph *graph, int id, size
     return code;
 }
 
-exit_code assume_sizes(const invocation *call, dx_graph *graph, int id)
+exit_code assume_sizes(const invocation *call, dx_graph *graph, size_list sizes)
 {
-    size_list sizes = {0};
-    exit_code code = read_sizes(call, graph, id, false, &sizes);
+    exit_code code = EXIT_OK;
     for (size_t i = 0; code == EXIT_OK && i < sizes.count; i++) {
         dx_expr fact = dx_expr_equal(call->ctx, sizes.items[i].dim,
                                      dx_expr_integer(call->ctx, sizes.items[i].opt));
         if (dx_analysis_assume(dx_graph_analysis(graph), fact) != DX_OK)
             code = refuse("--bind: %s", dx_context_message(call->ctx));
     }
-    free(sizes.items);
+
     return code;
 }
