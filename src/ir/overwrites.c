@@ -29,7 +29,7 @@ bool dx_is_among(const dx_op *op, const char *list, bool in_place)
     dx_span name = dx_span_of(op->def->type + strlen("pd_op."));
     name.size -= in_place && op->def->is_in_place;
     for (const char *at = list; at[1]; at = strchr(at + 1, ' '))
-        if (strncmp(at + 1, name.data, name.size) == 0 && at[1 + name.size] == ' ')
+        if (strncmp(at + 1, name.data, name.size) == 0 && strcspn(at + 1, " ") == name.size)
             return true;
     return false;
 }

@@ -1,43 +1,16 @@
 /* Explicit broadcasts, for code generators that index all operands of an op alike. */
+#include "ir/overwrites.h"
 #include "passes/edit.h"
 
 enum {
     MAX_OPERANDS = 3 /* Of pd_op.where. */
 };
 
-static const char *const broadcasting[] = {"add",
-                                           "atan2",
-                                           "bitwise_and",
-                                           "bitwise_or",
-                                           "bitwise_xor",
-                                           "bitwise_left_shift",
-                                           "bitwise_right_shift",
-                                           "complex",
-                                           "copysign",
-                                           "divide",
-                                           "elementwise_pow",
-                                           "equal",
-                                           "floor_divide",
-                                           "fmax",
-                                           "fmin",
-                                           "greater_equal",
-                                           "greater_than",
-                                           "heaviside",
-                                           "lerp",
-                                           "less_equal",
-                                           "less_than",
-                                           "logical_and",
-                                           "logical_or",
-                                           "logical_xor",
-                                           "maximum",
-                                           "minimum",
-                                           "multiply",
-                                           "nextafter",
-                                           "not_equal",
-                                           "remainder",
-                                           "subtract",
-                                           "trunc_divide",
-                                           "where"};
+static const char broadcasting[] =
+    " add atan2 bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift"
+    " complex copysign divide elementwise_pow equal floor_divide fmax fmin greater_equal"
+    " greater_than heaviside lerp less_equal less_than logical_and logical_or logical_xor"
+    " maximum minimum multiply nextafter not_equal remainder subtract trunc_divide where ";
 
 typedef struct plan {
     dx_op *op;
@@ -48,16 +21,13 @@ typedef struct plan {
 
 static bool broadcasts(const dx_op *op)
 {
-    if (strncmp(op->def->type, "pd_op.", strlen("pd_op.")) != 0 || op->result_count != 1 ||
+    if (!dx_is_among(op, broadcasting, false) || op->result_count != 1 ||
         op->operand_count > MAX_OPERANDS)
         return false;
     for (uint32_t i = 0; i < op->operand_count; i++)
         if (!op->operands[i])
             return false;
-    for (size_t i = 0; i < DX_COUNT(broadcasting); i++)
-        if (strcmp(op->def->type + strlen("pd_op."), broadcasting[i]) == 0)
-            return true;
-    return false;
+    return true;
 }
 
 static plan plan_for(dx_analysis *analysis, dx_op *op)
