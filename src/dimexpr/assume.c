@@ -291,7 +291,7 @@ static void learn(learner *l, dx_expr condition)
 bool dx_assume(dx_env *env, dx_expr condition)
 {
     learner l = {
-        .env = env, .work_limit = dx_store_of(env)->work + MAX_WORK_PER_FACT, .consistent = true};
+        .env = env, .work_limit = dx_work_done(env) + MAX_WORK_PER_FACT, .consistent = true};
     learn(&l, condition);
     return l.consistent;
 }

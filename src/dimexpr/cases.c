@@ -37,7 +37,7 @@ static void list_cases(dx_env *env, dx_expr e, dx_operands *cases)
 
 static bool excludes(dx_env *env, dx_expr condition, dx_expr given, int splits, uint64_t work_limit)
 {
-    if (dx_store_of(env)->work > work_limit || dx_env_checkpoint(env) != DX_OK)
+    if (dx_work_done(env) > work_limit || dx_env_checkpoint(env) != DX_OK)
         return false;
     bool excluded = !dx_assume(env, given);
     if (!excluded) {
@@ -58,12 +58,12 @@ static bool excludes(dx_env *env, dx_expr condition, dx_expr given, int splits, 
 bool dx_fails_in_every_case(dx_env *env, dx_expr condition)
 {
     return dx_is_refuted(env, condition) ||
-           excludes(env, condition, DX_TRUE, MAX_SPLITS, dx_store_of(env)->work + MAX_WORK);
+           excludes(env, condition, DX_TRUE, MAX_SPLITS, dx_work_done(env) + MAX_WORK);
 }
 
 dx_expr dx_forced_case(dx_env *env, dx_expr condition)
 {
-    uint64_t work_limit = dx_store_of(env)->work + MAX_WORK;
+    uint64_t work_limit = dx_work_done(env) + MAX_WORK;
     dx_operands cases = {0};
     list_cases(env, condition, &cases);
     for (int i = 0; i < cases.count; i++)
@@ -91,7 +91,7 @@ static dx_expr in_case(dx_env *env, dx_expr condition, dx_expr given, int splits
 static dx_expr by_cases(dx_env *env, dx_expr condition, int splits, uint64_t work_limit)
 {
     dx_operands cases = {0};
-    if (splits && dx_store_of(env)->work < work_limit)
+    if (splits && dx_work_done(env) < work_limit)
         list_cases(env, condition, &cases);
     if (!cases.count)
         return condition;
@@ -104,7 +104,7 @@ static dx_expr by_cases(dx_env *env, dx_expr condition, int splits, uint64_t wor
 
 dx_expr dx_shorten_by_cases(dx_env *env, dx_expr condition)
 {
-    return by_cases(env, condition, MAX_SPLITS, dx_store_of(env)->work + MAX_WORK);
+    return by_cases(env, condition, MAX_SPLITS, dx_work_done(env) + MAX_WORK);
 }
 
 dx_expr dx_without_covered_cases(dx_env *env, dx_expr condition)
