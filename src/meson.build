@@ -178,6 +178,7 @@ library_sources = files(
   'passes/grouping.c',
   'passes/inplace.c',
   'passes/lower.c',
+  'passes/pir_ops.c',
   'passes/recipe.c',
   'passes/relations.c',
   'passes/remove_xshape.c',

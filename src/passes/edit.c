@@ -62,46 +62,21 @@ dx_value *dx_emit(dx_editor *e, const char *type, dx_value *const *operands, siz
     return result;
 }
 
-static void set_form(dx_value *result, dx_status status, dx_pir_form form)
-{
-    if (status == DX_OK)
-        result->op->attributes->form = (uint8_t)form;
-}
-
-void dx_set_integer(dx_value *result, const char *name, dx_pir_form form, int64_t integer)
-{
-    set_form(result, dx_op_set_int(dx_value_op(result), name, integer), form);
-}
-
-void dx_set_integers(dx_value *result, const char *name, dx_pir_form form, const int64_t *integers,
-                     size_t count)
-{
-    set_form(result, dx_op_set_ints(dx_value_op(result), name, integers, count), form);
-}
-
 static dx_value *emit_constant(dx_editor *e, const char *type)
 {
     dx_value *constant = dx_emit(e, type, NULL, 0);
-    dx_set_integer(constant, "dtype", DX_PIR_DTYPE, DX_INT64);
-    set_form(constant, dx_op_set_string(dx_value_op(constant), "place", "cpu"), DX_PIR_PLACE);
     dx_set_integers(constant, "stop_gradient", DX_PIR_BOOL, &(int64_t){true}, 1);
     return constant;
 }
 
 dx_value *dx_emit_integers(dx_editor *e, const int64_t *integers, size_t count)
 {
-    dx_value *constant = emit_constant(e, "pd_op.full_int_array");
-    dx_set_integers(constant, "value", DX_PIR_INT64, integers, count);
-    return constant;
+    return dx_describe_list(emit_constant(e, "pd_op.full_int_array"), integers, count);
 }
 
 dx_value *dx_emit_integer(dx_editor *e, int64_t integer)
 {
-    dx_value *constant = emit_constant(e, "pd_op.full");
-    dx_set_integers(constant, "shape", DX_PIR_INT_ARRAY, NULL, 0);
-    set_form(constant, dx_op_set_float(dx_value_op(constant), "value", (double)integer),
-             DX_PIR_DOUBLE);
-    return constant;
+    return dx_describe_full(emit_constant(e, "pd_op.full"), DX_INT64, NULL, 0, integer);
 }
 
 static void inherit_annotations(const dx_op *old, dx_op *heir)
@@ -129,8 +104,7 @@ static void inherit_annotations(const dx_op *old, dx_op *heir)
 static void erase_if_unused(dx_value *value)
 {
     dx_op *op = dx_value_op(value);
-    bool is_constant = dx_op_is(op, "pd_op.full_int_array") || dx_op_is(op, "pd_op.full");
-    if (is_constant && !op->erased && op->result_count == 1 && !dx_is_used(value))
+    if (dx_is_pir_constant(op) && !op->erased && op->result_count == 1 && !dx_is_used(value))
         (void)dx_op_erase(op);
 }
 

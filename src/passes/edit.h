@@ -4,8 +4,8 @@
 #define DX_PASSES_EDIT_H
 
 #include "analysis/analysis.h"
-#include "formats/pir/pir.h"
 #include "ir/rewrite.h"
+#include "passes/pir_ops.h"
 
 #include <dimex/passes.h>
 
@@ -52,11 +52,6 @@ dx_value *dx_emit(dx_editor *e, const char *type, dx_value *const *operands, siz
 
 #define DX_EMIT(e, type, ...)                                                                      \
     dx_emit(e, type, (dx_value *[]){__VA_ARGS__}, DX_COUNT(((dx_value *[]){__VA_ARGS__})))
-
-/* These set an attribute of the op that gives `result`. */
-void dx_set_integer(dx_value *result, const char *name, dx_pir_form form, int64_t integer);
-void dx_set_integers(dx_value *result, const char *name, dx_pir_form form, const int64_t *integers,
-                     size_t count);
 
 /* An int64 constant: a vector, and a scalar. */
 dx_value *dx_emit_integers(dx_editor *e, const int64_t *integers, size_t count);

@@ -1,54 +1,27 @@
 /* How shape folding writes PIR. */
-#include "formats/pir/pir.h"
 #include "passes/fold.h"
+#include "passes/pir_ops.h"
 
-static void set_form(dx_op *op, dx_status status, dx_pir_form form)
+static dx_value *add_list(dx_folder *f, const int64_t *values, int count)
 {
-    if (status == DX_OK)
-        op->attributes->form = (uint8_t)form;
+    return dx_describe_list(dx_fold_emit(f, "pd_op.full_int_array", NULL, 0), values,
+                            (size_t)count);
 }
 
-static void set_integers(dx_op *op, const char *name, const int64_t *integers, size_t count)
-{
-    set_form(op, dx_op_set_ints(op, name, integers, count), DX_PIR_INT64);
-}
-
-static dx_op *add_list(dx_folder *f, const int64_t *values, int count)
-{
-    dx_op *op = dx_value_op(dx_fold_emit(f, "pd_op.full_int_array", NULL, 0));
-    set_integers(op, "value", values, (size_t)count);
-    return op;
-}
-
-static dx_op *add_uniform(dx_folder *f, int64_t value, dx_dims shape)
+static dx_value *add_uniform(dx_folder *f, int64_t value, const dx_known_tensor *tensor)
 {
     int64_t dims[DX_MAX_RANK];
-    for (int i = 0; i < shape.rank; i++)
-        dims[i] = dx_small_value(shape.at[i]);
-    dx_op *op = dx_value_op(dx_fold_emit(f, "pd_op.full", NULL, 0));
-    set_form(op, dx_op_set_ints(op, "shape", dims, (size_t)shape.rank), DX_PIR_INT_ARRAY);
-    set_form(op, dx_op_set_float(op, "value", (double)value), DX_PIR_DOUBLE);
-    return op;
-}
-
-static dx_value *finish_constant(dx_op *op, dx_dtype dtype)
-{
-    set_form(op, dx_op_set_int(op, "dtype", dtype), DX_PIR_DTYPE);
-    set_form(op, dx_op_set_string(op, "place", "cpu"), DX_PIR_PLACE);
-    return dx_op_result(op, 0);
+    for (int i = 0; i < tensor->dims.rank; i++)
+        dims[i] = dx_small_value(tensor->dims.at[i]);
+    return dx_describe_full(dx_fold_emit(f, "pd_op.full", NULL, 0), tensor->dtype, dims,
+                            (size_t)tensor->dims.rank, value);
 }
 
 /* A double does not hold every int64, but a list does. */
 static dx_value *add_large_scalar(dx_folder *f, int64_t value)
 {
-    dx_value *operands[] = {finish_constant(add_list(f, &value, 1), DX_INT64),
-                            finish_constant(add_list(f, &value, 0), DX_INT64)};
+    dx_value *operands[] = {add_list(f, &value, 1), add_list(f, &value, 0)};
     return dx_fold_emit(f, "pd_op.reshape", operands, DX_COUNT(operands));
-}
-
-static bool is_constant(const dx_op *op)
-{
-    return dx_op_is(op, "pd_op.full") || dx_op_is(op, "pd_op.full_int_array");
 }
 
 /* Paddle has a constant for a list of int64, and one for a tensor of a single double. */
@@ -56,7 +29,7 @@ static dx_value *add_constant(dx_folder *f, const dx_known_tensor *tensor)
 {
     if (dx_dtype_is_float(tensor->dtype))
         return NULL; /* Where it lives, on the host or the device, is the program's choice. */
-    if (is_constant(f->op))
+    if (dx_is_pir_constant(f->op))
         return f->op->results;
     int64_t values[DX_MAX_ELEMENTS] = {0};
     bool is_uniform = true;
@@ -66,9 +39,9 @@ static dx_value *add_constant(dx_folder *f, const dx_known_tensor *tensor)
                       (dx_is_small(tensor->elements[i]) || tensor->dtype == DX_BOOL);
     }
     if (tensor->dtype == DX_INT64 && tensor->dims.rank == 1)
-        return finish_constant(add_list(f, values, tensor->count), DX_INT64);
+        return add_list(f, values, tensor->count);
     if (is_uniform)
-        return finish_constant(add_uniform(f, values[0], tensor->dims), tensor->dtype);
+        return add_uniform(f, values[0], tensor);
     return tensor->dtype == DX_INT64 && !tensor->dims.rank ? add_large_scalar(f, values[0]) : NULL;
 }
 
@@ -93,11 +66,7 @@ static dx_value *add_element(dx_folder *f, dx_value *vector, int index, int rank
 {
     dx_value *operands[] = {vector, list_of(f, index), NULL};
     operands[2] = list_of(f, index + 1);
-    dx_value *element = dx_fold_emit(f, "pd_op.slice", operands, DX_COUNT(operands));
-    set_integers(dx_value_op(element), "axes", &(int64_t){0}, 1);
-    set_integers(dx_value_op(element), "decrease_axis", &(int64_t){0}, !rank);
-    set_integers(dx_value_op(element), "infer_flags", &(int64_t){1}, 1);
-    return element;
+    return dx_describe_element(dx_fold_emit(f, "pd_op.slice", operands, DX_COUNT(operands)), rank);
 }
 
 static dx_value *add_concat(dx_folder *f, dx_value *const *pieces, size_t count)
@@ -111,7 +80,7 @@ static void simplify_op(dx_folder *f, bool is_a_check)
 {
     const dx_op *op = f->op;
     if (is_a_check || !(dx_op_is(op, "pd_op.reshape") || dx_op_is(op, "pd_op.reshape_")) ||
-        is_constant(dx_value_op(dx_op_operand(op, 1))))
+        dx_is_pir_constant(dx_value_op(dx_op_operand(op, 1))))
         return;
     dx_dims source = dx_dims_so_far(f, dx_op_operand(op, 0));
     bool has_elements = true;

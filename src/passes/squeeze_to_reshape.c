@@ -89,11 +89,7 @@ static dx_value *element_of(dx_editor *e, dx_value *vector, int64_t index)
 {
     dx_value *start = dx_emit_integers(e, &index, 1);
     dx_value *end = dx_emit_integers(e, &(int64_t){index + 1}, 1);
-    dx_value *element = DX_EMIT(e, "pd_op.slice", vector, start, end);
-    dx_set_integers(element, "axes", DX_PIR_INT64, &(int64_t){0}, 1);
-    dx_set_integers(element, "decrease_axis", DX_PIR_INT64, &(int64_t){0}, 1);
-    dx_set_integers(element, "infer_flags", DX_PIR_INT64, &(int64_t){1}, 1);
-    return element;
+    return dx_describe_element(DX_EMIT(e, "pd_op.slice", vector, start, end), 0);
 }
 
 static dx_value *paddle_target(dx_editor *e, const plan *p)
