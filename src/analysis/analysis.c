@@ -1,7 +1,7 @@
 /* An analysis's life: what the caller states, and starting again from it. */
 #include "analysis/analysis.h"
 
-#include "ir/overwrites.h"
+#include "ir/aliases.h"
 
 static void free_analysis(void *state)
 {

@@ -1,5 +1,5 @@
 /* Creating and freeing the parts of a graph. */
-#include "ir/overwrites.h"
+#include "ir/aliases.h"
 
 dx_graph *dx_graph_new(dx_context *ctx)
 {

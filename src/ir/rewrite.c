@@ -1,7 +1,7 @@
 /* Inserting, moving, rewiring and erasing ops. */
 #include "ir/rewrite.h"
 
-#include "ir/overwrites.h"
+#include "ir/aliases.h"
 
 /* A pass works its way along a block, so the search spreads out from the last op that was found. */
 static uint32_t index_of(const dx_op *op)

@@ -1,5 +1,5 @@
 /* Who uses each value. */
-#include "ir/overwrites.h"
+#include "ir/aliases.h"
 #include "ir/rewrite.h"
 
 void dx_visit_ops(const dx_block *block, void (*visit)(void *user, dx_op *op), void *user)

@@ -2,7 +2,7 @@
 #ifndef DX_PASSES_BUFFERS_H
 #define DX_PASSES_BUFFERS_H
 
-#include "ir/overwrites.h"
+#include "ir/aliases.h"
 #include "passes/edit.h"
 
 /* Whether the op has a form, its type and "_", that writes its result over its first operand. */

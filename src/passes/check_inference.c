@@ -1,5 +1,5 @@
 /* Holding the symbolic shapes against the rules' answers for static sizes. */
-#include "analysis/trial.h"
+#include "query/trial.h"
 
 #include <dimex/fold.h>
 

@@ -1,6 +1,6 @@
 /* Removing what nothing needs. */
+#include "fusion/group.h"
 #include "passes/fold.h"
-#include "passes/group.h"
 
 typedef struct marker {
     dx_context *ctx;

@@ -4,8 +4,8 @@
 #define DX_PASSES_EDIT_H
 
 #include "analysis/analysis.h"
+#include "dialects/pir/attributes.h"
 #include "ir/rewrite.h"
-#include "passes/pir_ops.h"
 
 #include <dimex/passes.h>
 

@@ -5,7 +5,7 @@
 #include "passes/fold.h"
 
 #include "dimexpr/store.h"
-#include "passes/group.h"
+#include "fusion/group.h"
 
 #include <dimex/fold.h>
 

@@ -1,5 +1,5 @@
 /* Ops as a Graphviz drawing, with shapes on the edges. */
-#include "passes/group.h"
+#include "fusion/group.h"
 #include "report/views.h"
 
 typedef struct drawing {

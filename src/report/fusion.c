@@ -1,6 +1,6 @@
 /* A fusion plan's groups and refusals. */
-#include "ir/overwrites.h"
-#include "passes/group.h"
+#include "fusion/group.h"
+#include "ir/aliases.h"
 #include "report/views.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The report as one page. The model's text reaches it only as JSON, which the page shows as text.
  */
 #include "report/views.h"
-#include "runtime/memory.h"
+#include "runtime/plan/memory.h"
 
 extern const char dx_report_page[]; /* page.html */
 

@@ -1,6 +1,6 @@
 /* A launcher's launches, as numbers, as formulas or as C. */
 #include "report/views.h"
-#include "runtime/launcher.h"
+#include "runtime/plan/launcher.h"
 
 #include <inttypes.h>
 

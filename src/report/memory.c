@@ -1,5 +1,5 @@
 /* A memory plan's slots and totals. */
-#include "runtime/memory.h"
+#include "runtime/plan/memory.h"
 #include "report/views.h"
 
 static void add_bytes(dx_report *report, dx_table *table, const char *heading, dx_expr bytes)

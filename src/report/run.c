@@ -1,6 +1,6 @@
 /* Each group's kernel, run and checked. */
 #include "report/views.h"
-#include "runtime/launcher.h"
+#include "runtime/plan/launcher.h"
 
 #include <inttypes.h>
 

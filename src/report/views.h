@@ -2,8 +2,8 @@
 #ifndef DX_REPORT_VIEWS_H
 #define DX_REPORT_VIEWS_H
 
-#include "analysis/provenance.h"
-#include "analysis/trial.h"
+#include "query/provenance.h"
+#include "query/trial.h"
 #include "report/legend.h"
 #include "report/table.h"
 

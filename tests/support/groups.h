@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_GROUPS_H
 #define TESTS_SUPPORT_GROUPS_H
 
-#include "runtime/launcher.h"
+#include "runtime/plan/launcher.h"
 #include "support/programs.h"
 
 enum {

@@ -1,0 +1,234 @@
+/* Convolutions and pools. */
+#include "dialects/onnx/ops/rules.h"
+
+typedef struct windows {
+    int count;
+    dx_window at[DX_MAX_RANK];
+} windows;
+
+static dx_dims list_or(dx_rule *r, const char *name, int count, dx_expr fallback)
+{
+    dx_dims list = dx_attr_list(r, name);
+    if (list.rank && list.rank != count)
+        dx_reject(r, "attribute '%s' has %d values, not %d", name, list.rank, count);
+    return list.rank == count ? list : dx_filled(count, fallback);
+}
+
+/* One for each axis after the first two. Without kernel_shape, the weights tell the kernel. */
+static windows read_windows(dx_rule *r, int rank, dx_dims weights)
+{
+    windows w = {.count = rank < 2 ? 0 : rank - 2};
+    const char *auto_pad = dx_attr_string(r, "auto_pad", "NOTSET");
+    dx_dims kernel = list_or(r, "kernel_shape", w.count, DX_NO_EXPR),
+            strides = list_or(r, "strides", w.count, DX_ONE);
+    dx_dims dilations = list_or(r, "dilations", w.count, DX_ONE),
+            pads = list_or(r, "pads", 2 * w.count, DX_ZERO);
+    if (strcmp(auto_pad, "VALID") == 0)
+        pads = dx_filled(2 * w.count, DX_ZERO);
+    bool same = strncmp(auto_pad, "SAME", 4) == 0, ceil = dx_attr_flag(r, "ceil_mode");
+    for (int i = 0; i < w.count; i++)
+        w.at[i] = (dx_window){dx_require_equal(r, kernel.at[i], dx_dim(weights, i + 2)),
+                              strides.at[i],
+                              dilations.at[i],
+                              pads.at[i],
+                              pads.at[w.count + i],
+                              same,
+                              ceil};
+    for (int i = 0; i < w.count; i++)
+        dx_require_positive(r, w.at[i].kernel, "has a kernel of $1");
+    return w;
+}
+
+typedef dx_expr positions_fn(dx_rule *r, dx_expr size, dx_window window);
+
+static dx_dims slide(dx_rule *r, dx_dims x, dx_dims weights, positions_fn *positions)
+{
+    windows w = read_windows(r, x.rank, weights);
+    for (int i = 0; i < w.count; i++)
+        x.at[i + 2] = positions(r, x.at[i + 2], w.at[i]);
+    return x;
+}
+
+/* onnxruntime's pools choose SAME pads as if the window had no gaps, and so lose positions. */
+static dx_expr pool_positions(dx_rule *r, dx_expr size, dx_window window)
+{
+    dx_env *env = r->env;
+    dx_expr positions = dx_window_positions(r, size, window);
+    if (!window.same || window.dilation == DX_ONE)
+        return positions;
+    dx_expr gaps =
+        dx_mul(env, dx_sub(env, window.kernel, DX_ONE), dx_sub(env, window.dilation, DX_ONE));
+    dx_expr travel = dx_sub(env, dx_mul(env, dx_sub(env, positions, DX_ONE), window.stride), gaps);
+    dx_expr steps = (window.ceil ? dx_ceil_div : dx_trunc_div)(env, travel, window.stride);
+    positions = dx_add(env, steps, DX_ONE);
+    dx_require_size(r, positions);
+    return positions;
+}
+
+dx_dims dx_onnx_conv_dims(dx_rule *r, dx_dims x, dx_dims weights)
+{
+    dx_expr groups = dx_int(r->env, dx_attr_int(r, "group", 1));
+    dx_require_equal(r, x.at[1], dx_mul(r->env, weights.at[1], groups));
+    dx_split_evenly(r, weights.at[0], groups);
+    x.at[1] = weights.at[0];
+    return slide(r, x, weights, dx_window_positions);
+}
+
+dx_dims dx_onnx_pool_dims(dx_rule *r, dx_dims x)
+{
+    return slide(r, x, DX_SCALAR, pool_positions);
+}
+
+/* The operands of a convolution have one rank, which either of them or the kernel may tell. */
+static int common_rank(dx_rule *r, int weights)
+{
+    int rank = dx_tensor_operand(r, 0)->rank, kernel = dx_attr_list(r, "kernel_shape").rank;
+    if (rank < 0)
+        rank = kernel ? kernel + 2 : dx_operand(r, weights)->rank;
+    if (rank >= 3 && rank <= DX_MAX_RANK)
+        return rank;
+    if (rank >= 0 && rank < 3)
+        dx_reject(r, "operand 0 needs rank 3 or more");
+    dx_give_up(r);
+    return 3;
+}
+
+static dx_dims convolve(dx_rule *r, int weights, int bias)
+{
+    int rank = common_rank(r, weights);
+    dx_dims dims =
+        dx_onnx_conv_dims(r, dx_operand_of_rank(r, 0, rank), dx_operand_of_rank(r, weights, rank));
+    if (dx_operand(r, bias)->rank == 1)
+        dx_require_equal(r, dims.at[1], dx_operand(r, bias)->dims[0]);
+    return dims;
+}
+
+static void infer_conv(dx_rule *r)
+{
+    dx_set_result(r, 0, convolve(r, 1, 2));
+}
+
+static void infer_conv_integer(dx_rule *r)
+{
+    dx_set_dtype(r, 0, DX_INT32);
+    dx_set_result(r, 0, convolve(r, 1, -1));
+}
+
+static void infer_qlinear_conv(dx_rule *r)
+{
+    enum {
+        WEIGHTS = 3,
+        ZERO_POINT = 7,
+        BIAS = 8
+    };
+    dx_set_dtype(r, 0, dx_operand(r, ZERO_POINT)->dtype);
+    dx_set_result(r, 0, convolve(r, WEIGHTS, BIAS));
+}
+
+static void infer_deform_conv(dx_rule *r)
+{
+    enum {
+        OFFSETS = 2,
+        BIAS = 3,
+        MASK = 4
+    };
+    dx_dims dims = convolve(r, 1, BIAS), per_tap = dims;
+    dx_expr taps = dx_mul(r->env, dx_int(r->env, dx_attr_int(r, "offset_group", 1)),
+                          dx_product(r, dx_operand_of_rank(r, 1, dims.rank), 2, dims.rank));
+    per_tap.at[1] = taps;
+    dx_require_operand(r, MASK, per_tap);
+    per_tap.at[1] = dx_mul(r->env, taps, DX_SMALL(dims.rank - 2));
+    dx_require_operand(r, OFFSETS, per_tap);
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_causal_conv(dx_rule *r)
+{
+    enum {
+        BIAS = 2,
+        PAST = 3
+    };
+    dx_env *env = r->env;
+    dx_dims x = dx_operand_of_rank(r, 0, 3);
+    dx_expr kernel = dx_require_operand(r, 1, DX_DIMS(x.at[1], DX_ONE, DX_NO_EXPR)).at[2];
+    dx_require_operand(r, BIAS, DX_DIMS(x.at[1]));
+    dx_expr history =
+        dx_mul(env, dx_sub(env, kernel, DX_ONE), dx_int(env, dx_attr_int(r, "dilation", 1)));
+    dx_require_size(r, history);
+    dx_set_result(r, 0, x);
+    dx_set_result(r, 1, dx_require_operand(r, PAST, DX_DIMS(x.at[0], x.at[1], history)));
+}
+
+static void infer_conv_transpose(dx_rule *r)
+{
+    int rank = common_rank(r, 1);
+    dx_dims x = dx_operand_of_rank(r, 0, rank), weights = dx_operand_of_rank(r, 1, rank);
+    windows w = read_windows(r, rank, weights);
+    dx_dims extra = list_or(r, "output_padding", w.count, DX_ZERO),
+            given = dx_attr_list(r, "output_shape");
+    dx_require_equal(r, x.at[1], weights.at[0]);
+    x.at[1] = dx_mul(r->env, weights.at[1], dx_int(r->env, dx_attr_int(r, "group", 1)));
+    for (int i = 0; i < w.count; i++)
+        x.at[i + 2] = given.rank ? dx_dim(given, i - w.count)
+                                 : dx_window_span(r, x.at[i + 2], w.at[i], extra.at[i]);
+    dx_set_result(r, 0, x);
+}
+
+static void infer_pool(dx_rule *r)
+{
+    dx_set_dtype(r, 1, DX_INT64);
+    dx_dims dims = dx_onnx_pool_dims(r, dx_operand_of_rank(r, 0, common_rank(r, -1)));
+    dx_set_result(r, 0, dims);
+    dx_set_result(r, 1, dims);
+}
+
+static void infer_unpool(dx_rule *r)
+{
+    enum {
+        SHAPE = 2
+    };
+    int rank = common_rank(r, -1);
+    dx_dims dims = dx_require_operand(r, 1, dx_operand_of_rank(r, 0, rank));
+    windows w = read_windows(r, rank, DX_SCALAR);
+    if (dx_has_operand(r, SHAPE))
+        dims = dx_list_of_length(r, "sizes", SHAPE, rank);
+    else
+        for (int i = 0; i < w.count; i++)
+            dims.at[i + 2] = dx_window_span(r, dims.at[i + 2], w.at[i], DX_ZERO);
+    dx_set_result(r, 0, dims);
+}
+
+/* The inverse of cutting an image into blocks. onnxruntime does not count the blocks. */
+static void infer_col2im(dx_rule *r)
+{
+    dx_dims columns = dx_operand_of_rank(r, 0, 3), image = dx_operand_list(r, 1);
+    dx_expr block =
+        dx_product(r, dx_list_of_length(r, "block sizes", 2, image.rank), 0, image.rank);
+    dx_require_positive(r, block, "has blocks of $1 elements");
+    dx_dims dims = DX_DIMS(columns.at[0], dx_floor_div(r->env, columns.at[1], block));
+    dx_push_range(&dims, image, 0, image.rank);
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_global_pool(dx_rule *r)
+{
+    dx_set_result(r, 0, dx_reduce_dims(dx_operand_of_min_rank(r, 0, 2), ~3U, true));
+}
+
+const dx_builtin dx_onnx_convolution[] = {
+    {"Conv", infer_conv, 0},
+    {"ConvInteger", infer_conv_integer, 0},
+    {"QLinearConv", infer_qlinear_conv, 0},
+    {"DeformConv", infer_deform_conv, 0},
+    {"CausalConvWithState", infer_causal_conv, 0},
+    {"Col2Im", infer_col2im, 0},
+    {"ConvTranspose", infer_conv_transpose, 0},
+    {"AveragePool", infer_pool, 0},
+    {"LpPool", infer_pool, 0},
+    {"MaxPool", infer_pool, 0},
+    {"MaxUnpool", infer_unpool, 0},
+    {"GlobalAveragePool", infer_global_pool, 0},
+    {"GlobalLpPool", infer_global_pool, 0},
+    {"GlobalMaxPool", infer_global_pool, 0},
+    {0},
+};

@@ -1,0 +1,88 @@
+/* Matrix products. */
+#include "dialects/onnx/ops/rules.h"
+
+static void infer_matmul(dx_rule *r)
+{
+    if (r->variant)
+        dx_set_dtype(r, 0, (dx_dtype)r->variant);
+    dx_set_result(
+        r, 0, dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1), dx_operand_of_min_rank(r, 1, 1)));
+}
+
+static void infer_qlinear_matmul(dx_rule *r)
+{
+    enum {
+        B = 3,
+        ZERO_POINT = 7
+    };
+    dx_set_dtype(r, 0, dx_operand(r, ZERO_POINT)->dtype);
+    dx_set_result(
+        r, 0, dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1), dx_operand_of_min_rank(r, B, 1)));
+}
+
+static dx_dims transposed_if(dx_rule *r, const char *flag, dx_dims dims)
+{
+    dx_dims result = dims;
+    if (dx_attr_flag(r, flag) && dims.rank >= 2) {
+        result.at[dims.rank - 2] = dims.at[dims.rank - 1];
+        result.at[dims.rank - 1] = dims.at[dims.rank - 2];
+    }
+    return result;
+}
+
+/* Any rank from opset 29 on. Before, a matrix, for which onnxruntime also takes a vector. */
+static dx_dims gemm_rows(dx_rule *r)
+{
+    if (r->op->version >= 29)
+        return dx_operand_of_min_rank(r, 0, 1);
+    const dx_shape *a = dx_tensor_operand(r, 0);
+    return a->rank == 1 ? DX_DIMS(DX_ONE, a->dims[0]) : dx_operand_of_rank(r, 0, 2);
+}
+
+static void infer_gemm(dx_rule *r)
+{
+    dx_dims a = transposed_if(r, "transA", gemm_rows(r));
+    dx_dims product = dx_matmul_dims(r, a, transposed_if(r, "transB", dx_operand_of_rank(r, 1, 2)));
+    dx_require_broadcasts_to(r, dx_dims_of(dx_operand(r, 2)), product);
+    dx_set_result(r, 0, product);
+}
+
+static void infer_grouped_matmul(dx_rule *r)
+{
+    enum {
+        GROUPS = 2,
+        BIAS = 3
+    };
+    dx_dims x = dx_operand_of_rank(r, 0, 2),
+            weights = transposed_if(r, "transB", dx_operand_of_rank(r, 1, 3));
+    dx_require_equal(r, x.at[1], weights.at[1]);
+    dx_require_operand(r, BIAS, DX_DIMS(weights.at[0], weights.at[2]));
+    dx_dims picks = dx_require_operand(r, GROUPS, DX_DIMS(x.at[0], DX_NO_EXPR));
+    dx_set_result(r, 0, DX_DIMS(picks.at[0], picks.at[1], weights.at[2]));
+}
+
+static void infer_einsum(dx_rule *r)
+{
+    dx_set_result(r, 0,
+                  dx_einsum_dims(r, dx_attr_string(r, "equation", ""), dx_tensor_operands(r),
+                                 dx_operand_count(r)));
+}
+
+static void infer_det(dx_rule *r)
+{
+    dx_dims x = dx_operand_of_min_rank(r, 0, 2);
+    dx_require_equal(r, dx_dim(x, -2), dx_dim(x, -1));
+    x.rank -= 2;
+    dx_set_result(r, 0, x);
+}
+
+const dx_builtin dx_onnx_linear[] = {
+    {"Det", infer_det, 0},
+    {"Einsum", infer_einsum, 0},
+    {"Gemm", infer_gemm, 0},
+    {"GroupedMatMul", infer_grouped_matmul, 0},
+    {"MatMul", infer_matmul, 0},
+    {"MatMulInteger", infer_matmul, DX_INT32},
+    {"QLinearMatMul", infer_qlinear_matmul, 0},
+    {0},
+};

@@ -1,0 +1,186 @@
+/* onnxruntime's matrix products, with fused and quantized weights. */
+#include "dialects/onnx/ops/microsoft.h"
+
+static dx_dims product(dx_rule *r)
+{
+    return dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1), dx_operand_of_min_rank(r, 1, 1));
+}
+
+static void infer_matmul(dx_rule *r)
+{
+    dx_set_result(r, 0, product(r));
+}
+
+static void infer_matmul_to_float(dx_rule *r)
+{
+    enum {
+        SCALE = 2
+    };
+    dx_set_dtype(r, 0, dx_operand(r, SCALE)->dtype);
+    dx_set_result(r, 0, product(r));
+}
+
+static void infer_matmul_16(dx_rule *r)
+{
+    dx_dtype a = dx_operand(r, 0)->dtype, b = dx_operand(r, 1)->dtype;
+    dx_set_dtype(r, 0,
+                 a == DX_INT16 || b == DX_INT16 ? DX_INT32
+                 : a && b                       ? DX_UINT32
+                                                : DX_DTYPE_UNKNOWN);
+    dx_set_result(r, 0, product(r));
+}
+
+/* The first axis goes behind the batch axes, and then the last two are swapped. */
+static dx_dims transposed(dx_rule *r, dx_dims x, const char *batch_flag, const char *flag)
+{
+    dx_dims dims = x;
+    if (x.rank >= 3 && batch_flag && dx_attr_flag(r, batch_flag)) {
+        dims.rank = 0;
+        dx_push_range(&dims, x, 1, x.rank - 1);
+        dx_push(&dims, x.at[0]);
+        dx_push(&dims, dx_dim(x, -1));
+    }
+    if (x.rank >= 2 && dx_attr_flag(r, flag)) {
+        dx_expr rows = dx_dim(dims, -2);
+        dims.at[x.rank - 2] = dx_dim(dims, -1);
+        dims.at[x.rank - 1] = rows;
+    }
+    return dims;
+}
+
+static void infer_fused_matmul(dx_rule *r)
+{
+    dx_set_result(
+        r, 0,
+        dx_matmul_dims(r, transposed(r, dx_operand_of_min_rank(r, 0, 1), "transBatchA", "transA"),
+                       transposed(r, dx_operand_of_min_rank(r, 1, 1), "transBatchB", "transB")));
+}
+
+static void gemm(dx_rule *r, int b, int c)
+{
+    const dx_shape *a = dx_tensor_operand(r, 0);
+    dx_dims rows = a->rank == 1 ? DX_DIMS(DX_ONE, a->dims[0]) : dx_operand_of_rank(r, 0, 2);
+    dx_dims dims = dx_matmul_dims(r, transposed(r, rows, NULL, "transA"),
+                                  transposed(r, dx_operand_of_rank(r, b, 2), NULL, "transB"));
+    dx_require_broadcasts_to(r, dx_dims_of(dx_operand(r, c)), dims);
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_fused_gemm(dx_rule *r)
+{
+    gemm(r, 1, 2);
+}
+
+static void infer_gemm_float8(dx_rule *r)
+{
+    dx_set_dtype(r, 0, dx_attr_dtype(r, "dtype", DX_FLOAT32));
+    gemm(r, 1, 2);
+}
+
+static void infer_quantized_gemm(dx_rule *r)
+{
+    enum {
+        B = 3,
+        C = 6,
+        ZERO_POINT = 8
+    };
+    dx_set_dtype(r, 0,
+                 dx_has_operand(r, ZERO_POINT) ? dx_operand(r, ZERO_POINT)->dtype : DX_FLOAT32);
+    gemm(r, B, C);
+}
+
+/* Packed weights say nothing by their shape: attributes give that of the matrix. */
+static dx_dims times_packed(dx_rule *r, const char *rows, const char *columns)
+{
+    return dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1),
+                          DX_DIMS(dx_count_attr(r, rows), dx_count_attr(r, columns)));
+}
+
+static void infer_matmul_nbits(dx_rule *r)
+{
+    dx_set_result(r, 0, times_packed(r, "K", "N"));
+    dx_pass_on(r, 0, 1); /* MatMulNBitsMlp's sum of the input and the skip. */
+}
+
+static void infer_matmul_nbits_qkv(dx_rule *r)
+{
+    for (int i = 0; i < 3; i++)
+        dx_set_result(r, i, times_packed(r, "K", i ? "Nkv" : "Nq"));
+    dx_pass_on(r, 0, 3);
+}
+
+static void infer_matmul_bnb4(dx_rule *r)
+{
+    dx_set_result(
+        r, 0, dx_attr_int(r, "transB", 1) ? times_packed(r, "K", "N") : times_packed(r, "N", "K"));
+}
+
+static void infer_matmul_fpq4(dx_rule *r)
+{
+    enum {
+        SHAPE = 2
+    };
+    dx_set_result(r, 0,
+                  dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1),
+                                 dx_list_of_length(r, "sizes", SHAPE, 2)));
+}
+
+/* The weights have a row for each output, of which an element holds `variant` numbers. */
+static void infer_matmul_blocks(dx_rule *r)
+{
+    dx_dims weights = dx_operand_of_rank(r, 1, 2);
+    dx_expr depth = dx_mul(r->env, weights.at[1], DX_SMALL(r->variant));
+    dx_set_result(
+        r, 0, dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1), DX_DIMS(depth, weights.at[0])));
+}
+
+static void infer_distances(dx_rule *r)
+{
+    dx_dims a = dx_operand_of_rank(r, 0, 2);
+    dx_set_result(r, 0,
+                  DX_DIMS(a.at[0], dx_require_operand(r, 1, DX_DIMS(DX_NO_EXPR, a.at[1])).at[0]));
+}
+
+/* LSTM with its weights transposed. */
+static void infer_quantized_lstm(dx_rule *r)
+{
+    enum {
+        WEIGHTS = 1,
+        LENGTHS = 4,
+        INITIAL_HIDDEN,
+        INITIAL_CELL
+    };
+    dx_dims x = dx_operand_of_rank(r, 0, 3);
+    dx_dims state = DX_DIMS(DX_SMALL(dx_attr_is(r, "direction", "bidirectional") ? 2 : 1), x.at[1],
+                            dx_count_attr(r, "hidden_size"));
+    dx_require_operand(r, WEIGHTS,
+                       DX_DIMS(state.at[0], x.at[2], dx_mul(r->env, DX_SMALL(4), state.at[2])));
+    dx_require_operand(r, LENGTHS, DX_DIMS(x.at[1]));
+    for (int i = 0; i < 2; i++)
+        dx_set_result(r, 1 + i, dx_require_operand(r, INITIAL_HIDDEN + i, state));
+    dx_set_result(r, 0, DX_DIMS(x.at[0], state.at[0], state.at[1], state.at[2]));
+}
+
+const dx_builtin dx_microsoft_linear[] = {
+    {"com.microsoft.CDist", infer_distances, 0},
+    {"com.microsoft.DynamicQuantizeLSTM", infer_quantized_lstm, 0},
+    {"com.microsoft.DynamicQuantizeMatMul", infer_matmul, 0},
+    {"com.microsoft.FusedGemm", infer_fused_gemm, 0},
+    {"com.microsoft.FusedMatMul", infer_fused_matmul, 0},
+    {"com.microsoft.FusedMatMulActivation", infer_fused_matmul, 0},
+    {"com.microsoft.GemmFastGelu", infer_matmul, 0},
+    {"com.microsoft.GemmFloat8", infer_gemm_float8, 0},
+    {"com.microsoft.Inverse", dx_onnx_like_input, 0},
+    {"com.microsoft.MatMulBlockQuantizedFp4Weight", infer_matmul_blocks, 2},
+    {"com.microsoft.MatMulBlockQuantizedFp8Weight", infer_matmul_blocks, 1},
+    {"com.microsoft.MatMulBnb4", infer_matmul_bnb4, 0},
+    {"com.microsoft.MatMulFpQ4", infer_matmul_fpq4, 0},
+    {"com.microsoft.MatMulInteger16", infer_matmul_16, 0},
+    {"com.microsoft.MatMulIntegerToFloat", infer_matmul_to_float, 0},
+    {"com.microsoft.MatMulNBits", infer_matmul_nbits, 0},
+    {"com.microsoft.MatMulNBitsMlp", infer_matmul_nbits, 0},
+    {"com.microsoft.MatMulNBitsQkv", infer_matmul_nbits_qkv, 0},
+    {"com.microsoft.QGemm", infer_quantized_gemm, 0},
+    {"com.microsoft.TransposeMatMul", infer_fused_matmul, 0},
+    {0},
+};

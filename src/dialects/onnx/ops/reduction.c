@@ -1,0 +1,77 @@
+/* Operators that fold or scan along axes. */
+#include "dialects/onnx/ops/rules.h"
+
+/* With axes that are not known, each dim either stays or becomes 1. */
+static void set_any_reduction(dx_rule *r, dx_dims dims)
+{
+    for (int i = 0; i < dims.rank; i++)
+        if (dims.at[i] != DX_ONE)
+            dims.at[i] = dx_fresh_size(r, 0, i, dx_max(r->env, dims.at[i], DX_ONE));
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_reduce(dx_rule *r)
+{
+    dx_dims dims = dx_operand_dims(r, 0);
+    bool keep_dims = dx_attr_int(r, "keepdims", 1);
+    dx_dims axes = keep_dims && dx_has_open_length(r, 1) ? DX_DIMS(DX_NO_EXPR)
+                                                         : dx_list_argument(r, "axes", 1);
+    if (!dx_are_constants(axes)) {
+        if (keep_dims)
+            set_any_reduction(r, dims);
+        else if (axes.rank == 1) /* Of several, two may be the same. */
+            dx_set_result(r, 0, dx_filled(dims.rank - 1, DX_NO_EXPR));
+        return;
+    }
+    uint32_t all = dx_attr_flag(r, "noop_with_empty_axes") ? 0 : ~0U;
+    dx_infer_reduce(r, dx_operand(r, 0), axes.rank ? dx_axis_mask(r, axes, dims.rank) : all,
+                    keep_dims, (dx_operator)r->variant);
+}
+
+static void infer_arg_extremum(dx_rule *r)
+{
+    dx_set_dtype(r, 0, DX_INT64);
+    dx_dims x = dx_operand_dims(r, 0);
+    int axis = dx_axis(r, dx_attr_int(r, "axis", 0), x.rank);
+    dx_dims dims = dx_reduce_dims(x, 1U << axis, dx_attr_int(r, "keepdims", 1));
+    dx_require(r, dx_or(r->env, dx_le(r->env, DX_ONE, x.at[axis]), dx_is_empty(r, dims)),
+               DX_BECAUSE("picks one of $1", .a = x.at[axis]));
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_cumulative(dx_rule *r)
+{
+    const dx_shape *x = dx_tensor_operand(r, 0);
+    dx_copy_dims(r, 0, x);
+    dx_expr *elements =
+        x->elements && x->rank == 1 && dx_dtype_is_integer(x->dtype) ? dx_new_elements(r, 0) : NULL;
+    if (!elements)
+        return;
+    bool exclusive = dx_attr_flag(r, "exclusive"), reverse = dx_attr_flag(r, "reverse");
+    dx_expr so_far = r->variant == DX_ADD ? DX_ZERO : DX_ONE;
+    for (int i = 0; i < x->element_count; i++) {
+        int at = reverse ? x->element_count - 1 - i : i;
+        dx_expr next = dx_apply(r, (dx_operator)r->variant, x->dtype, so_far, x->elements[at]);
+        elements[at] = exclusive ? so_far : next;
+        so_far = next;
+    }
+}
+
+const dx_builtin dx_onnx_reduction[] = {
+    {"ArgMax", infer_arg_extremum, 0},
+    {"ArgMin", infer_arg_extremum, 0},
+    {"CumProd", infer_cumulative, DX_MUL},
+    {"CumSum", infer_cumulative, DX_ADD},
+    {"LogCumSumExp", dx_onnx_like_input, 0},
+    {"ReduceL1", infer_reduce, DX_OPAQUE},
+    {"ReduceL2", infer_reduce, DX_OPAQUE},
+    {"ReduceLogSum", infer_reduce, DX_OPAQUE},
+    {"ReduceLogSumExp", infer_reduce, DX_OPAQUE},
+    {"ReduceMax", infer_reduce, DX_MAX},
+    {"ReduceMean", infer_reduce, DX_OPAQUE},
+    {"ReduceMin", infer_reduce, DX_MIN},
+    {"ReduceProd", infer_reduce, DX_MUL},
+    {"ReduceSum", infer_reduce, DX_ADD},
+    {"ReduceSumSquare", infer_reduce, DX_OPAQUE},
+    {0},
+};

@@ -1,0 +1,191 @@
+/* Operators that sample an image at new positions. */
+#include "dialects/onnx/ops/rules.h"
+
+#include <math.h>
+
+/* As onnxruntime has it: a float32 product, truncated. */
+static dx_expr scaled(dx_rule *r, dx_expr size, dx_expr scale, int axis)
+{
+    double factor;
+    if (dx_real_value(r, scale, &factor) && factor == 1)
+        return size;
+    dx_expr product =
+        dx_apply(r, DX_MUL, DX_FLOAT32, dx_convert(r, size, DX_INT64, DX_FLOAT32), scale);
+    dx_expr result = dx_real_truncate(r, product);
+    if (!result && dx_real_is_estimable(r, product)) {
+        result = dx_fresh_size(r, 0, axis, DX_NO_EXPR);
+        dx_real_bound(r, product, result);
+    }
+    return result;
+}
+
+/* The scale for the index-th resized axis, of `count`. */
+static dx_expr scale_at(dx_rule *r, int operand, int index, int count)
+{
+    const dx_attribute *listed = dx_attr(r, "scales", DX_ATTRIBUTE_FLOATS);
+    const dx_shape *given = dx_operand(r, operand);
+    int length = listed ? (int)listed->count : dx_trackable_count(given);
+    if (length >= 0 && length != count)
+        dx_reject(r, "it has %d scales for %d axes", length, count);
+    if (length != count)
+        return DX_NO_EXPR;
+    if (listed)
+        return dx_real_constant(r, listed->floats[index], DX_FLOAT32);
+    return given->elements && given->dtype == DX_FLOAT32 ? given->elements[index] : DX_NO_EXPR;
+}
+
+static dx_dims resize_by_scales(dx_rule *r, dx_dims axes, int scales)
+{
+    dx_dims dims = dx_operand_dims(r, 0);
+    int count = axes.rank ? axes.rank : dims.rank;
+    for (int i = 0; i < count && !r->stopped; i++) {
+        int axis = dx_listed_axis(r, axes, i, dims.rank);
+        dims.at[axis] = scaled(r, dims.at[axis], scale_at(r, scales, i, count), axis);
+        dx_require_size(r, dims.at[axis]);
+    }
+    return dims;
+}
+
+/* The one float32 scale that fits the axes within, or around, the sizes. 0 if it is not a constant.
+ */
+static float common_scale(dx_dims before, dx_dims sizes, bool fits_within)
+{
+    if (!dx_are_constants(before) || !dx_are_constants(sizes))
+        return 0;
+    float scale = fits_within ? INFINITY : 0;
+    for (int i = 0; i < sizes.rank; i++) {
+        if (before.at[i] == DX_ZERO)
+            return 0;
+        float own = (float)dx_small_value(sizes.at[i]) / (float)dx_small_value(before.at[i]);
+        scale = fits_within ? fminf(scale, own) : fmaxf(scale, own);
+    }
+    return scale;
+}
+
+static dx_dims resize_in_ratio(dx_rule *r, dx_dims dims, dx_dims axes, dx_dims sizes)
+{
+    bool fits_within = dx_attr_is(r, "keep_aspect_ratio_policy", "not_larger");
+    bool is_agreed = true; /* onnxruntime leaves out an axis that is counted from the end. */
+    dx_dims before = {0};
+    for (int i = 0; i < sizes.rank; i++) {
+        dx_push(&before, dims.at[dx_listed_axis(r, axes, i, dims.rank)]);
+        is_agreed &= !axes.rank || dx_constant(r, axes.at[i]) >= 0;
+    }
+    float scale = is_agreed ? common_scale(before, sizes, fits_within) : 0;
+    for (int i = 0; i < sizes.rank; i++) {
+        int axis = dx_listed_axis(r, axes, i, dims.rank);
+        dx_expr most = is_agreed && fits_within ? sizes.at[i] : DX_NO_EXPR;
+        dx_require_size(r, most);
+        /* With symbolic sizes, float32 decides which way a half rounds: only a bound is certain. */
+        if (scale > 0)
+            dims.at[axis] = dx_int(r->env, llroundf(scale * (float)dx_small_value(before.at[i])));
+        else
+            dims.at[axis] = dx_fresh_size(r, 0, axis, most);
+    }
+    return dims;
+}
+
+static dx_dims resize_to_sizes(dx_rule *r, dx_dims axes, int operand)
+{
+    dx_env *env = r->env;
+    dx_dims dims = dx_operand(r, 0)->rank < 0 && !axes.rank
+                       ? dx_operand_of_rank(r, 0, dx_operand_list(r, operand).rank)
+                       : dx_operand_dims(r, 0);
+    dx_dims sizes = dx_list_of_length(r, "sizes", operand, axes.rank ? axes.rank : dims.rank);
+    if (strcmp(dx_attr_string(r, "keep_aspect_ratio_policy", "stretch"), "stretch") != 0)
+        return resize_in_ratio(r, dims, axes, sizes);
+    for (int i = 0; i < sizes.rank; i++) {
+        dx_expr *dim = &dims.at[dx_listed_axis(r, axes, i, dims.rank)], size = sizes.at[i];
+        if (size != *dim) {
+            dx_require_size(r, size);
+            dx_require(r, dx_or(env, dx_le(env, DX_ONE, size), dx_is_zero(env, *dim)),
+                       DX_BECAUSE("resizes $1 to $2", *dim, size));
+        }
+        *dim = size;
+    }
+    return dims;
+}
+
+static void infer_resize(dx_rule *r)
+{
+    enum {
+        SCALES = 2,
+        SIZES = 3
+    };
+    dx_dims axes = dx_attr_list(r, "axes");
+    bool by_sizes = dx_has_operand(r, SIZES) && dx_trackable_count(dx_operand(r, SIZES)) != 0 &&
+                    dx_trackable_count(dx_operand(r, SCALES)) <= 0;
+    dx_set_result(r, 0,
+                  by_sizes ? resize_to_sizes(r, axes, SIZES)
+                           : resize_by_scales(r, axes, r->op->version < 11 ? 1 : SCALES));
+}
+
+static void infer_upsample(dx_rule *r)
+{
+    dx_set_result(r, 0, resize_by_scales(r, DX_SCALAR, 1));
+}
+
+static void infer_grid_sample(dx_rule *r)
+{
+    int rank = dx_tensor_operand(r, 0)->rank;
+    if (rank < 0)
+        rank = dx_operand_dims(r, 1).rank;
+    if (rank < 3)
+        dx_reject(r, "its operands need rank 3 or more");
+    dx_dims x = dx_operand_of_rank(r, 0, rank), grid = dx_operand_of_rank(r, 1, rank);
+    dx_require_equal(r, dx_dim(grid, -1), DX_SMALL(rank - 2));
+    dx_dims dims = DX_DIMS(dx_require_equal(r, x.at[0], grid.at[0]), x.at[1]);
+    dx_push_range(&dims, grid, 1, rank - 1);
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_affine_grid(dx_rule *r)
+{
+    dx_expr rows = dx_operand_of_rank(r, 0, 3).at[1];
+    dx_dims image = dx_has_open_length(r, 1) && (rows == DX_SMALL(2) || rows == DX_SMALL(3))
+                        ? dx_filled(dx_small_value(rows) + 2, DX_NO_EXPR)
+                        : dx_operand_list(r, 1);
+    if (image.rank != 4 && image.rank != 5)
+        dx_reject(r, "it needs 4 or 5 sizes, not %d", image.rank);
+    dx_dims dims = DX_DIMS(image.at[0]);
+    dx_push_range(&dims, image, 2, image.rank);
+    dx_push(&dims, DX_SMALL(image.rank - 2));
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_max_roi_pool(dx_rule *r)
+{
+    dx_dims pooled = dx_list_of_length(r, "pooled_shape", -1, 2);
+    dx_set_result(r, 0,
+                  DX_DIMS(dx_operand_of_rank(r, 1, 2).at[0], dx_operand_of_rank(r, 0, 4).at[1],
+                          pooled.at[0], pooled.at[1]));
+}
+
+static void infer_image_decoder(dx_rule *r)
+{
+    dx_set_dtype(r, 0, DX_UINT8);
+    dx_set_result(r, 0,
+                  DX_DIMS(DX_NO_EXPR, DX_NO_EXPR,
+                          DX_SMALL(dx_attr_is(r, "pixel_format", "Grayscale") ? 1 : 3)));
+}
+
+static void infer_roi_align(dx_rule *r)
+{
+    dx_dims x = dx_operand_of_rank(r, 0, 4), regions = dx_operand_of_rank(r, 1, 2);
+    dx_require_equal(r, regions.at[1], DX_SMALL(4));
+    dx_expr count = dx_require_equal(r, regions.at[0], dx_operand_of_rank(r, 2, 1).at[0]);
+    dx_set_result(r, 0,
+                  DX_DIMS(count, x.at[1], dx_int(r->env, dx_attr_int(r, "output_height", 1)),
+                          dx_int(r->env, dx_attr_int(r, "output_width", 1))));
+}
+
+const dx_builtin dx_onnx_sampling[] = {
+    {"AffineGrid", infer_affine_grid, 0},
+    {"GridSample", infer_grid_sample, 0},
+    {"ImageDecoder", infer_image_decoder, 0},
+    {"MaxRoiPool", infer_max_roi_pool, 0},
+    {"Resize", infer_resize, 0},
+    {"RoiAlign", infer_roi_align, 0},
+    {"Upsample", infer_upsample, 0},
+    {0},
+};

@@ -1,0 +1,168 @@
+/* Operators that cut, join or pad a tensor. */
+#include "dialects/onnx/ops/rules.h"
+
+static void infer_concat(dx_rule *r)
+{
+    const dx_shape *const *parts = dx_tensor_operands(r);
+    if (parts)
+        dx_infer_concat(r, parts, dx_operand_count(r), dx_attr_required(r, "axis"));
+}
+
+/* False if the op leaves the sizes to be worked out. */
+static bool read_split_sizes(dx_rule *r, dx_expr *sizes, int count)
+{
+    const dx_attribute *listed = dx_attr(r, "split", DX_ATTRIBUTE_INTS);
+    const dx_shape *given = dx_operand(r, 1);
+    int length = listed                           ? (int)listed->count
+                 : given->kind == DX_SHAPE_ABSENT ? 0
+                                                  : dx_trackable_count(given);
+    if (length > 0 && length != count)
+        dx_reject(r, "it has %d sizes for %d results", length, count);
+    for (int i = 0; i < count && length == count; i++)
+        sizes[i] = listed ? dx_int(r->env, listed->ints[i]) : dx_shape_element(given, (size_t)i);
+    return length != 0;
+}
+
+static void infer_split(dx_rule *r)
+{
+    dx_env *env = r->env;
+    dx_dims dims = dx_operand_dims(r, 0);
+    int axis = dx_axis(r, dx_attr_int(r, "axis", 0), dims.rank), count = dx_result_count(r);
+    dx_expr *sizes = dx_rule_alloc(r, (size_t)count * sizeof *sizes), whole = dims.at[axis];
+    if (!sizes || !count)
+        return;
+    if (!read_split_sizes(r, sizes, count)) {
+        /* With num_outputs the last part may be shorter. */
+        dx_expr part = dx_has_attr(r, "num_outputs") ? dx_ceil_div(env, whole, DX_SMALL(count))
+                                                     : dx_split_evenly(r, whole, DX_SMALL(count));
+        for (int i = 0; i < count; i++)
+            sizes[i] = part;
+        sizes[count - 1] = dx_sub(env, whole, dx_mul(env, part, DX_SMALL(count - 1)));
+    }
+    for (int i = 0; i < count; i++)
+        sizes[i] = sizes[i] ? sizes[i] : dx_fresh_size(r, i, axis, whole);
+    dx_infer_split(r, dx_operand(r, 0), axis, sizes, count);
+}
+
+/* A slice along axes that are not known. */
+static void set_any_slice(dx_rule *r, dx_dims dims)
+{
+    for (int i = 0; i < dims.rank; i++)
+        dims.at[i] = dx_fresh_size(r, 0, i, dims.at[i]);
+    dx_set_result(r, 0, dims);
+}
+
+/* Empty if it is omitted, or given with no elements. */
+static dx_dims optional_list(dx_rule *r, const char *name, int index, int length)
+{
+    bool is_given = dx_has_operand(r, index) ? dx_trackable_count(dx_operand(r, index)) != 0
+                                             : dx_attr_list(r, name).rank != 0;
+    return is_given ? dx_list_of_length(r, name, index, length) : DX_SCALAR;
+}
+
+static void infer_slice(dx_rule *r)
+{
+    enum {
+        AXES = 3,
+        STEPS = 4
+    };
+    dx_dims dims = dx_operand_dims(r, 0);
+    if (dx_has_open_length(r, 1)) {
+        set_any_slice(r, dims);
+        return;
+    }
+    dx_dims starts = dx_list_argument(r, "starts", 1);
+    dx_dims ends = dx_list_of_length(r, "ends", 2, starts.rank);
+    dx_dims axes = optional_list(r, "axes", AXES, starts.rank),
+            steps = optional_list(r, "steps", STEPS, starts.rank);
+    if (!dx_are_constants(axes)) {
+        set_any_slice(r, dims);
+        return;
+    }
+
+    dx_slice slices[DX_MAX_RANK];
+    for (int i = 0; i < DX_MAX_RANK; i++)
+        slices[i].step = DX_ZERO;
+    for (int i = 0; i < starts.rank && !r->stopped; i++) {
+        dx_slice slice = {starts.at[i], ends.at[i], steps.rank ? steps.at[i] : DX_ONE};
+        dx_require(r, dx_ne(r->env, slice.step, DX_ZERO),
+                   DX_BECAUSE("has a step of $1", .a = slice.step));
+        /* onnxruntime reads either of the two as "to the end". */
+        if (!dx_is_small(slice.end) && slice.end == dx_int(r->env, INT32_MAX))
+            slice.end = dx_int(r->env, INT64_MAX);
+        int axis = dx_listed_axis(r, axes, i, dims.rank);
+        if (slices[axis].step != DX_ZERO)
+            dx_reject(r, "it slices axis %d twice", axis);
+        slices[axis] = slice;
+    }
+    if (!r->stopped)
+        dx_infer_slice(r, dx_operand(r, 0), slices);
+}
+
+static int padded_index(const void *before, int axis, int index, int size)
+{
+    index -= dx_small_value(((const dx_dims *)before)->at[axis]);
+    return index >= 0 && index < size ? index : -1;
+}
+
+static void pad_elements(dx_rule *r, const dx_shape *x, dx_dims before)
+{
+    enum {
+        VALUE = 2
+    };
+    if (!dx_dtype_is_integer(x->dtype) || !dx_are_constants(before))
+        return;
+    dx_expr fill = dx_has_operand(r, VALUE) ? dx_operand_integer(r, VALUE) : DX_ZERO;
+    dx_map_elements(r, x, padded_index, &before, dx_has_attr(r, "value") ? DX_NO_EXPR : fill);
+}
+
+static void infer_pad(dx_rule *r)
+{
+    enum {
+        AXES = 3
+    };
+    dx_env *env = r->env;
+    dx_dims x = dx_operand_dims(r, 0), dims = x, before = dx_filled(x.rank, DX_ZERO);
+    dx_dims axes =
+        dx_has_open_length(r, AXES) ? DX_DIMS(DX_NO_EXPR) : dx_list_argument(r, "axes", AXES);
+    if (!dx_are_constants(axes)) {
+        dx_set_result(r, 0, dx_filled(x.rank, DX_NO_EXPR));
+        return;
+    }
+    int count = dx_has_operand(r, AXES) ? axes.rank : x.rank;
+    dx_dims pads = dx_list_of_length(r, r->op->version < 2 ? "paddings" : "pads", 1, 2 * count);
+    bool copies = strcmp(dx_attr_string(r, "mode", "constant"), "constant") != 0;
+    for (int i = 0; i < count && !r->stopped; i++) {
+        int axis = dx_listed_axis(r, axes, i, x.rank);
+        before.at[axis] = pads.at[i];
+        dims.at[axis] = dx_add(env, x.at[axis], dx_add(env, pads.at[i], dx_dim(pads, count + i)));
+        dx_require_size(r, dims.at[axis]);
+        if (copies && dims.at[axis] != x.at[axis])
+            dx_require(r,
+                       dx_or(env, dx_le(env, DX_ONE, x.at[axis]), dx_is_zero(env, dims.at[axis])),
+                       DX_BECAUSE("pads with copies from an axis of $1", .a = x.at[axis]));
+    }
+    dx_set_result(r, 0, dims);
+    if (!copies && dx_operand(r, 0)->elements)
+        pad_elements(r, dx_operand(r, 0), before);
+}
+
+static void infer_center_crop_pad(dx_rule *r)
+{
+    dx_dims dims = dx_operand_dims(r, 0), axes = dx_attr_list(r, "axes");
+    dx_dims sizes = dx_list_of_length(r, "sizes", 1, axes.rank ? axes.rank : dims.rank);
+    for (int i = 0; i < sizes.rank; i++) {
+        dx_require_size(r, sizes.at[i]);
+        dims.at[dx_listed_axis(r, axes, i, dims.rank)] = sizes.at[i];
+    }
+    dx_set_result(r, 0, dims);
+}
+
+const dx_builtin dx_onnx_slicing[] = {
+    {"CenterCropPad", infer_center_crop_pad, 0},
+    {"Concat", infer_concat, 0},
+    {"Pad", infer_pad, 0},
+    {"Slice", infer_slice, 0},
+    {"Split", infer_split, 0},
+    {0},
+};

@@ -1,0 +1,33 @@
+/* The families of ONNX's rules. */
+#include "dialects/onnx/ops/rules.h"
+
+const dx_family dx_onnx_families[] = {
+    {"layout", dx_onnx_layout},
+    {"slicing", dx_onnx_slicing},
+    {"generators", dx_onnx_generators},
+    {"indexing", dx_onnx_indexing},
+    {"linear algebra", dx_onnx_linear},
+    {"elementwise", dx_onnx_elementwise},
+    {"convolution", dx_onnx_convolution},
+    {"normalization", dx_onnx_normalization},
+    {"reduction", dx_onnx_reduction},
+    {"sampling", dx_onnx_sampling},
+    {"selection", dx_onnx_selection},
+    {"quantization", dx_onnx_quantization},
+    {"attention", dx_onnx_attention},
+    {"signal", dx_onnx_signal},
+    {"strings", dx_onnx_strings},
+    {"training", dx_onnx_training},
+    {"classical models", dx_onnx_ml},
+    {"recurrent", dx_onnx_recurrent},
+    {"control flow", dx_onnx_control},
+    {"sequences and optionals", dx_onnx_sequence},
+    {"onnxruntime attention", dx_microsoft_attention},
+    {"onnxruntime decoding", dx_microsoft_decoding},
+    {"onnxruntime tokens", dx_microsoft_tokens},
+    {"onnxruntime fusions", dx_microsoft_fused},
+    {"onnxruntime linear algebra", dx_microsoft_linear},
+    {"onnxruntime images", dx_microsoft_images},
+    {"onnxruntime tensors", dx_microsoft_tensors},
+    {0},
+};

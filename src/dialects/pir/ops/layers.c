@@ -1,0 +1,187 @@
+/* Normalization, softmax, attention, recurrent layers and quantization. */
+#include "dialects/pir/ops/rules.h"
+
+/* Results 1 to `last`, which a layer keeps in float32 at least. */
+static void set_statistics(dx_rule *r, int last, dx_dims dims)
+{
+    dx_dtype dtype = dx_operand(r, 0)->dtype;
+    for (int i = 1; i <= last; i++) {
+        dx_set_dtype(r, i, dtype == DX_FLOAT16 || dtype == DX_BFLOAT16 ? DX_FLOAT32 : dtype);
+        dx_set_result(r, i, dims);
+    }
+}
+
+/* For a result that only the gradient reads, and that differs between devices. */
+static void set_scratch(dx_rule *r, int index)
+{
+    dx_set_dtype(r, index, DX_DTYPE_UNKNOWN);
+}
+
+static void require_elements(dx_rule *r, int first, int last, dx_expr count)
+{
+    for (int i = first; i <= last; i++)
+        if (dx_operand(r, i)->rank == 1)
+            dx_require_equal(r, dx_operand(r, i)->dims[0], count);
+}
+
+bool dx_pir_uses_given_statistics(dx_rule *r)
+{
+    return dx_attr_flag(r, "use_global_stats") ||
+           (dx_attr_flag(r, "is_test") && !dx_attr_flag(r, "trainable_statistics"));
+}
+
+static void infer_batch_norm(dx_rule *r)
+{
+    enum {
+        RESERVE = 5
+    };
+    if (dx_pir_uses_given_statistics(r))
+        dx_set_result(r, RESERVE, DX_DIMS(DX_ZERO));
+    else
+        set_scratch(r, RESERVE);
+    dx_dims x = dx_operand_of_min_rank(r, 0, 2);
+    dx_expr channels = x.at[dx_pir_channel_axis(r, x.rank)];
+    require_elements(r, 3, 4, channels);
+    dx_set_result(r, 0, x);
+    set_statistics(r, 4, DX_DIMS(channels));
+}
+
+static void infer_layer_norm(dx_rule *r)
+{
+    dx_dims x = dx_operand_dims(r, 0), rows = x;
+    rows.rank = dx_axis(r, dx_attr_int(r, "begin_norm_axis", 1), x.rank);
+    require_elements(r, 1, 2, dx_product(r, x, rows.rank, x.rank));
+    dx_set_result(r, 0, x);
+    set_statistics(r, 2, rows);
+}
+
+static void infer_group_norm(dx_rule *r)
+{
+    dx_dims x = dx_operand_of_min_rank(r, 0, 2);
+    require_elements(r, 1, 2, x.at[dx_pir_channel_axis(r, x.rank)]);
+    dx_set_result(r, 0, x);
+    set_statistics(r, 2, DX_DIMS(x.at[0], dx_int(r->env, dx_attr_required(r, "groups"))));
+}
+
+static void infer_instance_norm(dx_rule *r)
+{
+    dx_dims x = dx_operand_of_min_rank(r, 0, 2);
+    require_elements(r, 1, 2, x.at[1]);
+    dx_set_result(r, 0, x);
+    set_statistics(r, 2, DX_DIMS(dx_product(r, x, 0, 2)));
+}
+
+static void infer_norm(dx_rule *r)
+{
+    dx_dims x = dx_operand_of_min_rank(r, 0, 1);
+    dx_set_result(r, 0, x);
+    if (!dx_attr_flag(r, "is_test"))
+        dx_set_result(r, 1,
+                      dx_reduce_dims(x, 1U << dx_pir_axis(r, "axis", DX_NO_OPERAND, x.rank), true));
+}
+
+/* The long form has a bias, a residual and its own result for their sum, and may quantize. */
+static void infer_rms_norm(dx_rule *r)
+{
+    enum {
+        RESIDUAL = 2
+    };
+    for (int i = 1; i < dx_result_count(r); i++)
+        set_scratch(r, i);
+    double quant_scale = 0;
+    dx_real_value(r, dx_pir_element(r, "quant_scale", DX_NO_OPERAND, DX_FLOAT64), &quant_scale);
+    const dx_type *declared = dx_result_count(r) ? r->op->results[0].type : NULL;
+    if (quant_scale > 0 || (declared && declared->dtype))
+        dx_set_dtype(r, 0, declared ? declared->dtype : DX_DTYPE_UNKNOWN);
+    dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
+    if (dx_has_operand(r, RESIDUAL)) {
+        dx_set_dtype(r, 1, dx_operand(r, RESIDUAL)->dtype);
+        dx_copy_dims(r, 1, dx_operand(r, 0));
+    }
+}
+
+/* The operands are [batch, length, heads, width]. The other results are padded to suit the GPU. */
+static void infer_flash_attention(dx_rule *r)
+{
+    for (int i = 1; i < dx_result_count(r); i++)
+        set_scratch(r, i);
+    dx_dims dims = dx_operand_of_rank(r, 0, 4);
+    dims.at[3] = dx_operand_of_rank(r, 2, 4).at[3];
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_rnn(dx_rule *r)
+{
+    enum {
+        OUT,
+        DROPOUT_STATE,
+        STATES,
+        RESERVE
+    };
+    set_scratch(r, DROPOUT_STATE);
+    set_scratch(r, RESERVE);
+    /* Unused, it is a scalar or the operand, depending on whether the two share a buffer. */
+    if (dx_attr_flag(r, "is_test") && dx_operand(r, 4)->rank == 0)
+        dx_copy_result(r, DROPOUT_STATE, dx_operand(r, 4));
+    dx_dims x = dx_operand_of_rank(r, 0, 3);
+    const dx_shape *states = dx_sequence_operand(r, 1);
+    if (states->items[0]->rank == 3)
+        dx_require_equal(r, x.at[1], states->items[0]->dims[1]);
+    x.at[2] = dx_mul(r->env, dx_int(r->env, dx_attr_required(r, "hidden_size")),
+                     DX_SMALL(1 + dx_attr_flag(r, "is_bidirec")));
+    dx_set_result(r, OUT, x);
+    if (states->items[0]->rank >= 0)
+        dx_pir_set_list(r, STATES, states->dims[0], states->dtype, dx_dims_of(states->items[0]));
+}
+
+/* The second result is the scale: one, or one for each channel. */
+static void infer_fake_quantize(dx_rule *r)
+{
+    dx_dims x = dx_operand_dims(r, 0);
+    dx_set_result(r, 0, x);
+    dx_set_result(r, 1,
+                  DX_DIMS(dx_has_attr(r, "quant_axis")
+                              ? x.at[dx_pir_axis(r, "quant_axis", DX_NO_OPERAND, x.rank)]
+                              : DX_ONE));
+}
+
+/* The dtype of the result depends on the device and the bit length. */
+static void infer_quantize_linear(dx_rule *r)
+{
+    for (int i = 0; i < dx_result_count(r); i++)
+        dx_set_dtype(r, i,
+                     r->op->results[i].type ? r->op->results[i].type->dtype : DX_DTYPE_UNKNOWN);
+    dx_pir_like_input(r);
+}
+
+const dx_builtin dx_pir_layers[] = {
+    PD_OPS("affine_channel", dx_pir_like_input, 0),
+    PD_OPS("batch_norm", infer_batch_norm, 0),
+    PD_OP("clip_by_norm", dx_pir_like_input, 0),
+    PD_OP("group_norm", infer_group_norm, 0),
+    PD_OP("gumbel_softmax", dx_pir_like_input, 0),
+    PD_OP("instance_norm", infer_instance_norm, 0),
+    PD_OP("layer_norm", infer_layer_norm, 0),
+    PD_OP("log_softmax", dx_pir_like_input, 0),
+    PD_OP("norm", infer_norm, 0),
+    PD_OPS("renorm", dx_pir_like_input, 0),
+    PD_OPS("softmax", dx_pir_like_input, 0),
+    PD_OP("spectral_norm", dx_pir_like_input, 0),
+    PD_OP("add_position_encoding", dx_pir_like_input, 0),
+    PD_OP("fused_softmax_mask", dx_pir_like_input, 0),
+    PD_OP("fused_softmax_mask_upper_triangle", dx_pir_like_input, 0),
+    PD_OP("flash_attn", infer_flash_attention, 0),
+    PD_OP("fused_rms_norm_quant", infer_rms_norm, 0),
+    PD_OP("rms_norm", infer_rms_norm, 0),
+    PD_OP("rnn", infer_rnn, 0),
+
+    PD_OP("dequantize_linear", infer_quantize_linear, 0),
+    PD_OP("fake_channel_wise_dequantize_max_abs", dx_pir_like_input, 0),
+    PD_OP("fake_channel_wise_quantize_abs_max", infer_fake_quantize, 0),
+    PD_OP("fake_channel_wise_quantize_dequantize_abs_max", infer_fake_quantize, 0),
+    PD_OP("fake_dequantize_max_abs", dx_pir_like_input, 0),
+    PD_OP("fake_quantize_abs_max", infer_fake_quantize, 0),
+    PD_OP("fake_quantize_dequantize_abs_max", infer_fake_quantize, 0),
+    PD_OP("quantize_linear", infer_quantize_linear, 0),
+    {0},
+};

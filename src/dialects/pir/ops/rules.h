@@ -1,0 +1,90 @@
+/* The rules for Paddle's operators: a file and a table per family.
+ *
+ * A rule follows what Paddle's kernel gives at run time. */
+#ifndef DX_DIALECTS_PIR_OPS_RULES_H
+#define DX_DIALECTS_PIR_OPS_RULES_H
+
+#include "dialects/registry.h"
+#include "infer/flow.h"
+
+/* A table's entry for a pd_op, and the two for one that has an in-place form. */
+/* clang-format off */
+#define PD_OP(name, infer, variant) {"pd_op." name, infer, variant}
+#define PD_OPS(name, infer, variant) PD_OP(name, infer, variant), PD_OP(name "_", infer, variant)
+/* clang-format on */
+
+extern const dx_builtin dx_pir_builtin[];
+extern const dx_builtin dx_pir_control[];
+extern const dx_builtin dx_pir_convolution[];
+extern const dx_builtin dx_pir_elementwise[];
+extern const dx_builtin dx_pir_generators[];
+extern const dx_builtin dx_pir_indexing[];
+extern const dx_builtin dx_pir_layers[];
+extern const dx_builtin dx_pir_layout[];
+extern const dx_builtin dx_pir_linear[];
+extern const dx_builtin dx_pir_losses[];
+extern const dx_builtin dx_pir_reduction[];
+extern const dx_builtin dx_pir_reshaping[];
+extern const dx_builtin dx_pir_signal[];
+extern const dx_builtin dx_pir_slicing[];
+extern const dx_builtin dx_pir_vision[];
+
+/* arguments.c. Paddle passes an argument as the operand `index` if the op has that, and else as the
+ * attribute `name`. */
+
+enum {
+    DX_NO_OPERAND = -1
+};
+
+/* The operand is a tensor, or a list of tensors with one element each. Empty if there is neither.
+ */
+dx_dims dx_pir_list(dx_rule *r, const char *name, int index);
+
+dx_expr dx_pir_integer(dx_rule *r, const char *name, int index, int64_t fallback);
+
+/* In [0, rank), and 0 if there is none. A scalar counts as having one axis. */
+int dx_pir_axis(dx_rule *r, const char *name, int index, int rank);
+int dx_pir_axis_at(dx_rule *r, int64_t axis, int rank);
+
+/* A number of any type, as an element of this dtype. */
+dx_expr dx_pir_element(dx_rule *r, const char *name, int index, dx_dtype dtype);
+
+/* One of an attribute's numbers, likewise. */
+dx_expr dx_pir_element_at(dx_rule *r, const dx_attribute *numbers, uint32_t at, dx_dtype dtype);
+
+/* The tensors of a list whose length is known; otherwise the rule gives up. */
+typedef struct dx_tensors {
+    const dx_shape *const *at;
+    int count;
+} dx_tensors;
+
+dx_tensors dx_pir_tensors(dx_rule *r, int index);
+
+/* Sets a result to a list of `count` tensors that are all alike. */
+void dx_pir_set_list(dx_rule *r, int index, dx_expr count, dx_dtype dtype, dx_dims dims);
+
+/* Where the channels and the spatial axes are, by the op's data_format. */
+int dx_pir_channel_axis(dx_rule *r, int rank);
+int dx_pir_first_spatial(dx_rule *r);
+
+/* Whether a batch norm leaves its mean and variance as they are. */
+bool dx_pir_uses_given_statistics(dx_rule *r);
+
+/* Rules that several families use. */
+
+/* Result 0 has the first operand's dims. A variant is its dtype. */
+void dx_pir_like_input(dx_rule *r);
+
+/* Likewise all results. */
+void dx_pir_all_like_input(dx_rule *r);
+
+void dx_pir_generate_shape(dx_rule *r);
+
+/* The dtype of a complex number's parts, and the reverse. Other dtypes stay. */
+dx_dtype dx_pir_real_dtype(dx_dtype dtype);
+dx_dtype dx_pir_complex_dtype(dx_dtype dtype);
+
+/* float32 for integers and bool. Other dtypes stay. */
+dx_dtype dx_pir_float_dtype(dx_dtype dtype);
+
+#endif

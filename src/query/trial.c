@@ -1,0 +1,167 @@
+#include "query/trial.h"
+
+enum {
+    MAX_CANDIDATES = 4096 /* Tried in each direction, in steps of what the guards allow. */
+};
+
+dx_trial dx_start_trial(dx_analysis *analysis)
+{
+    return (dx_trial){.analysis = analysis, .env = dx_given_env(analysis)};
+}
+
+void dx_end_trial(dx_trial *trial)
+{
+    dx_env_free(trial->env);
+    free(trial->pins.items);
+}
+
+static dx_status infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count)
+{
+    dx_context *ctx = analysis->ctx;
+    for (size_t i = 0; i < count; i++) {
+        dx_sizes s = sizes[i];
+        if (!dx_check_expr(ctx, s.dim))
+            return ctx->status;
+        if (s.min < 0 || s.min > s.opt || s.opt > s.max || s.max > DX_LARGEST_SIZE)
+            return dx_fail(ctx, DX_ERROR_ARGUMENT, "sizes need 0 <= min <= opt <= max <= 2**60");
+        /* If a stated fact rules out 0, the trial will say so. */
+        if (s.min == 0)
+            (void)dx_analysis_assume(analysis, dx_expr_less_equal(ctx, DX_ZERO, s.dim));
+    }
+    return dx_analysis_infer_all(analysis);
+}
+
+dx_status dx_start_trial_at(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
+                            dx_trial *trial)
+{
+    dx_status status = infer_for_sizes(analysis, sizes, count);
+    *trial = dx_start_trial(analysis);
+    for (size_t i = 0; i < count; i++)
+        (void)dx_vec_push(analysis->ctx, trial->pins, (dx_pin){sizes[i].dim, sizes[i].opt});
+    return status == DX_OK ? dx_memory_status(analysis->ctx) : status;
+}
+
+dx_status dx_infer_pinned(const dx_trial *trial)
+{
+    dx_context *ctx = trial->analysis->ctx;
+    dx_status status = DX_OK;
+    for (uint32_t i = 0; i < trial->pins.count && status == DX_OK; i++) {
+        dx_pin pin = trial->pins.items[i];
+        status = dx_analysis_assume(trial->analysis,
+                                    dx_expr_equal(ctx, pin.dim, dx_expr_integer(ctx, pin.size)));
+    }
+    return status == DX_OK ? dx_analysis_infer_all(trial->analysis) : status;
+}
+
+/* These two leave their facts in the environment. */
+static dx_rejection assume_pins(dx_trial *trial)
+{
+    dx_env *env = trial->env, *root = dx_root_env(trial->analysis->ctx);
+    for (uint32_t i = 0; i < trial->pins.count; i++) {
+        dx_pin pin = trial->pins.items[i];
+        dx_expr size = dx_int(root, pin.size), pinned = dx_eq(root, pin.dim, size);
+        if (pin.size != DX_UNPINNED && !dx_assume(env, pinned))
+            return (dx_rejection){true, {.condition = pinned, .reason = {NULL, pin.dim, size}}};
+    }
+    return (dx_rejection){0};
+}
+
+static dx_rejection assume_all(dx_trial *trial)
+{
+    dx_env *env = trial->env;
+    dx_rejection conflict = assume_pins(trial);
+    for (uint32_t i = 0; i < trial->analysis->guards.count && !conflict.rejected; i++) {
+        dx_guard guard = trial->analysis->guards.items[i];
+        /* Past an assumption that fails, shapes may be other than the later guards take them to be.
+         */
+        if (guard.kind == DX_GUARD_ASSUMED && dx_simplify(env, guard.condition) == DX_FALSE)
+            break;
+        if (guard.kind != DX_GUARD_REQUIRED)
+            continue;
+        guard.reason.a = dx_present(env, dx_simplify(env, guard.reason.a));
+        guard.reason.b = dx_present(env, dx_simplify(env, guard.reason.b));
+        if (!dx_assume(env, guard.condition))
+            return (dx_rejection){true, guard};
+    }
+    return conflict;
+}
+
+dx_rejection dx_try_pins(dx_trial *trial)
+{
+    if (dx_env_checkpoint(trial->env) != DX_OK)
+        return (dx_rejection){0};
+    dx_rejection rejection = assume_all(trial);
+    dx_env_rollback(trial->env);
+    return rejection;
+}
+
+void dx_apply_pins(dx_trial *trial, dx_expr *list, int count)
+{
+    if (dx_env_checkpoint(trial->env) != DX_OK)
+        return;
+    assume_pins(trial);
+    for (int i = 0; i < count; i++)
+        list[i] = dx_env_simplify(trial->env, list[i]);
+    dx_env_rollback(trial->env);
+}
+
+/* The first size that works, going from `start` in this direction. The pin must be free. */
+static int64_t search(dx_trial *trial, dx_pin *pin, int64_t start, int direction)
+{
+    dx_range range;
+    if (dx_env_checkpoint(trial->env) != DX_OK)
+        return DX_UNPINNED;
+    bool has_range =
+        !assume_all(trial).rejected && dx_env_range(trial->env, pin->dim, &range) == DX_OK;
+    dx_env_rollback(trial->env);
+    if (!has_range || range.modulus > INT32_MAX)
+        return DX_UNPINNED;
+
+    int64_t least = range.min > 0 ? range.min : 0,
+            greatest = range.max < DX_LARGEST_SIZE ? range.max : DX_LARGEST_SIZE;
+    int64_t size = direction > 0 ? (start > least ? start : least)
+                                 : (start < greatest ? start : greatest),
+            found = DX_UNPINNED;
+    size += direction *
+            ((direction * (range.residue - size) % range.modulus + range.modulus) % range.modulus);
+    for (int i = 0; i < MAX_CANDIDATES && size >= least && size <= greatest && found == DX_UNPINNED;
+         i++) {
+        pin->size = size;
+        found = dx_try_pins(trial).rejected ? DX_UNPINNED : size;
+        size += direction * range.modulus;
+    }
+    pin->size = DX_UNPINNED;
+    return found;
+}
+
+int64_t dx_least_size(dx_trial *trial, uint32_t pin)
+{
+    return search(trial, &trial->pins.items[pin], 0, 1);
+}
+
+static bool fails_alone(const dx_trial *trial, dx_pin pin)
+{
+    dx_trial alone = {trial->analysis, trial->env, {&pin, 1, 1}};
+    return dx_try_pins(&alone).rejected;
+}
+
+dx_neighbours dx_nearest_sizes(dx_trial *trial, uint32_t pin)
+{
+    /* Of the other pins, only those count that need no change themselves. */
+    dx_pin own = trial->pins.items[pin];
+    dx_trial rest = {trial->analysis, trial->env, {0}};
+    dx_neighbours nearest = {DX_UNPINNED, DX_UNPINNED};
+    for (uint32_t i = 0; i < trial->pins.count; i++)
+        if (trial->pins.items[i].dim != own.dim && !fails_alone(trial, trial->pins.items[i]))
+            (void)dx_vec_push(trial->analysis->ctx, rest.pins, trial->pins.items[i]);
+    if (fails_alone(trial, own) && dx_try_pins(&rest).rejected)
+        rest.pins.count = 0;
+    if (dx_vec_push(trial->analysis->ctx, rest.pins, own) && dx_try_pins(&rest).rejected) {
+        dx_pin *last = &rest.pins.items[rest.pins.count - 1];
+        last->size = DX_UNPINNED;
+        nearest.below = search(&rest, last, own.size - 1, -1);
+        nearest.above = search(&rest, last, own.size + 1, 1);
+    }
+    free(rest.pins.items);
+    return nearest;
+}

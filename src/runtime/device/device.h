@@ -1,0 +1,67 @@
+/* A device, and what each back end does for it. */
+#ifndef DX_RUNTIME_DEVICE_DEVICE_H
+#define DX_RUNTIME_DEVICE_DEVICE_H
+
+#include "runtime/plan/kernel.h"
+
+/* One launch of a kernel from dx_kernel_source. */
+typedef struct dx_call {
+    void *kernel, *stream;
+    uint32_t grid, block;
+    int64_t *arguments;
+    size_t argument_count;
+    int64_t first_block;
+    int32_t stage;
+    void *pointers[1 + DX_MAX_BUFFERS]; /* The workspace, and the buffers. */
+    int pointer_count;
+} dx_call;
+
+typedef struct dx_compiled {
+    char *source;
+    void *module, *kernel;
+} dx_compiled;
+
+/* What returns false has left its message in the context. */
+typedef struct dx_driver {
+    size_t state_size;
+    bool (*open)(dx_device *device);  /* Sets the name and the limits. */
+    void (*close)(dx_device *device); /* Optional. Also after `open` has failed. */
+    bool (*compile)(dx_device *device, dx_compiled *compiled);
+    void (*discard)(dx_device *device, dx_compiled compiled); /* Also after `compile` has failed. */
+    bool (*launch)(dx_device *device, dx_call *call);
+    void *(*allocate)(dx_device *device, size_t bytes);
+    void (*release)(dx_device *device, void *memory);
+    bool (*copy)(dx_device *device, void *to, const void *from, size_t bytes);
+    bool (*wait)(dx_device *device);
+} dx_driver;
+
+extern const dx_driver dx_cuda_driver, dx_opencl_driver;
+
+enum {
+    DX_MAX_DEVICE_NAME = 256
+};
+
+struct dx_device {
+    dx_context *ctx;
+    dx_backend backend;
+    const dx_driver *driver;
+    void *state;
+    char name[DX_MAX_DEVICE_NAME];
+    dx_limits limits;
+    DX_VEC(dx_compiled) compiled;
+};
+
+/* Takes over the source, and compiles it unless it has before. NULL on failure. */
+void *dx_device_kernel(dx_device *device, char *source);
+
+typedef struct dx_import {
+    const char *name;
+    size_t offset; /* Of its pointer, in a struct of them. */
+} dx_import;
+
+/* Loads the first of these files that is found, for good: drivers start threads and do not expect
+ * to be unloaded. Both lists end with NULL. */
+bool dx_import_library(dx_context *ctx, const char *what, const char *const *files,
+                       const dx_import *imports, void *functions);
+
+#endif

@@ -1,0 +1,268 @@
+/* The formulas that pick a group's variant and shape its launch. */
+#include "runtime/plan/kernel.h"
+
+enum {
+    USUAL_BLOCK = 256,
+    BLOCKS_PER_PROCESSOR = 4, /* So many usual blocks are resident even at 64 registers. */
+    FLAT_PACKS = 2,           /* With the next, enough loads in flight to hide their latency. */
+    STREAMED_PACKS = 4,
+    SHORT_ITEMS = 8, /* Per thread. So few leave a short row enough threads to coalesce. */
+    SHORT_TEAM = 512,
+    LONG_ITEMS = 32,     /* Half the registers of a thread in the largest block. */
+    SERIAL_COLUMNS = 64, /* One thread sums this many sooner than a team could. */
+    TILES_PER_SPLIT = 2, /* Less work does not pay for another launch. */
+    PARTIAL_BYTES = 8,
+    SUMMARY_BYTES = 12
+};
+
+typedef struct planner {
+    dx_kernel *kernel;
+    dx_env *env;
+    dx_limits limits;
+    int usual_block;
+    dx_expr is_left; /* No tiling so far is picked. */
+} planner;
+
+const char *dx_tiling_name(dx_tiling tiling)
+{
+    static const char *const names[] = {"flat", "held8", "held32", "streamed", "columns"};
+    return names[tiling];
+}
+
+void dx_put_variant(dx_text *out, int variant)
+{
+    dx_text_format(out, "%s/%s%s", dx_tiling_name((dx_tiling)(variant / DX_FORMS)),
+                   variant & DX_VECTOR ? "vector" : "scalar", variant & DX_WIDE ? "/wide" : "");
+}
+
+static int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static void count_passes(dx_kernel *kernel)
+{
+    const dx_group *group = kernel->group;
+    for (int i = 0; i < group->primitive_count; i++) {
+        const dx_primitive *p = &group->primitives[i];
+        int passes = 0;
+        for (int j = 0; j < p->operand_count; j++)
+            if (passes < kernel->passes_before[p->operands[j]])
+                passes = kernel->passes_before[p->operands[j]];
+        passes += p->kind == DX_P_REDUCE;
+        kernel->reduction_count += p->kind == DX_P_REDUCE;
+        kernel->passes_before[i] = (uint8_t)passes;
+        kernel->pass_count = passes > kernel->pass_count ? passes : kernel->pass_count;
+    }
+    for (int i = 0; i < group->output_count; i++) {
+        bool varies = dx_varies(group, group->stores[i].primitive);
+        kernel->stores_elements |= varies;
+        kernel->stores_rows |= !varies;
+    }
+}
+
+static dx_expr needs_wide_indices(const planner *p)
+{
+    const dx_group *group = p->kernel->group;
+    dx_expr most = dx_int(p->env, p->limits.max_narrow);
+    dx_expr fits = dx_and(p->env, dx_le(p->env, p->kernel->rows, most),
+                          dx_le(p->env, p->kernel->columns, most));
+    for (int i = 0; i < dx_buffer_count(group); i++) {
+        const dx_buffer *buffer = dx_buffer_at(group, i);
+        dx_expr width = DX_SMALL(dx_dtype_info_of(buffer->dtype)->bytes);
+        fits = dx_and(p->env, fits, dx_le(p->env, buffer->bytes, dx_mul(p->env, most, width)));
+    }
+    return dx_not(p->env, fits);
+}
+
+static int accumulator_bytes(const dx_group *group)
+{
+    int bytes = 0;
+    for (int i = 0; i < group->primitive_count && bytes < 8; i++)
+        if (group->primitives[i].kind == DX_P_REDUCE)
+            bytes = dx_dtype_info_of(group->primitives[i].dtype)->bytes;
+    return bytes;
+}
+
+/* The least power of two of threads that covers `count` with `each` apiece, up to `most`. */
+static dx_expr threads_for(dx_env *env, dx_expr count, int each, int most)
+{
+    dx_expr threads = DX_SMALL(most);
+    for (int fewer = most / 2; fewer; fewer /= 2)
+        threads =
+            dx_select(env, dx_le(env, count, DX_SMALL(fewer * each)), DX_SMALL(fewer), threads);
+    return threads;
+}
+
+/* Picks a tiling if it suits and none before it does. NULL if that is never so. */
+static dx_geometry *offer(planner *p, dx_tiling tiling, dx_expr suits, int packs, int max_block)
+{
+    dx_geometry *g = &p->kernel->geometries[tiling];
+    if (dx_and(p->env, p->is_left, suits) == DX_FALSE)
+        return NULL;
+    int lanes = tiling == DX_COLUMNS ? p->kernel->width : 1;
+    p->is_left = dx_and(p->env, p->is_left, dx_not(p->env, suits));
+    *g = (dx_geometry){
+        .is_picked = suits,
+        .figures = {[DX_VARIANT] = DX_SMALL(DX_FORMS * tiling),
+                    [DX_BLOCK] = DX_SMALL(p->usual_block),
+                    [DX_SHARED] = DX_SMALL(max_block * lanes * accumulator_bytes(p->kernel->group)),
+                    [DX_WORKSPACE] = DX_ZERO,
+                    [DX_SPLITS] = DX_ONE},
+        .team = DX_SMALL(p->usual_block),
+        .abreast = DX_ONE,
+        .row_blocks = DX_ONE,
+        .tiles = DX_ONE,
+        .packs = packs,
+        .max_block = max_block};
+    return g;
+}
+
+static void offer_flat(planner *p)
+{
+    dx_geometry *g = offer(p, DX_FLAT, DX_TRUE, FLAT_PACKS, p->usual_block);
+    g->figures[DX_BLOCKS] = dx_ceil_div(p->env, p->kernel->columns,
+                                        DX_SMALL(p->usual_block * g->packs * p->kernel->width));
+}
+
+static void offer_held(planner *p, dx_tiling tiling, int items, int largest_team)
+{
+    dx_env *env = p->env;
+    dx_expr columns = p->kernel->columns, usual = DX_SMALL(p->usual_block);
+    largest_team = smaller(largest_team, p->limits.max_block);
+    dx_expr fits = dx_and(env, dx_le(env, DX_ONE, columns),
+                          dx_le(env, columns, DX_SMALL(items * largest_team)));
+    dx_geometry *g = offer(p, tiling, fits, items / p->kernel->width, largest_team);
+    if (!g)
+        return;
+    g->team = threads_for(env, columns, items, largest_team);
+    g->figures[DX_BLOCK] = dx_max(env, g->team, usual);
+    g->abreast = dx_max(env, dx_floor_div(env, usual, g->team), DX_ONE);
+    g->figures[DX_BLOCKS] = dx_ceil_div(env, p->kernel->rows, g->abreast);
+}
+
+/* Splits the rows until the device is full. */
+static void split_rows(planner *p, dx_geometry *g, int summaries)
+{
+    dx_env *env = p->env;
+    const dx_kernel *kernel = p->kernel;
+    dx_expr room = dx_floor_div(env, DX_SMALL(BLOCKS_PER_PROCESSOR * p->limits.processors),
+                                dx_max(env, g->row_blocks, DX_ONE));
+    dx_expr splits = dx_max(
+        env, dx_min(env, room, dx_floor_div(env, g->tiles, DX_SMALL(TILES_PER_SPLIT))), DX_ONE);
+    int kept = PARTIAL_BYTES * kernel->reduction_count + SUMMARY_BYTES * summaries * p->usual_block;
+    dx_expr partials = dx_mul(env, kernel->rows, DX_SMALL(kept));
+    dx_expr has_work = kernel->stores_rows ? DX_TRUE : dx_le(env, DX_ONE, kernel->columns);
+    g->figures[DX_SPLITS] = splits;
+    g->figures[DX_BLOCKS] = dx_select(env, has_work, dx_mul(env, g->row_blocks, splits), DX_ZERO);
+    g->figures[DX_WORKSPACE] =
+        dx_select(env, dx_le(env, splits, DX_ONE), DX_ZERO, dx_mul(env, partials, splits));
+}
+
+static void offer_streamed(planner *p)
+{
+    dx_geometry *g = offer(p, DX_STREAMED, DX_TRUE, STREAMED_PACKS, p->usual_block);
+    if (!g)
+        return;
+    g->row_blocks = p->kernel->rows;
+    g->tiles = dx_ceil_div(p->env, p->kernel->columns,
+                           DX_SMALL(p->usual_block * g->packs * p->kernel->width));
+    int summaries = 0;
+    for (int i = 0; i < p->kernel->group->primitive_count; i++)
+        summaries += dx_summary_of(p->kernel, i).kind != NULL;
+    split_rows(p, g, summaries);
+}
+
+static void offer_columns(planner *p)
+{
+    dx_env *env = p->env;
+    const dx_kernel *kernel = p->kernel;
+    dx_geometry *g = offer(p, DX_COLUMNS, DX_TRUE, STREAMED_PACKS, p->usual_block);
+    g->abreast = dx_select(env, dx_le(env, kernel->columns, DX_SMALL(SERIAL_COLUMNS)),
+                           threads_for(env, kernel->rows, kernel->width, p->usual_block),
+                           threads_for(env, kernel->rows, kernel->width, DX_WARP));
+    g->team = dx_floor_div(env, DX_SMALL(p->usual_block), g->abreast);
+    g->row_blocks =
+        dx_ceil_div(env, dx_ceil_div(env, kernel->rows, DX_SMALL(kernel->width)), g->abreast);
+    g->tiles = dx_ceil_div(env, dx_ceil_div(env, kernel->columns, DX_SMALL(g->packs)), g->team);
+    split_rows(p, g, 0);
+}
+
+static void choose_figures(dx_env *env, dx_kernel *kernel)
+{
+    for (int tiling = DX_TILING_COUNT; tiling-- > 0;) {
+        const dx_geometry *g = &kernel->geometries[tiling];
+        for (int i = 0; i < DX_FIGURE_COUNT && g->is_picked; i++)
+            kernel->figures[i] =
+                kernel->figures[i] ? dx_select(env, g->is_picked, g->figures[i], kernel->figures[i])
+                                   : g->figures[i];
+    }
+    dx_expr form = dx_add(env, dx_select(env, kernel->is_wide, DX_SMALL(DX_WIDE), DX_ZERO),
+                          dx_select(env, kernel->is_vector, DX_SMALL(DX_VECTOR), DX_ZERO));
+    kernel->figures[DX_VARIANT] = dx_add(env, kernel->figures[DX_VARIANT], form);
+}
+
+static void pass(dx_kernel *kernel, dx_expr e)
+{
+    for (uint32_t i = 0; i < kernel->arguments.count; i++)
+        if (kernel->arguments.items[i] == e)
+            return;
+    if (!dx_is_small(e) || !kernel->arguments.count)
+        (void)dx_vec_push(kernel->group->analysis->ctx, kernel->arguments, e);
+}
+
+static void gather_arguments(dx_kernel *kernel)
+{
+    const dx_group *group = kernel->group;
+    pass(kernel, kernel->columns);
+    pass(kernel, kernel->rows);
+    for (const dx_geometry *g = kernel->geometries; g < kernel->geometries + DX_TILING_COUNT; g++) {
+        dx_expr used[] = {g->team, g->abreast, g->row_blocks, g->tiles, g->figures[DX_SPLITS]};
+        for (size_t i = 0; i < DX_COUNT(used) && g->is_picked; i++)
+            pass(kernel, used[i]);
+    }
+    for (int i = 0; i < dx_access_count(group); i++) {
+        pass(kernel, dx_access_at(group, i)->offset);
+        for (int axis = 0; axis < group->rank; axis++) {
+            dx_address_term term = dx_address_term_of(kernel, dx_access_at(group, i), axis);
+            pass(kernel, term.weight);
+            pass(kernel, term.divisor);
+            pass(kernel, term.reciprocal);
+        }
+    }
+    for (int i = 0; i < group->primitive_count; i++)
+        if (group->primitives[i].kind == DX_P_SIZE)
+            pass(kernel, group->primitives[i].size);
+}
+
+void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits)
+{
+    planner p = {kernel, group->analysis->env, limits, smaller(USUAL_BLOCK, limits.max_block),
+                 DX_TRUE};
+    *kernel = (dx_kernel){.group = group,
+                          .row_rank = group->reduced_rank ? group->rank - group->reduced_rank : 0};
+    kernel->rows = dx_extent_product(group, 0, kernel->row_rank);
+    kernel->columns = dx_extent_product(group, kernel->row_rank, group->rank);
+    kernel->is_wide = needs_wide_indices(&p);
+    count_passes(kernel);
+    bool along_rows = dx_runs_along_rows(kernel);
+    dx_plan_packs(kernel, along_rows);
+    if (!group->reduced_rank) {
+        offer_flat(&p);
+    } else if (along_rows) {
+        offer_columns(&p);
+    } else {
+        offer_held(&p, DX_HELD_SHORT, SHORT_ITEMS, SHORT_TEAM);
+        offer_held(&p, DX_HELD_LONG, LONG_ITEMS, DX_MAX_BLOCK);
+        offer_streamed(&p);
+    }
+    choose_figures(p.env, kernel);
+    gather_arguments(kernel);
+}
+
+bool dx_has_variant(const dx_kernel *kernel, int variant)
+{
+    return kernel->geometries[variant / DX_FORMS].is_picked &&
+           kernel->is_wide != (variant & DX_WIDE ? DX_FALSE : DX_TRUE) &&
+           (!(variant & DX_VECTOR) || kernel->is_vector != DX_FALSE);
+}

@@ -1,0 +1,137 @@
+/* A group's kernel: its variants, and the formulas that launch them.
+ *
+ * A kernel sees the iteration space as rows and columns, where the columns are the reduced axes.
+ * Without a reduction, there is one row. A thread works on a tile of a few packs of `width` lanes.
+ * In a vector variant, a pack's lanes are adjacent in memory; in a scalar one, adjacent threads'
+ * lanes are. Both are launched alike, so a pointer that is not aligned only swaps the kernel. */
+#ifndef DX_RUNTIME_PLAN_KERNEL_H
+#define DX_RUNTIME_PLAN_KERNEL_H
+
+#include "fusion/group.h"
+
+#include <dimex/device.h>
+
+typedef struct dx_limits {
+    int64_t max_grid;   /* Blocks in one launch. */
+    int64_t max_narrow; /* The most elements that 32-bit indices are used for. */
+    int max_block;      /* A power of two, from a warp to DX_MAX_BLOCK. */
+    int processors;
+} dx_limits;
+
+typedef enum dx_tiling {
+    DX_FLAT,
+    DX_HELD_SHORT, /* These two keep a row in the registers of a power of two of threads. */
+    DX_HELD_LONG,
+    DX_STREAMED, /* These two read a row once per pass, and may split it over several blocks. */
+    DX_COLUMNS,  /* Lanes and adjacent threads take adjacent rows. */
+    DX_TILING_COUNT
+} dx_tiling;
+
+/* A variant is DX_FORMS * its tiling, plus these flags. */
+enum {
+    DX_VECTOR = 1,
+    DX_WIDE = 2, /* 64-bit indices. */
+    DX_FORMS = 4,
+    DX_VARIANT_COUNT = DX_FORMS * DX_TILING_COUNT
+};
+
+enum {
+    DX_WARP = 32,
+    DX_MAX_BLOCK = 1024,
+    DX_VECTOR_BYTES = 16, /* The widest load. */
+    DX_MAX_BUFFERS = DX_MAX_LOADS + DX_MAX_STORES
+};
+
+/* What the shape program computes for a group. Its buffers' bytes follow, and then its arguments.
+ */
+typedef enum dx_figure {
+    DX_VARIANT,
+    DX_BLOCKS, /* Of one stage. Past the device's limit, they take several launches. */
+    DX_BLOCK,
+    DX_SHARED,
+    DX_WORKSPACE,
+    DX_SPLITS, /* Blocks per row. With more than 1, each pass and the stores are a stage each. */
+    DX_FIGURE_COUNT
+} dx_figure;
+
+typedef struct dx_geometry {
+    dx_expr is_picked;
+    dx_expr figures[DX_FIGURE_COUNT];
+    dx_expr team;    /* Threads that share a row. */
+    dx_expr abreast; /* Rows, or for DX_COLUMNS packs of rows, in a block. */
+    dx_expr row_blocks, tiles;
+    int packs, max_block;
+} dx_geometry;
+
+typedef struct dx_kernel {
+    const dx_group *group;
+    int row_rank, width, reduction_count, pass_count;
+    uint8_t passes_before[DX_MAX_PRIMITIVES]; /* How many must end before a primitive is known. */
+    bool stores_rows, stores_elements;
+    uint32_t packed;  /* The accesses that a vector variant makes by the pack. */
+    uint32_t aligned; /* Their buffers. */
+    dx_expr rows, columns, is_wide, is_vector;
+    dx_geometry geometries[DX_TILING_COUNT];
+    dx_expr figures[DX_FIGURE_COUNT];
+    DX_VEC(dx_expr) arguments; /* What its source uses that is not a constant. Never empty. */
+} dx_kernel;
+
+/* kernel.c */
+
+/* The caller frees the arguments' items. */
+void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits);
+
+/* Whether some size or alignment could pick the variant. */
+bool dx_has_variant(const dx_kernel *kernel, int variant);
+
+/* Such as "held8" and "held8/vector/wide". */
+const char *dx_tiling_name(dx_tiling tiling);
+void dx_put_variant(dx_text *out, int variant);
+
+/* addressing.c. Buffers are the inputs and then the outputs. */
+
+int dx_buffer_count(const dx_group *group);
+const dx_buffer *dx_buffer_at(const dx_group *group, int index);
+int dx_buffer_of_access(const dx_group *group, int index);
+
+/* Whether a primitive has a value for each column. */
+bool dx_varies(const dx_group *group, int primitive);
+
+dx_expr dx_extent_product(const dx_group *group, int from, int to);
+
+/* An address is the offset, plus for each axis (row or column // divisor) * weight. That needs no
+ * remainders, and the weight is 0 wherever the access runs straight on into the next axis. */
+typedef struct dx_address_term {
+    dx_expr weight, divisor;
+    dx_expr reciprocal; /* (2^62 - 1) // divisor, for dividing by multiplication. */
+} dx_address_term;
+
+dx_address_term dx_address_term_of(const dx_kernel *kernel, const dx_access *access, int axis);
+
+/* Whether memory runs along the rows rather than along the columns. */
+bool dx_runs_along_rows(const dx_kernel *kernel);
+
+/* Sets width, packed, aligned and is_vector. */
+void dx_plan_packs(dx_kernel *kernel, bool along_rows);
+
+/* kernel_summary.c */
+
+typedef struct dx_summary_kind dx_summary_kind;
+
+/* A sum over `element` - `centre` that can be prepared in `pass`, which works out the centre. */
+typedef struct dx_summary {
+    const dx_summary_kind *kind; /* NULL if the primitive is no such sum. */
+    int reduction, element, centre, pass;
+} dx_summary;
+
+dx_summary dx_summary_of(const dx_kernel *kernel, int reduction);
+
+/* kernel_source.c */
+
+/* Defines the kernel DX_KERNEL_NAME(arguments, first block, stage, workspace, buffers...), and has
+ * no text from the model. NULL when out of memory. */
+char *dx_kernel_source(const dx_kernel *kernel, int variant, dx_backend backend);
+
+#define DX_KERNEL_NAME "fused"
+
+#endif

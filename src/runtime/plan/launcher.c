@@ -1,0 +1,227 @@
+/* From sizes to launches. */
+#include "runtime/plan/launcher.h"
+
+static const dx_limits h100 = {
+    .max_grid = INT32_MAX, .max_narrow = INT32_MAX, .max_block = DX_MAX_BLOCK, .processors = 132};
+
+static dx_program *compile_program(dx_launcher *launcher)
+{
+    dx_context *ctx = launcher->analysis->ctx;
+    DX_VEC(dx_expr) results = {0};
+    for (size_t i = 0; i < launcher->count; i++) {
+        const dx_kernel *kernel = &launcher->launches[i].kernel;
+        launcher->launches[i].first_result = results.count;
+        for (int j = 0; j < DX_FIGURE_COUNT; j++)
+            (void)dx_vec_push(ctx, results, kernel->figures[j]);
+        for (int j = 0; j < dx_buffer_count(kernel->group); j++)
+            (void)dx_vec_push(ctx, results, dx_buffer_at(kernel->group, j)->bytes);
+        for (uint32_t j = 0; j < kernel->arguments.count; j++)
+            (void)dx_vec_push(ctx, results, kernel->arguments.items[j]);
+    }
+    dx_program *program = dx_program_for_graph(launcher->analysis, results.items, results.count);
+    free(results.items);
+    return program;
+}
+
+static bool make_room(dx_launcher *launcher)
+{
+    size_t arguments = dx_program_parameter_count(launcher->program),
+           registers = dx_program_register_count(launcher->program),
+           results = dx_program_result_count(launcher->program);
+    launcher->arguments = dx_alloc_zeroed(launcher->analysis->ctx,
+                                          arguments + registers + results + 1, sizeof(int64_t));
+    if (!launcher->arguments)
+        return false;
+    launcher->registers = launcher->arguments + arguments;
+    launcher->results = launcher->registers + registers;
+    for (size_t i = 0; i < launcher->count; i++) {
+        dx_launch *launch = &launcher->launches[i];
+        launch->figures = launcher->results + launch->first_result;
+        launch->bytes = launch->figures + DX_FIGURE_COUNT;
+        launch->arguments = launch->bytes + dx_buffer_count(launch->kernel.group);
+    }
+    return true;
+}
+
+dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_limits limits)
+{
+    dx_context *ctx = fusion->analysis->ctx;
+    dx_launcher *launcher = dx_alloc_zeroed(ctx, 1, sizeof *launcher);
+    if (!launcher)
+        return NULL;
+    *launcher = (dx_launcher){
+        .analysis = fusion->analysis,
+        .device = device,
+        .limits = limits,
+        .launches = dx_alloc_zeroed(ctx, fusion->groups.count + 1U, sizeof(dx_launch))};
+    for (; launcher->launches && launcher->count < fusion->groups.count; launcher->count++)
+        dx_plan_kernel(&launcher->launches[launcher->count].kernel,
+                       fusion->groups.items[launcher->count], limits);
+    launcher->program = ctx->out_of_memory ? NULL : compile_program(launcher);
+    if (launcher->program && make_room(launcher))
+        return launcher;
+    dx_launcher_free(launcher);
+    return NULL;
+}
+
+dx_launcher *dx_launcher_new(const dx_fusion *fusion, dx_device *device)
+{
+    if (fusion && device && device->ctx != fusion->analysis->ctx) {
+        dx_fail(fusion->analysis->ctx, DX_ERROR_ARGUMENT, "the device is another context's");
+        return NULL;
+    }
+    return fusion ? dx_launcher_within(fusion, device, device ? device->limits : h100) : NULL;
+}
+
+void dx_launcher_free(dx_launcher *launcher)
+{
+    if (!launcher)
+        return;
+    for (size_t i = 0; i < launcher->count; i++)
+        free(launcher->launches[i].kernel.arguments.items);
+    dx_program_free(launcher->program);
+    free(launcher->launches);
+    free(launcher->arguments);
+    free(launcher);
+}
+
+const dx_program *dx_launcher_program(const dx_launcher *launcher)
+{
+    return launcher ? launcher->program : NULL;
+}
+
+dx_status dx_launcher_bind(dx_launcher *launcher, const int64_t *arguments)
+{
+    if (!launcher)
+        return DX_ERROR_ARGUMENT;
+    size_t count = dx_program_parameter_count(launcher->program);
+    launcher->is_bound = false;
+    if (count && !arguments)
+        return dx_fail(launcher->analysis->ctx, DX_ERROR_ARGUMENT, "the arguments are missing");
+    for (size_t i = 0; i < count; i++)
+        launcher->arguments[i] = arguments[i];
+    const char *refusal =
+        dx_program_run(launcher->program, arguments, launcher->registers, launcher->results);
+    launcher->is_bound = !refusal;
+    return refusal ? dx_fail(launcher->analysis->ctx, DX_ERROR_CONTRADICTION, "%s", refusal)
+                   : DX_OK;
+}
+
+int64_t dx_launcher_workspace_bytes(const dx_launcher *launcher, size_t group)
+{
+    return launcher && launcher->is_bound && group < launcher->count
+               ? launcher->launches[group].figures[DX_WORKSPACE]
+               : -1;
+}
+
+int dx_variant_for(const dx_launch *launch, void *const *buffers)
+{
+    int variant = (int)launch->figures[DX_VARIANT];
+    for (int i = 0; i < dx_buffer_count(launch->kernel.group); i++)
+        if (launch->kernel.aligned >> i & 1 && (uintptr_t)buffers[i] % DX_VECTOR_BYTES)
+            return variant & ~DX_VECTOR;
+    return variant;
+}
+
+int dx_stage_count(const dx_launch *launch)
+{
+    return !launch->figures[DX_BLOCKS]       ? 0
+           : launch->figures[DX_SPLITS] == 1 ? 1
+                                             : launch->kernel.pass_count + 1;
+}
+
+/* One block of each row is enough to fold its parts and store the result. */
+int64_t dx_stage_blocks(const dx_launch *launch, int stage)
+{
+    bool only_folds =
+        stage && stage == launch->kernel.pass_count && !launch->kernel.stores_elements;
+    return only_folds ? launch->figures[DX_BLOCKS] / launch->figures[DX_SPLITS]
+                      : launch->figures[DX_BLOCKS];
+}
+
+static void *compiled_variant(dx_device *device, dx_launch *launch, int variant)
+{
+    if (!launch->compiled[variant])
+        launch->compiled[variant] =
+            dx_device_kernel(device, dx_kernel_source(&launch->kernel, variant, device->backend));
+    return launch->compiled[variant];
+}
+
+static dx_status need_device(const dx_launcher *launcher)
+{
+    if (!launcher)
+        return DX_ERROR_ARGUMENT;
+    return launcher->device
+               ? DX_OK
+               : dx_fail(launcher->analysis->ctx, DX_ERROR_ARGUMENT, "the launcher has no device");
+}
+
+dx_status dx_launcher_compile(dx_launcher *launcher)
+{
+    if (need_device(launcher) != DX_OK)
+        return DX_ERROR_ARGUMENT;
+    for (size_t i = 0; i < launcher->count; i++)
+        for (int variant = 0; variant < DX_VARIANT_COUNT; variant++)
+            if (dx_has_variant(&launcher->launches[i].kernel, variant) &&
+                !compiled_variant(launcher->device, &launcher->launches[i], variant))
+                return launcher->analysis->ctx->status;
+    return DX_OK;
+}
+
+static const char *problem_with(const dx_launch *launch, void *const *buffers, void *workspace)
+{
+    if (launch->figures[DX_WORKSPACE] && (!workspace || (uintptr_t)workspace % sizeof(int64_t)))
+        return "needs a workspace that is aligned to 8 bytes";
+    for (int i = 0; i < dx_buffer_count(launch->kernel.group); i++) {
+        uintptr_t width = dx_dtype_info_of(dx_buffer_at(launch->kernel.group, i)->dtype)->bytes;
+        if (!buffers || (!buffers[i] && launch->bytes[i]))
+            return "lacks a buffer";
+        if ((uintptr_t)buffers[i] & (width - 1))
+            return "has a buffer that is not aligned to its dtype";
+    }
+    return NULL;
+}
+
+static bool launch_stages(const dx_launcher *launcher, const dx_launch *launch, dx_call *call)
+{
+    int64_t most = launcher->limits.max_grid;
+    for (call->stage = 0; call->stage < dx_stage_count(launch); call->stage++) {
+        int64_t blocks = dx_stage_blocks(launch, call->stage);
+        for (call->first_block = 0; call->first_block < blocks; call->first_block += call->grid) {
+            int64_t left = blocks - call->first_block;
+            call->grid = (uint32_t)(left < most ? left : most);
+            if (!launcher->device->driver->launch(launcher->device, call))
+                return false;
+        }
+    }
+    return true;
+}
+
+dx_status dx_launcher_launch(dx_launcher *launcher, size_t group, void *const *buffers,
+                             void *workspace, void *stream)
+{
+    if (need_device(launcher) != DX_OK)
+        return DX_ERROR_ARGUMENT;
+    dx_context *ctx = launcher->analysis->ctx;
+    const char *problem = group >= launcher->count ? "does not exist"
+                          : !launcher->is_bound    ? "has no sizes bound"
+                          : stream && launcher->device->backend != DX_BACKEND_CUDA
+                              ? "can be given a stream only with CUDA"
+                              : problem_with(&launcher->launches[group], buffers, workspace);
+    if (problem)
+        return dx_fail(ctx, DX_ERROR_ARGUMENT, "group %zu %s", group, problem);
+    dx_launch *launch = &launcher->launches[group];
+    if (!launch->figures[DX_BLOCKS])
+        return DX_OK;
+    int buffer_count = dx_buffer_count(launch->kernel.group);
+    dx_call call = {.kernel =
+                        compiled_variant(launcher->device, launch, dx_variant_for(launch, buffers)),
+                    .stream = stream,
+                    .block = (uint32_t)launch->figures[DX_BLOCK],
+                    .arguments = launch->arguments,
+                    .argument_count = launch->kernel.arguments.count,
+                    .pointers = {workspace},
+                    .pointer_count = 1 + buffer_count};
+    memcpy(call.pointers + 1, buffers, (size_t)buffer_count * sizeof *buffers);
+    return call.kernel && launch_stages(launcher, launch, &call) ? DX_OK : ctx->status;
+}

@@ -1,0 +1,254 @@
+#include "runtime/plan/memory.h"
+
+#include "query/trial.h"
+
+enum {
+    MAX_VACANCIES_TRIED = 32, /* The latest ones: each try is a proof. */
+    MAX_SIZE_BITS = 40
+};
+
+#define FOR_EVER UINT32_MAX
+
+typedef struct planner {
+    dx_memory *memory;
+    dx_env *env;
+    DX_VEC(uint32_t) vacant;
+    uint32_t stage;
+    dx_expr in_use, highest;
+} planner;
+
+typedef void value_fn(void *planner, const dx_value *value);
+
+static dx_tenant *owner_of(const dx_memory *memory, const dx_value *value)
+{
+    const dx_value *owner = memory->tenants[dx_behind_borders(value)->id].owner;
+    return owner ? &memory->tenants[owner->id] : NULL;
+}
+
+static void visit_reads(planner *p, dx_stage stage, value_fn *visit)
+{
+    if (!stage.group)
+        dx_visit_uses(stage.op, visit, p);
+    for (int i = 0; stage.group && i < stage.group->input_count; i++)
+        visit(p, stage.group->inputs[i].value);
+}
+
+static void visit_writes(planner *p, dx_stage stage, value_fn *visit)
+{
+    for (int i = 0; stage.group && i < stage.group->output_count; i++)
+        visit(p, stage.group->outputs[i].value);
+    for (uint32_t i = 0; !stage.group && !stage.is_view && i < stage.op->result_count; i++)
+        visit(p, &stage.op->results[i]);
+}
+
+static void note_use(void *user, const dx_value *value)
+{
+    const planner *p = user;
+    dx_tenant *tenant = owner_of(p->memory, value);
+    if (tenant && tenant->last_use < p->stage)
+        tenant->last_use = p->stage;
+}
+
+static void note_owner(void *user, const dx_value *value)
+{
+    const planner *p = user;
+    dx_expr bytes = dx_bytes_of(p->memory->analysis, value);
+    p->memory->tensor_count += bytes != DX_NO_EXPR;
+    p->memory->unsized_count += !bytes && *value->name;
+    if (bytes)
+        p->memory->tenants[value->id] =
+            (dx_tenant){.owner = value, .last_use = p->stage, .bytes = bytes};
+}
+
+static void find_lifetimes(planner *p, const dx_fusion *fusion)
+{
+    const dx_block *top = fusion->analysis->graph->top;
+    dx_tenant *tenants = p->memory->tenants;
+    p->stage = FOR_EVER; /* The inputs belong to the caller. */
+    for (uint32_t i = 0; i < top->inputs.count; i++)
+        note_owner(p, top->inputs.items[i]);
+    for (p->stage = 1; p->stage <= fusion->stages.count; p->stage++) {
+        dx_stage stage = fusion->stages.items[p->stage - 1];
+        visit_reads(p, stage, note_use);
+        visit_writes(p, stage, note_owner);
+        if (stage.is_view)
+            tenants[stage.op->results->id].owner =
+                tenants[dx_behind_borders(stage.op->operands[0])->id].owner;
+    }
+    p->stage = FOR_EVER;
+    for (uint32_t i = 0; i < top->outputs.count; i++)
+        note_use(p, top->outputs.items[i]);
+}
+
+/* The best is a slot of the same size; then one that is no smaller; then one that can grow. */
+static uint32_t best_vacancy(const planner *p, dx_expr bytes)
+{
+    const dx_expr *slots = p->memory->slots.items;
+    uint32_t first =
+        p->vacant.count > MAX_VACANCIES_TRIED ? p->vacant.count - MAX_VACANCIES_TRIED : 0;
+    for (int choice = 0; choice < 3; choice++) {
+        for (uint32_t i = p->vacant.count; i-- > first;) {
+            dx_expr room = slots[p->vacant.items[i]];
+            if (choice == 0   ? room == bytes
+                : choice == 1 ? dx_proves_le(p->env, bytes, room)
+                              : dx_proves_le(p->env, room, bytes))
+                return i;
+        }
+    }
+    return p->vacant.count;
+}
+
+static void move_in(void *user, const dx_value *value)
+{
+    planner *p = user;
+    dx_memory *memory = p->memory;
+    dx_tenant *tenant = owner_of(memory, value);
+    if (!tenant)
+        return;
+    uint32_t at = best_vacancy(p, tenant->bytes);
+    if (at < p->vacant.count) {
+        tenant->slot = p->vacant.items[at] + 1;
+        p->vacant.items[at] = p->vacant.items[--p->vacant.count];
+        memory->slots.items[tenant->slot - 1] =
+            dx_max(p->env, memory->slots.items[tenant->slot - 1], tenant->bytes);
+    } else if (dx_vec_push(memory->analysis->ctx, memory->slots, tenant->bytes)) {
+        tenant->slot = memory->slots.count;
+    }
+    p->in_use = dx_add(p->env, p->in_use, tenant->bytes);
+}
+
+static void move_out_if_done(void *user, const dx_value *value)
+{
+    planner *p = user;
+    dx_tenant *tenant = owner_of(p->memory, value);
+    if (!tenant || !tenant->slot || tenant->last_use != p->stage)
+        return;
+    tenant->last_use = 0;
+    (void)dx_vec_push(p->memory->analysis->ctx, p->vacant, tenant->slot - 1);
+    p->in_use = dx_sub(p->env, p->in_use, tenant->bytes);
+}
+
+static void assign_slots(planner *p, const dx_fusion *fusion)
+{
+    const dx_block *top = fusion->analysis->graph->top;
+    dx_memory *memory = p->memory;
+    for (uint32_t i = 0; i < top->inputs.count; i++)
+        move_in(p, top->inputs.items[i]);
+    p->highest = p->in_use;
+    for (p->stage = 1; p->stage <= fusion->stages.count; p->stage++) {
+        dx_stage stage = fusion->stages.items[p->stage - 1];
+        visit_writes(p, stage, move_in);
+        p->highest = dx_max(p->env, p->highest, p->in_use);
+        visit_reads(p, stage, move_out_if_done);
+        visit_writes(p, stage, move_out_if_done);
+    }
+    memory->total = DX_ZERO;
+    for (uint32_t i = 0; i < memory->slots.count; i++)
+        memory->total = dx_add(p->env, memory->total, memory->slots.items[i]);
+    memory->peak = p->highest;
+}
+
+dx_memory *dx_memory_plan(const dx_fusion *fusion)
+{
+    dx_analysis *analysis = fusion ? fusion->analysis : NULL;
+    dx_memory *memory = analysis ? dx_alloc_zeroed(analysis->ctx, 1, sizeof *memory) : NULL;
+    if (!memory)
+        return NULL;
+    memory->analysis = analysis;
+    memory->tenants =
+        dx_alloc_zeroed(analysis->ctx, analysis->graph->value_count + 1U, sizeof *memory->tenants);
+    planner p = {.memory = memory, .env = analysis->env, .in_use = DX_ZERO};
+    if (memory->tenants) {
+        find_lifetimes(&p, fusion);
+        assign_slots(&p, fusion);
+    }
+    free(p.vacant.items);
+    if (!analysis->ctx->out_of_memory)
+        return memory;
+    dx_memory_free(memory);
+    return NULL;
+}
+
+void dx_memory_free(dx_memory *memory)
+{
+    if (!memory)
+        return;
+    free(memory->tenants);
+    free(memory->slots.items);
+    free(memory);
+}
+
+size_t dx_memory_slot_count(const dx_memory *memory)
+{
+    return memory ? memory->slots.count : 0;
+}
+
+dx_expr dx_memory_slot_bytes(const dx_memory *memory, size_t slot)
+{
+    return slot < dx_memory_slot_count(memory)
+               ? dx_present(memory->analysis->env, memory->slots.items[slot])
+               : DX_NO_EXPR;
+}
+
+int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value)
+{
+    const dx_tenant *tenant = memory && value && value->block->graph == memory->analysis->graph
+                                  ? owner_of(memory, value)
+                                  : NULL;
+    return tenant ? (int64_t)tenant->slot - 1 : -1;
+}
+
+dx_expr dx_memory_total_bytes(const dx_memory *memory)
+{
+    return memory ? dx_present(memory->analysis->env, memory->total) : DX_NO_EXPR;
+}
+
+dx_expr dx_memory_peak_bytes(const dx_memory *memory)
+{
+    return memory ? dx_present(memory->analysis->env, memory->peak) : DX_NO_EXPR;
+}
+
+static bool fits(const dx_memory *memory, dx_expr symbol, int64_t size, int64_t budget)
+{
+    int64_t bytes;
+    return dx_expr_evaluate(memory->analysis->ctx, dx_memory_total_bytes(memory), &symbol, &size, 1,
+                            &bytes) == DX_OK &&
+           bytes <= budget;
+}
+
+/* The nearest size at or below this one that the graph accepts, or -1. */
+static int64_t accepted_size(dx_analysis *analysis, dx_expr symbol, int64_t size)
+{
+    dx_trial trial = dx_start_trial(analysis);
+    if (dx_vec_push(analysis->ctx, trial.pins, (dx_pin){symbol, size}) &&
+        dx_try_pins(&trial).rejected)
+        size = dx_nearest_sizes(&trial, 0).below;
+    dx_end_trial(&trial);
+    return size;
+}
+
+dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_t budget,
+                                 int64_t *size)
+{
+    if (!memory)
+        return DX_ERROR_ARGUMENT;
+    dx_context *ctx = memory->analysis->ctx;
+    dx_expr used[2] = {symbol, symbol};
+    dx_expr_symbols(ctx, dx_memory_total_bytes(memory), used, 2);
+    if (!memory->total || !dx_expr_symbol_name(ctx, symbol))
+        return dx_fail(ctx, DX_ERROR_ARGUMENT,
+                       "a budget needs a symbol, and a total that is known");
+    if (used[0] != symbol || used[1] != symbol)
+        return dx_fail(ctx, DX_ERROR_ARGUMENT, "the memory depends on '%s' too",
+                       dx_expr_symbol_name(ctx, used[used[0] == symbol]));
+
+    /* Memory grows with a size, but for rounding; so the answer is checked. */
+    *size = 0;
+    for (int bit = MAX_SIZE_BITS; bit >= 0; bit--)
+        if (fits(memory, symbol, *size | INT64_C(1) << bit, budget))
+            *size |= INT64_C(1) << bit;
+    *size = accepted_size(memory->analysis, symbol, *size);
+    if (*size >= 0 && !fits(memory, symbol, *size, budget))
+        *size = -1;
+    return dx_memory_status(ctx);
+}

@@ -1,0 +1,24 @@
+/* A memory plan, as the reports read it. */
+#ifndef DX_RUNTIME_PLAN_MEMORY_H
+#define DX_RUNTIME_PLAN_MEMORY_H
+
+#include "fusion/group.h"
+
+#include <dimex/memory.h>
+
+typedef struct dx_tenant {
+    const dx_value *owner; /* Itself, or what it is a view of. NULL if it needs no memory. */
+    uint32_t slot;         /* Of an owner, plus 1. */
+    uint32_t last_use;     /* A stage, plus 1. */
+    dx_expr bytes;
+} dx_tenant;
+
+struct dx_memory {
+    dx_analysis *analysis;
+    dx_tenant *tenants; /* By value. */
+    DX_VEC(dx_expr) slots;
+    dx_expr total, peak;
+    uint32_t tensor_count, unsized_count;
+};
+
+#endif

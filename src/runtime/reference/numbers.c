@@ -1,0 +1,259 @@
+/* Arithmetic on one element, with a bound on how far rounding could have moved it. */
+#include "runtime/reference/numbers.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    HALF_SIGN = 0x8000,
+    HALF_INFINITY = 0x7c00,
+    HALF_NAN = 0x7e00,
+    HALF_ONE_PLACE = 0x400, /* The implicit bit. */
+    LIBRARY_ULPS = 16       /* What OpenCL allows erf and pow. */
+};
+
+bool dx_works_in_floats(const dx_primitive *primitives, const dx_primitive *map)
+{
+    for (int i = map->function == DX_F_WHERE; i < map->operand_count; i++)
+        if (dx_dtype_is_float(primitives[map->operands[i]].dtype))
+            return true;
+    return false;
+}
+
+dx_number dx_identity_of(const dx_primitive *primitives, const dx_primitive *reduction)
+{
+    dx_dtype dtype = primitives[reduction->operands[0]].dtype;
+    bool is_min = reduction->function == DX_F_MIN, is_max = reduction->function == DX_F_MAX;
+    int neutral = reduction->function == DX_F_MUL;
+    if (dx_dtype_is_float(dtype))
+        return (dx_number){.real = is_min ? HUGE_VAL : is_max ? -HUGE_VAL : neutral};
+    if (dtype == DX_BOOL)
+        return (dx_number){.integer = is_min || neutral};
+    return (dx_number){.integer = is_min   ? dx_dtype_max(dtype)
+                                  : is_max ? dx_dtype_min(dtype)
+                                           : neutral};
+}
+
+static double from_half(uint16_t bits)
+{
+    int exponent = (bits & HALF_INFINITY) / HALF_ONE_PLACE, fraction = bits % HALF_ONE_PLACE;
+    double size = (bits & HALF_INFINITY) == HALF_INFINITY ? (fraction ? (double)NAN : HUGE_VAL)
+                  : exponent ? ldexp(HALF_ONE_PLACE + fraction, exponent - 25)
+                             : ldexp(fraction, -24);
+    return bits & HALF_SIGN ? -size : size;
+}
+
+static uint16_t to_half(double real)
+{
+    double size = fabs(real);
+    int exponent = size < 0x1p-14 || !isfinite(size) ? -14 : ilogb(size);
+    int bits = isnan(size) ? HALF_NAN
+               : size >= 65520
+                   ? HALF_INFINITY
+                   : (exponent + 14) * HALF_ONE_PLACE + (int)rint(ldexp(size, 10 - exponent));
+    return (uint16_t)(bits | (signbit(real) ? HALF_SIGN : 0));
+}
+
+dx_number dx_read_number(const void *buffer, dx_dtype dtype, int64_t index)
+{
+    switch (dtype) {
+    case DX_FLOAT32:
+        return (dx_number){.real = ((const float *)buffer)[index]};
+    case DX_FLOAT16:
+        return (dx_number){.real = from_half(((const uint16_t *)buffer)[index])};
+    case DX_INT64:
+        return (dx_number){.integer = ((const int64_t *)buffer)[index]};
+    case DX_INT32:
+        return (dx_number){.integer = ((const int32_t *)buffer)[index]};
+    case DX_INT8:
+        return (dx_number){.integer = ((const int8_t *)buffer)[index]};
+    default:
+        return (dx_number){.integer = ((const uint8_t *)buffer)[index]};
+    }
+}
+
+void dx_write_number(void *buffer, dx_dtype dtype, int64_t index, dx_number number)
+{
+    if (dtype == DX_FLOAT32)
+        ((float *)buffer)[index] = (float)number.real;
+    else if (dtype == DX_FLOAT16)
+        ((uint16_t *)buffer)[index] = to_half(number.real);
+    else if (dtype == DX_INT64)
+        ((int64_t *)buffer)[index] = number.integer;
+    else if (dtype == DX_INT32)
+        ((int32_t *)buffer)[index] = (int32_t)number.integer;
+    else
+        ((uint8_t *)buffer)[index] = (uint8_t)number.integer;
+}
+
+static double distance(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b)) ? 0 : isfinite(a - b) ? fabs(a - b) : HUGE_VAL;
+}
+
+static int64_t wrapped(int64_t integer, dx_dtype dtype)
+{
+    return dtype == DX_BOOL    ? integer != 0
+           : dtype == DX_INT32 ? (int32_t)integer
+           : dtype == DX_INT8  ? (int8_t)integer
+           : dtype == DX_UINT8 ? (uint8_t)integer
+                               : integer;
+}
+
+static int64_t truncated(double real)
+{
+    return isnan(real)      ? 0
+           : real >= 0x1p63 ? INT64_MAX
+           : real < -0x1p63 ? INT64_MIN
+                            : (int64_t)real;
+}
+
+static double rounded(double real, dx_dtype dtype)
+{
+    return dtype == DX_FLOAT16 ? from_half(to_half(real)) : (double)(float)real;
+}
+
+/* An integer is either certain or could be anything. */
+static dx_number whole(int64_t integer, bool is_certain)
+{
+    return (dx_number){.integer = integer, .slack = is_certain ? 0 : HUGE_VAL};
+}
+
+dx_number dx_convert_number(dx_number number, dx_dtype from, dx_dtype to)
+{
+    if (!dx_dtype_is_float(from) && !dx_dtype_is_float(to))
+        return whole(wrapped(number.integer, to), number.slack == 0);
+    double real = dx_dtype_is_float(from) ? number.real : (double)(float)number.integer;
+    double low = real - number.slack, high = real + number.slack;
+    if (to == DX_BOOL)
+        return whole(real != 0, number.slack == 0 || low > 0 || high < 0);
+    if (!dx_dtype_is_float(to))
+        return whole(wrapped(truncated(real), to),
+                     isfinite(number.slack) && truncated(low) == truncated(high));
+    dx_number result = {.real = rounded(real, to), .slack = number.slack};
+    if (number.slack > 0 && isfinite(number.slack))
+        result.slack =
+            fmax(distance(result.real, rounded(low, to)), distance(result.real, rounded(high, to)));
+    return result;
+}
+
+static int64_t of_integers(dx_function function, int64_t a, int64_t b)
+{
+    switch (function) {
+    case DX_F_ADD:
+        return (int64_t)((uint64_t)a + (uint64_t)b);
+    case DX_F_SUB:
+        return (int64_t)((uint64_t)a - (uint64_t)b);
+    case DX_F_MUL:
+        return (int64_t)((uint64_t)a * (uint64_t)b);
+    case DX_F_MIN:
+        return a < b ? a : b;
+    case DX_F_MAX:
+        return a > b ? a : b;
+    case DX_F_NEG:
+    case DX_F_ABS:
+        return function == DX_F_NEG || a < 0 ? (int64_t)(0 - (uint64_t)a) : a;
+    case DX_F_EQUAL:
+        return a == b;
+    case DX_F_LESS:
+        return a < b;
+    case DX_F_LESS_EQUAL:
+        return a <= b;
+    case DX_F_AND:
+        return a && b;
+    case DX_F_OR:
+        return a || b;
+    default:
+        return !a;
+    }
+}
+
+static double of_reals(dx_function function, double a, double b)
+{
+    static double (*const unary[DX_FUNCTION_COUNT])(double) = {
+        [DX_F_ABS] = fabs,    [DX_F_SQRT] = sqrt, [DX_F_EXP] = exp,   [DX_F_LOG] = log,
+        [DX_F_TANH] = tanh,   [DX_F_ERF] = erf,   [DX_F_SIN] = sin,   [DX_F_COS] = cos,
+        [DX_F_FLOOR] = floor, [DX_F_CEIL] = ceil, [DX_F_ROUND] = rint};
+    switch (function) {
+    case DX_F_ADD:
+        return a + b;
+    case DX_F_SUB:
+        return a - b;
+    case DX_F_MUL:
+        return a * b;
+    case DX_F_DIV:
+        return a / b;
+    case DX_F_POW:
+        return pow(a, b);
+    case DX_F_MIN:
+        return isnan(a) || isnan(b) ? (double)NAN : fmin(a, b);
+    case DX_F_MAX:
+        return isnan(a) || isnan(b) ? (double)NAN : fmax(a, b);
+    case DX_F_NEG:
+        return -a;
+    default:
+        return unary[function](a);
+    }
+}
+
+/* Addition may be fused with a multiplication, so even an exact product has its slack. */
+static int ulps_of(dx_function function)
+{
+    if (function == DX_F_ADD || function == DX_F_SUB || function == DX_F_MUL)
+        return 1;
+    return function >= DX_F_DIV && function < DX_F_FLOOR ? LIBRARY_ULPS : 0;
+}
+
+/* Whether the function could do anything between the ends of its operands' slack. */
+static bool is_erratic(dx_function function, dx_number a, dx_number b)
+{
+    if (function == DX_F_DIV)
+        return b.slack > 0 && b.slack >= fabs(b.real);
+    if (function == DX_F_POW)
+        return (a.slack > 0 && a.slack >= fabs(a.real)) || (a.real < 0 && b.slack > 0);
+    return (function == DX_F_SIN || function == DX_F_COS) && a.slack > 0.1;
+}
+
+static dx_number apply_to_reals(dx_function function, dx_number a, dx_number b)
+{
+    double exact = of_reals(function, a.real, b.real), moved = 0;
+    dx_number result = {.real = (float)exact, .slack = HUGE_VAL};
+    if (isinf(a.slack + b.slack) || is_erratic(function, a, b))
+        return result;
+    for (int corner = 0; corner < (b.slack > 0 ? 4 : a.slack > 0 ? 2 : 0); corner++) {
+        double other = of_reals(function, corner & 1 ? a.real + a.slack : a.real - a.slack,
+                                corner & 2 ? b.real + b.slack : b.real - b.slack);
+        moved = fmax(moved, isinf(result.real) ? distance(result.real, (float)other)
+                                               : distance(exact, other));
+    }
+    result.slack = moved;
+    if (isfinite(exact) && exact != 0 && ulps_of(function)) {
+        result.slack += isfinite(result.real) ? ulps_of(function) * fabs(exact) * FLT_EPSILON : 0;
+        result.slack += fabs(exact) < FLT_MIN ? FLT_MIN : 0; /* A device may flush it to zero. */
+    }
+    return result;
+}
+
+static dx_number compare_reals(dx_function function, dx_number a, dx_number b)
+{
+    bool holds = function == DX_F_EQUAL  ? a.real == b.real
+                 : function == DX_F_LESS ? a.real < b.real
+                                         : a.real <= b.real;
+    return whole(holds, a.slack + b.slack == 0 || distance(a.real, b.real) > a.slack + b.slack);
+}
+
+dx_number dx_apply_function(dx_function function, bool of_floats, const dx_number *operands)
+{
+    dx_number a = operands[0], b = dx_functions[function].arity > 1 ? operands[1] : (dx_number){0};
+    if (function == DX_F_WHERE) {
+        dx_number chosen = (of_floats ? a.real != 0 : a.integer != 0) ? b : operands[2];
+        chosen.slack += a.slack;
+        return chosen;
+    }
+    if (!of_floats)
+        return whole(of_integers(function, a.integer, b.integer), a.slack + b.slack == 0);
+    if (function >= DX_F_AND && function <= DX_F_NOT)
+        return whole(of_integers(function, a.real != 0, b.real != 0), a.slack + b.slack == 0);
+    return function >= DX_F_EQUAL && function <= DX_F_LESS_EQUAL ? compare_reals(function, a, b)
+                                                                 : apply_to_reals(function, a, b);
+}
