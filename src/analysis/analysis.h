@@ -153,7 +153,7 @@ bool dx_has_rule(dx_analysis *analysis, const dx_op *op);
 
 /* Runs the rule of an op without blocks again, and leaves no trace. Returns its raw results, or
  * NULL when out of memory. `motion` may be NULL. */
-const dx_shape *dx_rehearse_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion);
+const dx_shape *dx_dry_run_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion);
 
 /* scope.c */
 void dx_forget_block(dx_analysis *analysis, const dx_block *block);

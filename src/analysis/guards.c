@@ -147,7 +147,7 @@ static void report_contradiction(dx_rule *r, const char *problem, dx_reason reas
 
 void dx_reject(dx_rule *r, const char *format, ...)
 {
-    r->stopped |= r->is_onlooker;
+    r->stopped |= r->is_read_only;
     if (r->stopped)
         return;
     char problem[256];

@@ -115,9 +115,9 @@ static uint64_t symbols_in(const dx_analysis *analysis, const dx_shape *shape)
     uint64_t symbols = 0;
     for (int i = 0; i < shape->rank; i++)
         symbols |= dx_symbol_mask(env, shape->dims[i]);
-    for (int i = 0; i < shape->extent_count; i++)
-        symbols |= dx_symbol_mask(env, shape->extents[i].least) |
-                   dx_symbol_mask(env, shape->extents[i].greatest);
+    for (int i = 0; i < shape->extrema_count; i++)
+        symbols |= dx_symbol_mask(env, shape->extrema[i].least) |
+                   dx_symbol_mask(env, shape->extrema[i].greatest);
     for (int i = 0; shape->items && i <= shape->element_count; i++)
         symbols |= symbols_in(analysis, shape->items[i]);
     for (int i = 0; shape->elements && i < shape->element_count; i++) {

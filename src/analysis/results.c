@@ -64,14 +64,14 @@ dx_expr *dx_new_elements(dx_rule *r, int index)
     return elements;
 }
 
-void dx_set_extents(dx_rule *r, int index, const dx_extent *extents, int count)
+void dx_set_extrema(dx_rule *r, int index, const dx_extrema *extrema, int count)
 {
     dx_shape *result = dx_result(r, index);
     if (!count || count > DX_MAX_RANK || !dx_dtype_is_integer(result->dtype) ||
-        (count == 1 && !extents->least && !extents->greatest))
+        (count == 1 && !extrema->least && !extrema->greatest))
         return;
-    result->extents = dx_arena_copy(&r->analysis->arena, extents, (size_t)count * sizeof *extents);
-    result->extent_count = result->extents ? (uint8_t)count : 0;
+    result->extrema = dx_arena_copy(&r->analysis->arena, extrema, (size_t)count * sizeof *extrema);
+    result->extrema_count = result->extrema ? (uint8_t)count : 0;
     result->step = 0;
 }
 

@@ -28,8 +28,8 @@ struct dx_rule {
     int variant;       /* From the rule's entry in its table. */
     dx_motion *motion; /* Usually NULL. */
     bool stopped;
-    bool is_onlooker; /* A pass that reads an op like a rule, and cannot fail it. */
-    dx_shape spare;   /* Takes the writes to results that the op does not have. */
+    bool is_read_only; /* A pass that reads an op like a rule, and cannot fail it. */
+    dx_shape spare;    /* Takes the writes to results that the op does not have. */
 };
 
 typedef struct dx_builtin {
@@ -191,7 +191,7 @@ void dx_copy_result(dx_rule *r, int index, const dx_shape *like);
  * tracked. Their number is the result's element_count. */
 dx_expr *dx_new_elements(dx_rule *r, int index);
 
-void dx_set_extents(dx_rule *r, int index, const dx_extent *extents, int count);
+void dx_set_extrema(dx_rule *r, int index, const dx_extrema *extrema, int count);
 
 /* A size that depends on tensor contents, from 0 to `limit` (which may be DX_NO_EXPR). The rule
  * must put it on that axis of that result, and may put it elsewhere too. */

@@ -168,7 +168,7 @@ void dx_run_rule(dx_analysis *analysis, const dx_op *op)
     }
 }
 
-const dx_shape *dx_rehearse_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion)
+const dx_shape *dx_dry_run_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion)
 {
     if (dx_env_checkpoint(analysis->env) != DX_OK)
         return NULL;

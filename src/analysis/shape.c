@@ -68,13 +68,13 @@ const dx_shape *dx_map_shape(dx_analysis *analysis, const dx_shape *shape, dx_sh
     if (shape->kind == DX_SHAPE_SEQUENCE && shape->cut)
         mapped.cut = (const dx_cut *)map_array(analysis, (const dx_expr *)shape->cut,
                                                sizeof(dx_cut) / sizeof(dx_expr), map);
-    else if (shape->extents)
-        mapped.extents = (const dx_extent *)map_array(analysis, &shape->extents->least,
-                                                      2 * shape->extent_count, map);
+    else if (shape->extrema)
+        mapped.extrema = (const dx_extrema *)map_array(analysis, &shape->extrema->least,
+                                                       2 * shape->extrema_count, map);
     if (shape->items)
         mapped.items = map_items(analysis, shape, map);
     if (mapped.dims == shape->dims && mapped.elements == shape->elements &&
-        mapped.extents == shape->extents && mapped.items == shape->items)
+        mapped.extrema == shape->extrema && mapped.items == shape->items)
         return shape;
     const dx_shape *copy = dx_copy_shape(analysis, &mapped);
     return copy ? copy : shape;

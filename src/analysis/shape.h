@@ -15,9 +15,9 @@ enum {
 
 /* The least and the greatest element of an integer tensor, if it is not empty. Both are attained,
  * so a bound that all elements must meet is a requirement on them. Either may be DX_NO_EXPR. */
-typedef struct dx_extent {
+typedef struct dx_extrema {
     dx_expr least, greatest;
-} dx_extent;
+} dx_extrema;
 
 /* How a sequence was cut from one tensor. */
 typedef struct dx_cut {
@@ -41,7 +41,7 @@ struct dx_shape {
 
     union {
         /* One for the whole tensor, or one for each position along the last axis. */
-        const dx_extent *extents;
+        const dx_extrema *extrema;
         const dx_cut *cut; /* Of a sequence. May be NULL. */
     };
 
@@ -52,12 +52,13 @@ struct dx_shape {
     const dx_tensor *lost; /* An unreadable external tensor that the elements would come from. */
     uint32_t clock;        /* The environment's, when the expressions were last simplified. */
 
-    /* If not 0, and there is an extent: each element, in row-major order, is this much more than
-     * the one before. Only then has a float tensor an extent, of the integers it was cast from. */
+    /* If not 0, and there are extrema: each element, in row-major order, is this much more than
+     * the one before. Only then does a float tensor have extrema, of the integers it was cast from.
+     */
     int32_t step;
 
     uint16_t element_count;
-    uint8_t extent_count;
+    uint8_t extrema_count;
     int8_t rank;
     uint8_t kind, dtype, presence;
 };
@@ -68,7 +69,7 @@ typedef struct dx_real {
         DX_REAL_CONSTANT,
         DX_REAL_EXACT,    /* numerator / denominator, a power of two. */
         DX_REAL_QUOTIENT, /* Rounded, but on the same side of every integer as the fraction. */
-        DX_REAL_SHIFTED,  /* The same, but rounded twice: once more would spoil that. */
+        DX_REAL_SHIFTED,  /* The same, but rounded twice: a third rounding could cross one. */
         DX_REAL_FLOORED,  /* Not negative, and has the fraction's floor; perhaps not its ceiling. */
         DX_REAL_NEAR,     /* Rounds to an integer within about 1 of what the fraction does. */
         DX_REAL_ROOT      /* The square root of a numerator that is not negative, or its floor. */

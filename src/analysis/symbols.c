@@ -118,8 +118,8 @@ void dx_forget_contents(dx_analysis *analysis, dx_shape *shape)
 {
     if (shape->kind != DX_SHAPE_SEQUENCE) {
         shape->elements = NULL;
-        shape->extents = NULL;
-        shape->element_count = shape->extent_count = 0;
+        shape->extrema = NULL;
+        shape->element_count = shape->extrema_count = 0;
         return;
     }
     const dx_shape **items = dx_arena_copy(&analysis->arena, shape->items,

@@ -149,7 +149,7 @@ static inline dx_expr dx_factor_at(const dx_env *env, dx_expr monomial, int inde
     return node->kind == DX_EXPR_PRODUCT ? node->operands[index] : monomial;
 }
 
-/* The operands of an n-ary node under construction. Overflow or a failed operand spoils it. */
+/* The operands of an n-ary node under construction. Overflow or a failed operand fails it. */
 typedef struct dx_operands {
     int count;
     bool failed;

@@ -20,19 +20,19 @@ enum {
     MISSING = -1 /* In place of a primitive's index. */
 };
 
-typedef struct cook {
+typedef struct expander {
     dx_rule r;
-    dx_recipe *recipe;
+    dx_decomposition *decomposition;
     const char *at; /* In the formula. */
     const dx_shape *result;
     const dx_motion *motion;
     uint32_t axes;
-} cook;
+} expander;
 
-static int spoil(cook *c, const char *problem)
+static int refuse(expander *e, const char *problem)
 {
-    if (!c->recipe->problem)
-        c->recipe->problem = problem;
+    if (!e->decomposition->problem)
+        e->decomposition->problem = problem;
     return MISSING;
 }
 
@@ -51,29 +51,29 @@ static bool are_same(const dx_primitive *a, const dx_primitive *b)
            memcmp(a->operands, b->operands, sizeof a->operands) == 0;
 }
 
-static int add(cook *c, dx_primitive p, dx_dims dims)
+static int add(expander *e, dx_primitive p, dx_dims dims)
 {
-    dx_recipe *recipe = c->recipe;
-    for (int i = 0; i < recipe->count && p.kind != DX_P_RESHAPE; i++)
-        if (are_same(&recipe->at[i], &p))
+    dx_decomposition *decomposition = e->decomposition;
+    for (int i = 0; i < decomposition->count && p.kind != DX_P_RESHAPE; i++)
+        if (are_same(&decomposition->at[i], &p))
             return i;
     p.rank = dims.rank;
-    p.dims = dx_arena_copy(&c->r.analysis->arena, dims.at, (size_t)dims.rank * sizeof *dims.at);
-    if (!p.dims || recipe->count == DX_MAX_RECIPE)
-        return spoil(c, "is too intricate");
-    recipe->at[recipe->count] = p;
-    return recipe->count++;
+    p.dims = dx_arena_copy(&e->r.analysis->arena, dims.at, (size_t)dims.rank * sizeof *dims.at);
+    if (!p.dims || decomposition->count == DX_MAX_DECOMPOSITION)
+        return refuse(e, "has a formula that is too long");
+    decomposition->at[decomposition->count] = p;
+    return decomposition->count++;
 }
 
-static int add_number(cook *c, double number)
+static int add_number(expander *e, double number)
 {
-    return add(c, (dx_primitive){.kind = DX_P_NUMBER, .dtype = DX_FLOAT32, .number = number},
+    return add(e, (dx_primitive){.kind = DX_P_NUMBER, .dtype = DX_FLOAT32, .number = number},
                DX_SCALAR);
 }
 
-static int add_size(cook *c, dx_expr size)
+static int add_size(expander *e, dx_expr size)
 {
-    return add(c, (dx_primitive){.kind = DX_P_SIZE, .dtype = DX_INT64, .size = size}, DX_SCALAR);
+    return add(e, (dx_primitive){.kind = DX_P_SIZE, .dtype = DX_INT64, .size = size}, DX_SCALAR);
 }
 
 static bool has_kernels(dx_dtype dtype)
@@ -82,13 +82,13 @@ static bool has_kernels(dx_dtype dtype)
            dtype == DX_INT32 || dtype == DX_INT8 || dtype == DX_UINT8;
 }
 
-static bool is_plain_tensor(cook *c, const dx_shape *shape)
+static bool is_plain_tensor(expander *e, const dx_shape *shape)
 {
     if (!dx_is_ranked(shape) || shape->presence != DX_PRESENT)
-        spoil(c, "has a value that is no tensor of known rank");
+        refuse(e, "has a value that is no tensor of known rank");
     else if (!has_kernels(shape->dtype))
-        spoil(c, "has a dtype that kernels do not handle");
-    return !c->recipe->problem;
+        refuse(e, "has a dtype that kernels do not handle");
+    return !e->decomposition->problem;
 }
 
 /* As a size, it would have to be known on the host although it lies on the device. */
@@ -98,28 +98,28 @@ static bool is_read_from(const dx_analysis *analysis, dx_expr element, const dx_
     return origin && origin->is_element && origin->value == value;
 }
 
-static int add_operand(cook *c, int index)
+static int add_operand(expander *e, int index)
 {
-    dx_analysis *analysis = c->r.analysis;
-    const dx_shape *shape = dx_operand(&c->r, index);
-    if (!dx_has_operand(&c->r, index) || !is_plain_tensor(c, shape))
+    dx_analysis *analysis = e->r.analysis;
+    const dx_shape *shape = dx_operand(&e->r, index);
+    if (!dx_has_operand(&e->r, index) || !is_plain_tensor(e, shape))
         return MISSING;
     /* What is moved or reduced keeps its dims. */
-    bool may_be_scalar = index > 0 || !(c->motion->is_set || c->axes);
+    bool may_be_scalar = index > 0 || !(e->motion->is_set || e->axes);
     dx_expr only = shape->element_count == 1 && may_be_scalar ? shape->elements[0] : DX_NO_EXPR;
     if (only && dx_dtype_is_float(shape->dtype) &&
         dx_real_at(analysis, only).kind == DX_REAL_CONSTANT)
-        return add_number(c, dx_real_at(analysis, only).constant);
+        return add_number(e, dx_real_at(analysis, only).constant);
     if (only && !dx_dtype_is_float(shape->dtype) && dx_is_closed(analysis, only) &&
-        !is_read_from(analysis, only, c->r.op->operands[index]))
-        return add_size(c, dx_as_integer(c->r.env, only));
-    return add(c,
+        !is_read_from(analysis, only, e->r.op->operands[index]))
+        return add_size(e, dx_as_integer(e->r.env, only));
+    return add(e,
                (dx_primitive){
-                   .kind = DX_P_INPUT, .dtype = shape->dtype, .value = c->r.op->operands[index]},
+                   .kind = DX_P_INPUT, .dtype = shape->dtype, .value = e->r.op->operands[index]},
                dx_dims_of(shape));
 }
 
-static int add_map(cook *c, dx_function function, int x, int y, int z)
+static int add_map(expander *e, dx_function function, int x, int y, int z)
 {
     dx_primitive p = {.kind = DX_P_MAP,
                       .function = function,
@@ -129,82 +129,82 @@ static int add_map(cook *c, dx_function function, int x, int y, int z)
     dx_dims dims = {0};
     for (int i = 0; i < p.operand_count; i++) {
         if (p.operands[i] == MISSING)
-            return spoil(c, "lacks an operand");
-        const dx_primitive *operand = &c->recipe->at[p.operands[i]];
+            return refuse(e, "lacks an operand");
+        const dx_primitive *operand = &e->decomposition->at[p.operands[i]];
         if (dx_dtype_is_float(operand->dtype) && (i || function != DX_F_WHERE))
             p.dtype = DX_FLOAT32;
         dx_dims longer = operand->rank > dims.rank ? dims_of(operand) : dims;
         for (int back = 1; back <= operand->rank && back <= dims.rank; back++)
             longer.at[longer.rank - back] =
-                dx_simplify(c->r.env, dx_broadcast(c->r.env, dx_dim(dims, -back),
+                dx_simplify(e->r.env, dx_broadcast(e->r.env, dx_dim(dims, -back),
                                                    operand->dims[operand->rank - back]));
         dims = longer;
     }
     if (function >= DX_F_DIV && p.dtype != DX_FLOAT32)
-        return spoil(c, "has a kernel for floats only");
+        return refuse(e, "has a kernel for floats only");
     if (function >= DX_F_EQUAL && function <= DX_F_NOT)
         p.dtype = DX_BOOL;
-    return add(c, p, dims);
+    return add(e, p, dims);
 }
 
-static int add_reduction(cook *c, dx_function function, int x)
+static int add_reduction(expander *e, dx_function function, int x)
 {
-    const dx_primitive *operand = &c->recipe->at[x];
-    uint32_t axes = c->axes & ((1U << operand->rank) - 1);
+    const dx_primitive *operand = &e->decomposition->at[x];
+    uint32_t axes = e->axes & ((1U << operand->rank) - 1);
     dx_primitive p = {.kind = DX_P_REDUCE,
                       .function = function,
                       .dtype = dx_dtype_is_float(operand->dtype) ? DX_FLOAT32 : DX_INT64,
                       .operands = {x},
                       .operand_count = 1,
                       .reduced = axes};
-    return add(c, p, dx_reduce_dims(dims_of(operand), axes, true));
+    return add(e, p, dx_reduce_dims(dims_of(operand), axes, true));
 }
 
-static int add_mean(cook *c, int x)
+static int add_mean(expander *e, int x)
 {
     dx_expr count = DX_ONE;
-    for (int i = 0; i < c->recipe->at[x].rank; i++)
-        count = c->axes >> i & 1 ? dx_mul(c->r.env, count, c->recipe->at[x].dims[i]) : count;
-    return add_map(c, DX_F_DIV, add_reduction(c, DX_F_ADD, x), add_size(c, count), 0);
+    for (int i = 0; i < e->decomposition->at[x].rank; i++)
+        count = e->axes >> i & 1 ? dx_mul(e->r.env, count, e->decomposition->at[x].dims[i]) : count;
+    return add_map(e, DX_F_DIV, add_reduction(e, DX_F_ADD, x), add_size(e, count), 0);
 }
 
-static int add_view(cook *c, dx_primitive_kind kind, int x, dx_dims dims)
+static int add_view(expander *e, dx_primitive_kind kind, int x, dx_dims dims)
 {
     for (int i = 0; kind == DX_P_SLICE && i < dims.rank; i++)
-        if (!c->motion->start[i] || !c->motion->step[i])
-            return spoil(c, "starts at a place that is not known");
-    if (kind != DX_P_RESHAPE && !c->motion->is_set)
-        return spoil(c, "has axes that are not known");
-    return add(c,
+        if (!e->motion->start[i] || !e->motion->step[i])
+            return refuse(e, "starts at a place that is not known");
+    if (kind != DX_P_RESHAPE && !e->motion->is_set)
+        return refuse(e, "has axes that are not known");
+    return add(e,
                (dx_primitive){.kind = kind,
-                              .dtype = c->recipe->at[x].dtype,
+                              .dtype = e->decomposition->at[x].dtype,
                               .operands = {x},
                               .operand_count = 1,
-                              .motion = c->motion},
+                              .motion = e->motion},
                dims);
 }
 
-static int add_channels(cook *c, int x)
+static int add_channels(expander *e, int x)
 {
-    dx_dims dims = dx_filled(dx_operand(&c->r, 0)->rank - 1, DX_ONE);
-    dims.at[0] = c->recipe->at[x].rank ? c->recipe->at[x].dims[0] : DX_ONE;
-    return c->recipe->at[x].rank > 1 || !dims.rank ? spoil(c, "has no plain channels")
-                                                   : add_view(c, DX_P_RESHAPE, x, dims);
+    dx_dims dims = dx_filled(dx_operand(&e->r, 0)->rank - 1, DX_ONE);
+    dims.at[0] = e->decomposition->at[x].rank ? e->decomposition->at[x].dims[0] : DX_ONE;
+    return e->decomposition->at[x].rank > 1 || !dims.rank ? refuse(e, "has no plain channels")
+                                                          : add_view(e, DX_P_RESHAPE, x, dims);
 }
 
 /* The formulas are the library's own, so nothing here looks for syntax errors. */
 
-static int read_sum(cook *c);
+static int read_sum(expander *e);
 
-static bool accept(cook *c, char token)
+static bool accept(expander *e, char token)
 {
-    c->at += strspn(c->at, " ");
-    bool found = *c->at == token;
-    c->at += found;
+    e->at += strspn(e->at, " ");
+    bool found = *e->at == token;
+    e->at += found;
     return found;
 }
 
-static int read_call(cook *c, dx_span name)
+static int read_call(expander *e, dx_span name)
 {
     static const struct {
         const char *name;
@@ -213,81 +213,81 @@ static int read_call(cook *c, dx_span name)
         {"sum", DX_F_ADD}, {"prod", DX_F_MUL}, {"amin", DX_F_MIN}, {"amax", DX_F_MAX}};
     int x[DX_MAX_ARITY] = {0}, count = 0;
     do
-        x[count++] = read_sum(c);
-    while (count < DX_MAX_ARITY && accept(c, ','));
-    accept(c, ')');
+        x[count++] = read_sum(e);
+    while (count < DX_MAX_ARITY && accept(e, ','));
+    accept(e, ')');
     if (x[0] == MISSING)
-        return spoil(c, "lacks an operand");
+        return refuse(e, "lacks an operand");
     for (int f = 0; f < DX_FUNCTION_COUNT; f++)
         if (dx_span_is(name, dx_functions[f].name))
-            return add_map(c, (dx_function)f, x[0], x[1], x[2]);
+            return add_map(e, (dx_function)f, x[0], x[1], x[2]);
     for (size_t i = 0; i < DX_COUNT(reductions); i++)
         if (dx_span_is(name, reductions[i].name))
-            return add_reduction(c, reductions[i].function, x[0]);
+            return add_reduction(e, reductions[i].function, x[0]);
     if (dx_span_is(name, "mean") || dx_span_is(name, "channels"))
-        return dx_span_is(name, "mean") ? add_mean(c, x[0]) : add_channels(c, x[0]);
-    return add_view(c,
+        return dx_span_is(name, "mean") ? add_mean(e, x[0]) : add_channels(e, x[0]);
+    return add_view(e,
                     dx_span_is(name, "slice")       ? DX_P_SLICE
                     : dx_span_is(name, "transpose") ? DX_P_TRANSPOSE
                                                     : DX_P_RESHAPE,
-                    x[0], dx_dims_of(c->result));
+                    x[0], dx_dims_of(e->result));
 }
 
-static int read_name(cook *c, dx_span name)
+static int read_name(expander *e, dx_span name)
 {
     const char *operands = "xyzuv", *operand = name.size == 1 ? strchr(operands, *name.data) : NULL;
-    if (operand && dx_has_operand(&c->r, (int)(operand - operands)))
-        return add_operand(c, (int)(operand - operands));
-    for (const dx_attribute *a = c->r.op->attributes; a; a = a->next)
+    if (operand && dx_has_operand(&e->r, (int)(operand - operands)))
+        return add_operand(e, (int)(operand - operands));
+    for (const dx_attribute *a = e->r.op->attributes; a; a = a->next)
         if (dx_span_is(name, a->name) && a->count == 1 && a->kind <= DX_ATTRIBUTE_FLOATS)
-            return a->kind == DX_ATTRIBUTE_INTS ? add_size(c, dx_int(c->r.env, a->ints[0]))
-                                                : add_number(c, a->floats[0]);
+            return a->kind == DX_ATTRIBUTE_INTS ? add_size(e, dx_int(e->r.env, a->ints[0]))
+                                                : add_number(e, a->floats[0]);
     return MISSING;
 }
 
 /* By hand, since strtod depends on the host's locale. */
-static int read_number(cook *c)
+static int read_number(expander *e)
 {
     double digits = 0, scale = 0;
-    for (; (*c->at >= '0' && *c->at <= '9') || *c->at == '.'; c->at++) {
-        scale = *c->at == '.' ? 1 : 10 * scale;
-        digits = *c->at == '.' ? digits : 10 * digits + (*c->at - '0');
+    for (; (*e->at >= '0' && *e->at <= '9') || *e->at == '.'; e->at++) {
+        scale = *e->at == '.' ? 1 : 10 * scale;
+        digits = *e->at == '.' ? digits : 10 * digits + (*e->at - '0');
     }
-    return scale > 0 ? add_number(c, digits / scale) : add_size(c, DX_SMALL((int)digits));
+    return scale > 0 ? add_number(e, digits / scale) : add_size(e, DX_SMALL((int)digits));
 }
 
-static int read_factor(cook *c)
+static int read_factor(expander *e)
 {
-    if (accept(c, '-'))
-        return add_map(c, DX_F_NEG, read_factor(c), 0, 0);
-    dx_span name = {c->at, strspn(c->at, "abcdefghijklmnopqrstuvwxyz_")};
-    c->at += name.size;
+    if (accept(e, '-'))
+        return add_map(e, DX_F_NEG, read_factor(e), 0, 0);
+    dx_span name = {e->at, strspn(e->at, "abcdefghijklmnopqrstuvwxyz_")};
+    e->at += name.size;
     int found;
     if (name.size) {
-        found = accept(c, '(') ? read_call(c, name) : read_name(c, name);
-    } else if (accept(c, '(')) {
-        found = read_sum(c);
-        accept(c, ')');
+        found = accept(e, '(') ? read_call(e, name) : read_name(e, name);
+    } else if (accept(e, '(')) {
+        found = read_sum(e);
+        accept(e, ')');
     } else {
-        found = read_number(c);
+        found = read_number(e);
     }
-    int fallback = accept(c, '?') ? read_factor(c) : MISSING;
+    int fallback = accept(e, '?') ? read_factor(e) : MISSING;
     return found == MISSING ? fallback : found;
 }
 
-static int read_product(cook *c)
+static int read_product(expander *e)
 {
-    int left = read_factor(c);
-    for (bool times; (times = accept(c, '*')) || accept(c, '/');)
-        left = add_map(c, times ? DX_F_MUL : DX_F_DIV, left, read_factor(c), 0);
+    int left = read_factor(e);
+    for (bool times; (times = accept(e, '*')) || accept(e, '/');)
+        left = add_map(e, times ? DX_F_MUL : DX_F_DIV, left, read_factor(e), 0);
     return left;
 }
 
-static int read_sum(cook *c)
+static int read_sum(expander *e)
 {
-    int left = read_product(c);
-    for (bool plus; (plus = accept(c, '+')) || accept(c, '-');)
-        left = add_map(c, plus ? DX_F_ADD : DX_F_SUB, left, read_product(c), 0);
+    int left = read_product(e);
+    for (bool plus; (plus = accept(e, '+')) || accept(e, '-');)
+        left = add_map(e, plus ? DX_F_ADD : DX_F_SUB, left, read_product(e), 0);
     return left;
 }
 
@@ -301,61 +301,61 @@ static const dx_formula *formula_of(const char *type)
     return NULL;
 }
 
-static bool start_cooking(cook *c)
+static bool start_expansion(expander *e)
 {
-    const dx_op *op = c->r.op;
-    dx_analysis *analysis = c->r.analysis;
+    const dx_op *op = e->r.op;
+    dx_analysis *analysis = e->r.analysis;
     const dx_formula *formula = formula_of(op->def->type);
     /* Before opset 7, ONNX's own ops broadcast in another way. Other domains count from 1. */
     bool is_legacy = op->version < 7 && !strchr(op->def->type, '.');
     if (!formula || !op->result_count || is_legacy || analysis->rules.items[op->def->id].custom)
-        return spoil(c, "is opaque") != MISSING;
+        return refuse(e, "is opaque") != MISSING;
     for (uint32_t i = 1; i < op->result_count; i++)
         if (dx_is_used(&op->results[i]))
-            spoil(c, "has more than one result in use");
-    c->result = dx_current_shape(analysis, op->results);
+            refuse(e, "has more than one result in use");
+    e->result = dx_current_shape(analysis, op->results);
     dx_motion *motion = dx_arena_zeroed(&analysis->arena, sizeof *motion);
-    if (!motion || !is_plain_tensor(c, c->result) || !dx_rehearse_rule(analysis, op, motion))
+    if (!motion || !is_plain_tensor(e, e->result) || !dx_dry_run_rule(analysis, op, motion))
         return false;
-    c->motion = motion;
-    c->axes = motion->reduced;
-    c->at = formula->choose ? formula->choose(&c->r, formula->text, &c->axes) : formula->text;
-    if (!c->at || c->r.stopped)
-        spoil(c, "is opaque with these attributes");
-    else if (strncmp(c->at, "reshape(", 8) == 0 && c->at[9] != ')' && !motion->is_set)
-        spoil(c, "has axes that are not known");
-    return !c->recipe->problem;
+    e->motion = motion;
+    e->axes = motion->reduced;
+    e->at = formula->choose ? formula->choose(&e->r, formula->text, &e->axes) : formula->text;
+    if (!e->at || e->r.stopped)
+        refuse(e, "is opaque with these attributes");
+    else if (strncmp(e->at, "reshape(", 8) == 0 && e->at[9] != ')' && !motion->is_set)
+        refuse(e, "has axes that are not known");
+    return !e->decomposition->problem;
 }
 
-void dx_read_recipe(dx_analysis *analysis, const dx_op *op, dx_recipe *recipe)
+void dx_decompose(dx_analysis *analysis, const dx_op *op, dx_decomposition *decomposition)
 {
-    cook c = {.r = {.env = analysis->env, .op = op, .analysis = analysis, .is_onlooker = true},
-              .recipe = recipe};
-    recipe->count = 0;
-    recipe->problem = NULL;
-    int last = start_cooking(&c) ? read_sum(&c) : MISSING;
-    if (last == MISSING || recipe->count == DX_MAX_RECIPE)
-        spoil(&c, "is too intricate");
-    if (recipe->problem)
+    expander e = {.r = {.env = analysis->env, .op = op, .analysis = analysis, .is_read_only = true},
+                  .decomposition = decomposition};
+    decomposition->count = 0;
+    decomposition->problem = NULL;
+    int last = start_expansion(&e) ? read_sum(&e) : MISSING;
+    if (last == MISSING || decomposition->count == DX_MAX_DECOMPOSITION)
+        refuse(&e, "has a formula that is too long");
+    if (decomposition->problem)
         return;
     /* Between ops, float16 keeps the precision of float32. A bare operand is a cast. */
-    bool keeps_precision = dx_dtype_is_float(c.result->dtype) &&
-                           recipe->at[last].kind >= DX_P_MAP &&
-                           dx_dtype_is_float(recipe->at[last].dtype);
-    recipe->at[recipe->count++] =
+    bool keeps_precision = dx_dtype_is_float(e.result->dtype) &&
+                           decomposition->at[last].kind >= DX_P_MAP &&
+                           dx_dtype_is_float(decomposition->at[last].dtype);
+    decomposition->at[decomposition->count++] =
         (dx_primitive){.kind = DX_P_MAP,
                        .function = DX_F_COPY,
-                       .dtype = keeps_precision ? DX_FLOAT32 : c.result->dtype,
+                       .dtype = keeps_precision ? DX_FLOAT32 : e.result->dtype,
                        .operands = {last},
                        .operand_count = 1,
-                       .rank = c.result->rank,
-                       .dims = c.result->dims};
+                       .rank = e.result->rank,
+                       .dims = e.result->dims};
 }
 
-bool dx_is_view(const dx_recipe *recipe)
+bool dx_is_view(const dx_decomposition *decomposition)
 {
-    return !recipe->problem && recipe->count == 3 && recipe->at[0].kind == DX_P_INPUT &&
-           recipe->at[1].kind == DX_P_RESHAPE;
+    return !decomposition->problem && decomposition->count == 3 &&
+           decomposition->at[0].kind == DX_P_INPUT && decomposition->at[1].kind == DX_P_RESHAPE;
 }
 
 static bool is_known(dx_analysis *analysis, const dx_shape *shape)

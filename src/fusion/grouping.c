@@ -28,7 +28,7 @@ typedef struct planner {
     demand *demands; /* By value. */
     DX_VEC(stage *) stages;
     dx_arena arena;
-    dx_recipe recipe;
+    dx_decomposition decomposition;
     dx_member members[DX_MAX_PRIMITIVES]; /* Where a space is worked on. */
     stage *current;
     const dx_op *op;
@@ -76,14 +76,14 @@ static void join(planner *p, stage *s)
         return;
     memcpy(s->members.items, p->members, s->members.count * sizeof(dx_member));
     p->current = s;
-    if (dx_is_view(&p->recipe))
+    if (dx_is_view(&p->decomposition))
         return;
     s->has_kernel = true;
     s->traffic = dx_add(analysis->env, s->traffic, dx_bytes_of(analysis, p->op->results));
-    for (int i = 0; i < p->recipe.count; i++)
-        if (p->recipe.at[i].kind == DX_P_INPUT)
-            s->traffic =
-                dx_add(analysis->env, s->traffic, dx_bytes_of(analysis, p->recipe.at[i].value));
+    for (int i = 0; i < p->decomposition.count; i++)
+        if (p->decomposition.at[i].kind == DX_P_INPUT)
+            s->traffic = dx_add(analysis->env, s->traffic,
+                                dx_bytes_of(analysis, p->decomposition.at[i].value));
 }
 
 /* Whether an in-place op could tell that this one runs at the stage's place, or has no result. */
@@ -98,13 +98,13 @@ static bool crosses_write(const planner *p, const stage *s)
 static void offer(planner *p, demand d)
 {
     stage *s = d.earliest;
-    if (p->recipe.problem || !s->ops.count) {
-        refuse(
-            p, d.user,
-            DX_BECAUSE(p->recipe.problem ? p->recipe.problem : "feeds an op that is in no group"));
+    if (p->decomposition.problem || !s->ops.count) {
+        refuse(p, d.user,
+               DX_BECAUSE(p->decomposition.problem ? p->decomposition.problem
+                                                   : "feeds an op that is in no group"));
         return;
     }
-    if (d.is_shared && dx_is_view(&p->recipe)) {
+    if (d.is_shared && dx_is_view(&p->decomposition)) {
         refuse(p, d.user, DX_BECAUSE("is a view that others use too, and costs nothing as it is"));
         return;
     }
@@ -113,7 +113,7 @@ static void offer(planner *p, demand d)
         return;
     }
     memcpy(p->members, s->members.items, s->members.count * sizeof(dx_member));
-    if (dx_absorb(&s->space, &p->recipe, p->op->results, d.is_shared))
+    if (dx_absorb(&s->space, &p->decomposition, p->op->results, d.is_shared))
         join(p, s);
     else
         refuse(p, d.user, s->space.problem);
@@ -129,7 +129,7 @@ static void start_stage(planner *p, uint32_t position)
                  .space = {.env = p->analysis->env, .members = p->members},
                  .traffic = DX_ZERO};
     p->current = s;
-    if (!p->recipe.problem && dx_start_space(&s->space, &p->recipe, p->op->results))
+    if (!p->decomposition.problem && dx_start_space(&s->space, &p->decomposition, p->op->results))
         join(p, s);
 }
 
@@ -155,11 +155,11 @@ static void place(planner *p, const dx_op *op, uint32_t position)
         return;
     p->op = op;
     p->current = NULL;
-    dx_read_recipe(p->analysis, op, &p->recipe);
-    p->next_write = p->recipe.problem && writes(op) ? position : p->next_write;
-    p->recipe.problem = on_host ? "computes a shape" : p->recipe.problem;
-    for (int i = 0; i < p->recipe.count; i++)
-        p->recipe.at[i].value = source_of(p, p->recipe.at[i].value);
+    dx_decompose(p->analysis, op, &p->decomposition);
+    p->next_write = p->decomposition.problem && writes(op) ? position : p->next_write;
+    p->decomposition.problem = on_host ? "computes a shape" : p->decomposition.problem;
+    for (int i = 0; i < p->decomposition.count; i++)
+        p->decomposition.at[i].value = source_of(p, p->decomposition.at[i].value);
     if (op->result_count && p->demands[op->results->id].earliest)
         offer(p, p->demands[op->results->id]);
     if (!p->current)
@@ -212,11 +212,11 @@ static void finish_stage(planner *p, stage *s)
         (void)dx_vec_push(ctx, p->fusion->stages,
                           (dx_stage){.op = s->ops.items[i], .is_view = true});
     if (!s->ops.count) {
-        dx_read_recipe(p->analysis, s->last, &p->recipe);
-        (void)dx_vec_push(
-            ctx, p->fusion->stages,
-            (dx_stage){.op = s->last,
-                       .is_view = dx_is_view(&p->recipe) || reuses_operand(p->analysis, s->last)});
+        dx_decompose(p->analysis, s->last, &p->decomposition);
+        (void)dx_vec_push(ctx, p->fusion->stages,
+                          (dx_stage){.op = s->last,
+                                     .is_view = dx_is_view(&p->decomposition) ||
+                                                reuses_operand(p->analysis, s->last)});
     }
     free(s->ops.items);
     free(s->members.items);

@@ -8,7 +8,7 @@ enum {
 
 /* A host's group, laid out in one space as far as that goes. */
 typedef struct survey {
-    dx_recipe recipe;
+    dx_decomposition decomposition;
     dx_space space;
     dx_member members[DX_MAX_PRIMITIVES];
 } survey;
@@ -18,39 +18,41 @@ static bool infer(dx_analysis *analysis, const dx_op *op)
     return op && op->result_count && dx_analysis_infer(analysis, op->results) == DX_OK;
 }
 
-static bool read(dx_analysis *analysis, const dx_op *op, dx_recipe *recipe)
+static bool read(dx_analysis *analysis, const dx_op *op, dx_decomposition *decomposition)
 {
     if (!infer(analysis, op))
         return false;
-    dx_read_recipe(analysis, op, recipe);
-    return !recipe->problem;
+    dx_decompose(analysis, op, decomposition);
+    return !decomposition->problem;
 }
 
-static const dx_primitive *first_reduction(const dx_recipe *recipe)
+static const dx_primitive *first_reduction(const dx_decomposition *decomposition)
 {
-    for (int i = 0; i < recipe->count; i++)
-        if (recipe->at[i].kind == DX_P_REDUCE)
-            return &recipe->at[i];
+    for (int i = 0; i < decomposition->count; i++)
+        if (decomposition->at[i].kind == DX_P_REDUCE)
+            return &decomposition->at[i];
     return NULL;
 }
 
 dx_op_kind dx_fusion_op_kind(dx_analysis *analysis, const dx_op *op)
 {
-    dx_recipe recipe;
-    if (!read(analysis, op, &recipe))
+    dx_decomposition decomposition;
+    if (!read(analysis, op, &decomposition))
         return DX_OP_OPAQUE;
-    if (first_reduction(&recipe))
+    if (first_reduction(&decomposition))
         return DX_OP_REDUCTION;
-    if (recipe.at[recipe.count - 2].kind > DX_P_MAP)
+    if (decomposition.at[decomposition.count - 2].kind > DX_P_MAP)
         return DX_OP_INJECTIVE;
     bool has_input = false;
-    for (int i = 0; i < recipe.count; i++) {
-        has_input |= recipe.at[i].kind == DX_P_INPUT;
-        if (recipe.at[i].kind == DX_P_INPUT &&
-            dx_analysis_shapes_equal(analysis, recipe.at[i].value, op->results) != DX_TRUTH_TRUE)
+    for (int i = 0; i < decomposition.count; i++) {
+        has_input |= decomposition.at[i].kind == DX_P_INPUT;
+        if (decomposition.at[i].kind == DX_P_INPUT &&
+            dx_analysis_shapes_equal(analysis, decomposition.at[i].value, op->results) !=
+                DX_TRUTH_TRUE)
             return DX_OP_BROADCAST;
     }
-    return has_input || !recipe.at[recipe.count - 1].rank ? DX_OP_ELEMENTWISE : DX_OP_BROADCAST;
+    return has_input || !decomposition.at[decomposition.count - 1].rank ? DX_OP_ELEMENTWISE
+                                                                        : DX_OP_BROADCAST;
 }
 
 bool dx_fusion_computes_shape(dx_analysis *analysis, const dx_op *op)
@@ -93,10 +95,11 @@ dx_relation dx_fusion_relation(dx_op_kind producer, dx_op_kind user, dx_op_kind 
 
 static bool absorb(dx_analysis *analysis, survey *s, const dx_op *op)
 {
-    if (read(analysis, op, &s->recipe))
-        return s->space.member_count ? dx_absorb(&s->space, &s->recipe, op->results, false)
-                                     : dx_start_space(&s->space, &s->recipe, op->results);
-    s->space.problem = DX_BECAUSE(s->recipe.problem ? s->recipe.problem : "cannot be inferred");
+    if (read(analysis, op, &s->decomposition))
+        return s->space.member_count ? dx_absorb(&s->space, &s->decomposition, op->results, false)
+                                     : dx_start_space(&s->space, &s->decomposition, op->results);
+    s->space.problem =
+        DX_BECAUSE(s->decomposition.problem ? s->decomposition.problem : "cannot be inferred");
     return false;
 }
 
@@ -207,9 +210,9 @@ static const dx_op *last_reduction(const question *q)
 
 static uint32_t reduced_axes(dx_analysis *analysis, const dx_op *op)
 {
-    dx_recipe recipe;
-    return read(analysis, op, &recipe) && first_reduction(&recipe)
-               ? first_reduction(&recipe)->reduced
+    dx_decomposition decomposition;
+    return read(analysis, op, &decomposition) && first_reduction(&decomposition)
+               ? first_reduction(&decomposition)->reduced
                : 0;
 }
 
@@ -320,15 +323,16 @@ uint32_t dx_fusion_broadcast_axes(dx_analysis *analysis, const dx_op *op, size_t
 /* Within a warp, threads exchange values directly; each warp then leaves one for the others. */
 dx_expr dx_fusion_shared_bytes(dx_analysis *analysis, const dx_op *op)
 {
-    dx_recipe recipe;
-    const dx_primitive *reduction = read(analysis, op, &recipe) ? first_reduction(&recipe) : NULL;
+    dx_decomposition decomposition;
+    const dx_primitive *reduction =
+        read(analysis, op, &decomposition) ? first_reduction(&decomposition) : NULL;
     if (!reduction)
         return infer(analysis, op) ? DX_ZERO : DX_NO_EXPR;
     dx_env *env = analysis->env;
     dx_expr length = DX_ONE;
     for (int i = 0; i < reduction->rank; i++)
         length = reduction->reduced >> i & 1
-                     ? dx_mul(env, length, recipe.at[reduction->operands[0]].dims[i])
+                     ? dx_mul(env, length, decomposition.at[reduction->operands[0]].dims[i])
                      : length;
     dx_expr warps =
         dx_ceil_div(env, dx_min(env, length, DX_SMALL(MAX_BLOCK_THREADS)), DX_SMALL(WARP));

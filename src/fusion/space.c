@@ -6,11 +6,11 @@ enum {
     FAILED = -1
 };
 
-/* One recipe on its way into a space. */
+/* One decomposition on its way into a space. */
 typedef struct intake {
     dx_space *space;
-    const dx_recipe *recipe;
-    int latest[DX_MAX_RECIPE]; /* The member that each primitive last became, plus 1. */
+    const dx_decomposition *decomposition;
+    int latest[DX_MAX_DECOMPOSITION]; /* The member that each primitive last became, plus 1. */
 } intake;
 
 static int refuse(dx_space *space, dx_reason reason)
@@ -234,14 +234,14 @@ static int add_member(dx_space *space, dx_member member)
 static int take(intake *in, int index, dx_layout layout)
 {
     dx_space *space = in->space;
-    dx_primitive p = in->recipe->at[index];
+    dx_primitive p = in->decomposition->at[index];
     if (in->latest[index] && are_same(space, space->members[in->latest[index] - 1].layout, layout))
         return in->latest[index] - 1;
     if (layout.stretched && p.kind != DX_P_INPUT)
         return refuse(space, DX_BECAUSE("has a size of $1 that is not proved to be the group's",
                                         .a = p.dims[__builtin_ctz(layout.stretched)]));
     for (int i = 0; i < p.operand_count; i++) {
-        const dx_primitive *operand = &in->recipe->at[p.operands[i]];
+        const dx_primitive *operand = &in->decomposition->at[p.operands[i]];
         dx_layout own;
         if (!operand_layout(space, &p, layout, operand, &own))
             return FAILED;
@@ -273,10 +273,11 @@ static bool is_within_limits(dx_space *space, int absorbed)
     return true;
 }
 
-static bool take_recipe(dx_space *space, const dx_recipe *recipe, dx_layout layout,
-                        const dx_value *stored, int *member)
+static bool take_decomposition(dx_space *space, const dx_decomposition *decomposition,
+                               dx_layout layout, const dx_value *stored, int *member)
 {
-    *member = take(&(intake){.space = space, .recipe = recipe}, recipe->count - 1, layout);
+    *member = take(&(intake){.space = space, .decomposition = decomposition},
+                   decomposition->count - 1, layout);
     if (*member == FAILED || !stored)
         return *member != FAILED;
     if (space->store_count == DX_MAX_STORES)
@@ -285,12 +286,13 @@ static bool take_recipe(dx_space *space, const dx_recipe *recipe, dx_layout layo
     return true;
 }
 
-bool dx_start_space(dx_space *space, const dx_recipe *recipe, const dx_value *value)
+bool dx_start_space(dx_space *space, const dx_decomposition *decomposition, const dx_value *value)
 {
     int member;
     *space = (dx_space){.env = space->env, .members = space->members};
-    return add_loops(space, &recipe->at[recipe->count - 1], UINT32_MAX, &space->whole) &&
-           take_recipe(space, recipe, space->whole, value, &member) &&
+    return add_loops(space, &decomposition->at[decomposition->count - 1], UINT32_MAX,
+                     &space->whole) &&
+           take_decomposition(space, decomposition, space->whole, value, &member) &&
            is_within_limits(space, FAILED);
 }
 
@@ -309,12 +311,14 @@ static int only_load_of(dx_space *space, const dx_value *value)
     return found != FAILED ? found : refuse(space, DX_BECAUSE("is not read as data"));
 }
 
-bool dx_absorb(dx_space *space, const dx_recipe *recipe, const dx_value *value, bool store)
+bool dx_absorb(dx_space *space, const dx_decomposition *decomposition, const dx_value *value,
+               bool store)
 {
     dx_space before = *space;
     int load = only_load_of(space, value), member;
     if (load != FAILED &&
-        take_recipe(space, recipe, space->members[load].layout, store ? value : NULL, &member) &&
+        take_decomposition(space, decomposition, space->members[load].layout, store ? value : NULL,
+                           &member) &&
         is_within_limits(space, load)) {
         dx_primitive *p = &space->members[load].primitive;
         *p = (dx_primitive){.kind = DX_P_MAP,

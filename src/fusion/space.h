@@ -53,11 +53,12 @@ typedef struct dx_space {
 } dx_space;
 
 /* Starts a space with the op that gives `value`. False on failure, as is the next. */
-bool dx_start_space(dx_space *space, const dx_recipe *recipe, const dx_value *value);
+bool dx_start_space(dx_space *space, const dx_decomposition *decomposition, const dx_value *value);
 
 /* Computes `value` in place of loading it, and stores it too if asked. A failure changes nothing
  * but the problem. */
-bool dx_absorb(dx_space *space, const dx_recipe *recipe, const dx_value *value, bool store);
+bool dx_absorb(dx_space *space, const dx_decomposition *decomposition, const dx_value *value,
+               bool store);
 
 /* The layout in loops that are not split, and the set of those. */
 dx_layout dx_expand_layout(const dx_space *space, dx_layout layout);

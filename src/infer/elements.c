@@ -77,35 +77,35 @@ int dx_static_index(dx_expr index, dx_expr size)
     return dx_is_small(index) && at >= 0 && at < dx_small_value(size) ? at : -1;
 }
 
-dx_extent dx_merge_extents(dx_rule *r, dx_extent a, dx_extent b)
+dx_extrema dx_merge_extrema(dx_rule *r, dx_extrema a, dx_extrema b)
 {
-    return (dx_extent){dx_min(r->env, a.least, b.least), dx_max(r->env, a.greatest, b.greatest)};
+    return (dx_extrema){dx_min(r->env, a.least, b.least), dx_max(r->env, a.greatest, b.greatest)};
 }
 
-dx_extent dx_extent_of(dx_rule *r, const dx_shape *shape)
+dx_extrema dx_extrema_of(dx_rule *r, const dx_shape *shape)
 {
     enum {
         MAX_SYMBOLIC = 4
     }; /* The min of more unknowns than this is no use to anyone. */
     bool listed = shape->elements && dx_dtype_is_integer(shape->dtype);
-    int count = listed ? shape->element_count : shape->extent_count, symbolic = 0;
-    dx_extent whole = {0};
+    int count = listed ? shape->element_count : shape->extrema_count, symbolic = 0;
+    dx_extrema whole = {0};
     for (int i = 0; i < count; i++) {
-        dx_extent next =
-            listed ? (dx_extent){shape->elements[i], shape->elements[i]} : shape->extents[i];
+        dx_extrema next =
+            listed ? (dx_extrema){shape->elements[i], shape->elements[i]} : shape->extrema[i];
         symbolic += listed && !dx_is_small(next.least);
         if (symbolic > MAX_SYMBOLIC)
-            return (dx_extent){0};
-        whole = i ? dx_merge_extents(r, whole, next) : next;
+            return (dx_extrema){0};
+        whole = i ? dx_merge_extrema(r, whole, next) : next;
     }
     return whole;
 }
 
-void dx_keep_extent(dx_rule *r, int index, const dx_shape *source)
+void dx_keep_extrema(dx_rule *r, int index, const dx_shape *source)
 {
-    if (!dx_result(r, index)->elements && (source->elements || source->extents)) {
-        dx_extent extent = dx_extent_of(r, source);
-        dx_set_extents(r, index, &extent, 1);
+    if (!dx_result(r, index)->elements && (source->elements || source->extrema)) {
+        dx_extrema extrema = dx_extrema_of(r, source);
+        dx_set_extrema(r, index, &extrema, 1);
     }
 }
 
@@ -117,26 +117,26 @@ void dx_keep_elements(dx_rule *r, int index, const dx_shape *source)
         result->element_count = source->element_count;
     }
     if (dx_progression_of(source).first && !result->elements && !r->stopped) {
-        result->extents = source->extents;
-        result->extent_count = source->extent_count;
+        result->extrema = source->extrema;
+        result->extrema_count = source->extrema_count;
         result->step = source->step;
     } else {
-        dx_keep_extent(r, index, source);
+        dx_keep_extrema(r, index, source);
     }
 }
 
-dx_extent dx_column_extent(dx_rule *r, const dx_shape *shape, int column)
+dx_extrema dx_column_extrema(dx_rule *r, const dx_shape *shape, int column)
 {
     dx_expr width = dx_dim(dx_dims_of(shape), -1);
     if (width == DX_ONE)
-        return dx_extent_of(r, shape);
-    if (shape->extent_count > 1 && width == DX_SMALL(shape->extent_count))
-        return shape->extents[column];
-    dx_extent extent = {0};
+        return dx_extrema_of(r, shape);
+    if (shape->extrema_count > 1 && width == DX_SMALL(shape->extrema_count))
+        return shape->extrema[column];
+    dx_extrema extrema = {0};
     for (int i = column; shape->rank > 0 && i < (int)dx_shape_element_count(shape);
          i += dx_small_value(width)) {
-        dx_extent next = {shape->elements[i], shape->elements[i]};
-        extent = i == column ? next : dx_merge_extents(r, extent, next);
+        dx_extrema next = {shape->elements[i], shape->elements[i]};
+        extrema = i == column ? next : dx_merge_extrema(r, extrema, next);
     }
-    return dx_dtype_is_integer(shape->dtype) ? extent : (dx_extent){0};
+    return dx_dtype_is_integer(shape->dtype) ? extrema : (dx_extrema){0};
 }

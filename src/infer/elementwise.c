@@ -67,39 +67,39 @@ static bool vary_independently(const dx_shape *a, const dx_shape *b)
     return true;
 }
 
-static bool is_uniform(dx_extent extent)
+static bool is_uniform(dx_extrema extrema)
 {
-    return extent.least && extent.least == extent.greatest;
+    return extrema.least && extrema.least == extrema.greatest;
 }
 
-static bool may_wrap(dx_env *env, dx_extent extent)
+static bool may_wrap(dx_env *env, dx_extrema extrema)
 {
-    return dx_interval_of(env, extent.least).hi < INT32_MIN ||
-           dx_interval_of(env, extent.greatest).lo > INT32_MAX;
+    return dx_interval_of(env, extrema.least).hi < INT32_MIN ||
+           dx_interval_of(env, extrema.greatest).lo > INT32_MAX;
 }
 
 /* Where an op is monotonic and its operands are independent, extremes come from extremes. */
-static dx_extent combine_extents(dx_rule *r, dx_operator op, const dx_shape *a, const dx_shape *b)
+static dx_extrema combine_extrema(dx_rule *r, dx_operator op, const dx_shape *a, const dx_shape *b)
 {
-    const dx_extent none = {0};
-    if (!(a->elements || a->extents) || !(b->elements || b->extents))
+    const dx_extrema none = {0};
+    if (!(a->elements || a->extrema) || !(b->elements || b->extrema))
         return none;
-    dx_extent x = dx_extent_of(r, a), y = dx_extent_of(r, b);
+    dx_extrema x = dx_extrema_of(r, a), y = dx_extrema_of(r, b);
     if (!is_uniform(x) && !is_uniform(y) && !vary_independently(a, b))
         return none;
     dx_env *env = r->env;
     if (op == DX_SUB)
-        y = (dx_extent){y.greatest, y.least};
+        y = (dx_extrema){y.greatest, y.least};
     else if (op == DX_DIV && is_uniform(y) && dx_at_least(env, y.least, 1))
-        return (dx_extent){dx_trunc_div(env, x.least, y.least),
-                           dx_trunc_div(env, x.greatest, y.least)};
+        return (dx_extrema){dx_trunc_div(env, x.least, y.least),
+                            dx_trunc_div(env, x.greatest, y.least)};
     else if (op == DX_MUL ? !dx_at_least(env, x.least, 0) || !dx_at_least(env, y.least, 0)
                           : op != DX_ADD && op != DX_MIN && op != DX_MAX)
         return none;
     if (may_wrap(env, x) || may_wrap(env, y))
         return none;
-    return (dx_extent){dx_apply(r, op, DX_INT64, x.least, y.least),
-                       dx_apply(r, op, DX_INT64, x.greatest, y.greatest)};
+    return (dx_extrema){dx_apply(r, op, DX_INT64, x.least, y.least),
+                        dx_apply(r, op, DX_INT64, x.greatest, y.greatest)};
 }
 
 /* A progression stays one when a single number is added or subtracted. */
@@ -125,8 +125,8 @@ void dx_infer_elementwise(dx_rule *r, dx_operator op)
     dx_expr *elements = tracked && op != DX_OPAQUE ? dx_new_elements(r, 0) : NULL;
     if (!elements) {
         if (dtype == DX_INT64 && dx_operand_count(r) == 2 && !r->stopped) {
-            dx_extent extent = combine_extents(r, op, first, dx_operand(r, 1));
-            dx_set_extents(r, 0, &extent, 1);
+            dx_extrema extrema = combine_extrema(r, op, first, dx_operand(r, 1));
+            dx_set_extrema(r, 0, &extrema, 1);
             dx_result(r, 0)->step = shifted_step(op, first, dx_operand(r, 1));
         }
         return;
@@ -178,10 +178,10 @@ void dx_infer_where(dx_rule *r)
         elements[i] = dx_choose(r, dtype, elements[i], then[i], otherwise[i]);
 }
 
-static void cast_extents(dx_rule *r, const dx_shape *x, dx_dtype to)
+static void cast_extrema(dx_rule *r, const dx_shape *x, dx_dtype to)
 {
     if (to == DX_INT32) {
-        dx_extent whole = dx_extent_of(r, x);
+        dx_extrema whole = dx_extrema_of(r, x);
         if (dx_convert(r, whole.least, x->dtype, to) != whole.least ||
             dx_convert(r, whole.greatest, x->dtype, to) != whole.greatest || !whole.least ||
             !whole.greatest)
@@ -189,7 +189,7 @@ static void cast_extents(dx_rule *r, const dx_shape *x, dx_dtype to)
     } else if (to != DX_INT64 && !dx_dtype_is_float(to)) {
         return;
     }
-    dx_set_extents(r, 0, x->extents, x->extent_count);
+    dx_set_extrema(r, 0, x->extrema, x->extrema_count);
     dx_set_progression(r, dx_progression_of(x));
 }
 
@@ -211,8 +211,8 @@ void dx_infer_cast(dx_rule *r, dx_dtype to)
             dx_real_bound(r, x->elements[i], elements[i]);
         }
     }
-    if (!elements && x->extents && dx_dtype_is_integer(x->dtype))
-        cast_extents(r, x, to);
+    if (!elements && x->extrema && dx_dtype_is_integer(x->dtype))
+        cast_extrema(r, x, to);
 }
 
 static void set_broadcast(dx_rule *r, const dx_shape *x, dx_dims dims)
@@ -221,7 +221,7 @@ static void set_broadcast(dx_rule *r, const dx_shape *x, dx_dims dims)
     dx_expr *elements = x->elements ? dx_new_elements(r, 0) : NULL;
     if (elements)
         read_broadcast(r, x, elements);
-    dx_keep_extent(r, 0, x);
+    dx_keep_extrema(r, 0, x);
 }
 
 void dx_infer_expand(dx_rule *r, const dx_shape *x, dx_dims target)
@@ -258,5 +258,5 @@ void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats)
     }
     dx_set_result(r, 0, dims);
     dx_map_elements(r, x, tiled_index, NULL, DX_NO_EXPR);
-    dx_keep_extent(r, 0, x);
+    dx_keep_extrema(r, 0, x);
 }

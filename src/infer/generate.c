@@ -7,7 +7,7 @@ void dx_infer_fill(dx_rule *r, dx_dims dims, dx_expr fill)
     dx_set_result(r, 0, dims);
     dx_expr *elements = dx_new_elements(r, 0);
     if (!elements)
-        dx_set_extents(r, 0, &(dx_extent){fill, fill}, 1);
+        dx_set_extrema(r, 0, &(dx_extrema){fill, fill}, 1);
     for (int i = 0; elements && i < dx_result(r, 0)->element_count; i++)
         elements[i] = fill;
 }

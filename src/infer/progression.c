@@ -9,9 +9,9 @@ enum {
 
 dx_progression dx_progression_of(const dx_shape *shape)
 {
-    if (!dx_is_ranked(shape) || !shape->extents || !shape->step)
+    if (!dx_is_ranked(shape) || !shape->extrema || !shape->step)
         return (dx_progression){0};
-    return (dx_progression){shape->step > 0 ? shape->extents->least : shape->extents->greatest,
+    return (dx_progression){shape->step > 0 ? shape->extrema->least : shape->extrema->greatest,
                             shape->step};
 }
 
@@ -23,10 +23,10 @@ static dx_expr term_at(dx_env *env, dx_progression progression, dx_expr index)
 static void set_terms(dx_rule *r, dx_progression progression, dx_expr last)
 {
     dx_shape *result = dx_result(r, 0);
-    dx_extent extent = progression.step > 0 ? (dx_extent){progression.first, last}
-                                            : (dx_extent){last, progression.first};
-    result->extents = dx_arena_copy(&r->analysis->arena, &extent, sizeof extent);
-    result->extent_count = result->extents != NULL;
+    dx_extrema extrema = progression.step > 0 ? (dx_extrema){progression.first, last}
+                                              : (dx_extrema){last, progression.first};
+    result->extrema = dx_arena_copy(&r->analysis->arena, &extrema, sizeof extrema);
+    result->extrema_count = result->extrema != NULL;
     result->step = (int32_t)progression.step;
 }
 

@@ -32,12 +32,12 @@ static dx_expr fold_whole(dx_rule *r, const dx_shape *x, dx_operator op)
     dx_expr empty = dx_is_empty(r, dims);
     if (empty == DX_TRUE)
         return op == DX_ADD ? DX_ZERO : op == DX_MUL ? DX_ONE : DX_NO_EXPR;
-    dx_extent extent = dx_extent_of(r, x);
-    if (op == DX_ADD && extent.least == extent.greatest)
-        return dx_apply(r, DX_MUL, x->dtype, extent.least, dx_product(r, dims, 0, dims.rank));
+    dx_extrema extrema = dx_extrema_of(r, x);
+    if (op == DX_ADD && extrema.least == extrema.greatest)
+        return dx_apply(r, DX_MUL, x->dtype, extrema.least, dx_product(r, dims, 0, dims.rank));
     if (empty != DX_FALSE)
         return DX_NO_EXPR;
-    return op == DX_MIN ? extent.least : op == DX_MAX ? extent.greatest : DX_NO_EXPR;
+    return op == DX_MIN ? extrema.least : op == DX_MAX ? extrema.greatest : DX_NO_EXPR;
 }
 
 void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dims, dx_operator op)
@@ -45,7 +45,7 @@ void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dim
     if (r->motion)
         *r->motion = (dx_motion){.is_set = !r->stopped, .reduced = axes};
     dx_set_result(r, 0, dx_reduce_dims(dx_dims_of(x), axes, keep_dims));
-    if (!x->element_count && (x->elements || x->extents) && dx_dtype_is_integer(x->dtype) &&
+    if (!x->element_count && (x->elements || x->extrema) && dx_dtype_is_integer(x->dtype) &&
         dx_trackable_count(dx_result(r, 0)) == 1) {
         dx_expr *only = dx_new_elements(r, 0);
         if (only)

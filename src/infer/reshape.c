@@ -206,5 +206,5 @@ void dx_infer_transpose(dx_rule *r, const dx_shape *x, dx_dims permutation)
     }
     dx_set_result(r, 0, dims);
     dx_copy_view(r, 0, x, view);
-    dx_keep_extent(r, 0, x);
+    dx_keep_extrema(r, 0, x);
 }

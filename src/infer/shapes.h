@@ -81,16 +81,16 @@ int dx_static_product(const dx_shape *shape, int from, int to);
 /* Where an index, perhaps negative, is on an axis; -1 if that is unknown or outside. */
 int dx_static_index(dx_expr index, dx_expr size);
 
-dx_extent dx_merge_extents(dx_rule *r, dx_extent a, dx_extent b);
+dx_extrema dx_merge_extrema(dx_rule *r, dx_extrema a, dx_extrema b);
 
 /* Over the whole tensor. */
-dx_extent dx_extent_of(dx_rule *r, const dx_shape *shape);
+dx_extrema dx_extrema_of(dx_rule *r, const dx_shape *shape);
 
 /* Over the elements at one position of the last axis. */
-dx_extent dx_column_extent(dx_rule *r, const dx_shape *shape, int column);
+dx_extrema dx_column_extrema(dx_rule *r, const dx_shape *shape, int column);
 
 /* For a result that has all of the source's values and no others. */
-void dx_keep_extent(dx_rule *r, int index, const dx_shape *source);
+void dx_keep_extrema(dx_rule *r, int index, const dx_shape *source);
 
 /* For a result that has the source's elements in the same order. */
 void dx_keep_elements(dx_rule *r, int index, const dx_shape *source);
@@ -149,8 +149,8 @@ void dx_infer_split(dx_rule *r, const dx_shape *x, int axis, const dx_expr *size
 
 void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int64_t axis);
 
-/* Requires that indices with this extent fit an axis of this size, unless `unless` holds. */
-void dx_require_indices(dx_rule *r, dx_extent indices, dx_expr size, dx_expr unless);
+/* Requires that indices with these extrema fit an axis of this size, unless `unless` holds. */
+void dx_require_indices(dx_rule *r, dx_extrema indices, dx_expr size, dx_expr unless);
 
 /* progression.c */
 

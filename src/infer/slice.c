@@ -111,20 +111,20 @@ static void concatenate_elements(dx_rule *r, const dx_shape *const *parts, int c
     }
 }
 
-static void concatenate_extents(dx_rule *r, const dx_shape *const *parts, int count, int axis)
+static void concatenate_extrema(dx_rule *r, const dx_shape *const *parts, int count, int axis)
 {
-    dx_extent columns[DX_MAX_RANK], whole = {0};
+    dx_extrema columns[DX_MAX_RANK], whole = {0};
     bool by_column = axis == dx_result(r, 0)->rank - 1 && count <= DX_MAX_RANK;
     for (int i = 0; i < count; i++) {
         if (parts[i]->rank <= axis || !dx_at_least(r->env, parts[i]->dims[axis], 1))
             return;
-        dx_extent own = dx_extent_of(r, parts[i]);
-        whole = i ? dx_merge_extents(r, whole, own) : own;
+        dx_extrema own = dx_extrema_of(r, parts[i]);
+        whole = i ? dx_merge_extrema(r, whole, own) : own;
         by_column &= parts[i]->dims[axis] == DX_ONE;
         if (by_column)
             columns[i] = own;
     }
-    dx_set_extents(r, 0, by_column ? columns : &whole, by_column ? count : 1);
+    dx_set_extrema(r, 0, by_column ? columns : &whole, by_column ? count : 1);
 }
 
 /* onnxruntime passes over an empty part whatever its other dims, and placeholders rely on that. */
@@ -172,7 +172,7 @@ void dx_infer_concat(dx_rule *r, const dx_shape *const *parts, int count, int64_
     if (dx_trackable_count(result) >= 0)
         concatenate_elements(r, parts, count, axis);
     else if (dx_dtype_is_integer(result->dtype))
-        concatenate_extents(r, parts, count, axis);
+        concatenate_extrema(r, parts, count, axis);
     if (count == 2 && rank == 1)
         dx_prefix_progression(r, parts[0], parts[1]);
 }
@@ -197,7 +197,7 @@ void dx_infer_split(dx_rule *r, const dx_shape *x, int axis, const dx_expr *size
                DX_BECAUSE("splits $1 into parts that total $2", whole, start));
 }
 
-void dx_require_indices(dx_rule *r, dx_extent indices, dx_expr size, dx_expr unless)
+void dx_require_indices(dx_rule *r, dx_extrema indices, dx_expr size, dx_expr unless)
 {
     dx_env *env = r->env;
     const char *why = "takes index $1 of $2";
@@ -234,8 +234,8 @@ void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int
     dx_push_range(&dims, dx_dims_of(indices), 0, indices->rank);
     dx_push_range(&dims, source, axis + 1, source.rank);
     dx_set_result(r, 0, dims);
-    if (indices->elements || indices->extents)
-        dx_require_indices(r, dx_extent_of(r, indices), source.at[axis], dx_is_empty(r, dims));
+    if (indices->elements || indices->extrema)
+        dx_require_indices(r, dx_extrema_of(r, indices), source.at[axis], dx_is_empty(r, dims));
     if (!indices->elements || !dx_dtype_is_integer(indices->dtype))
         return;
     if (x->elements)

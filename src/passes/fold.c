@@ -123,7 +123,7 @@ static bool only_resizes(dx_folder *f, const dx_op *op)
     if (!op->result_count || !op->operand_count || !is_listed(f->dialect->movers, op))
         return op->result_count && op->operand_count && is_listed(f->dialect->resizers, op);
     dx_motion motion = {0};
-    const dx_shape *result = dx_rehearse_rule(f->analysis, op, &motion);
+    const dx_shape *result = dx_dry_run_rule(f->analysis, op, &motion);
     for (int i = 0; result && i < result->rank; i++)
         if (motion.step[i] ? motion.step[i] != DX_ONE : motion.from[i] != i)
             return false;

@@ -79,7 +79,7 @@ dx_place dx_find_operand_place(dx_analysis *analysis, const dx_op *op, dx_expr e
 static dx_expr infer_again(dx_analysis *analysis, dx_place place)
 {
     const dx_op *op = place.value->op;
-    const dx_shape *results = dx_rehearse_rule(analysis, op, NULL);
+    const dx_shape *results = dx_dry_run_rule(analysis, op, NULL);
     return results ? normalised(analysis, &results[place.value - op->results], place) : DX_NO_EXPR;
 }
 

@@ -15,7 +15,7 @@ static void put_tenths(dx_text *out, double number, const char *unit)
     dx_text_format(out, "%6" PRId64 ".%d %s", tenths / 10, (int)(tenths % 10), unit);
 }
 
-static void add_row(dx_table *table, size_t number, const dx_group *group, const dx_checkup *c)
+static void add_row(dx_table *table, size_t number, const dx_group *group, const dx_validation *c)
 {
     dx_put_variant(dx_add_group_row(table, number), c->variant);
     dx_text *out = dx_table_remark(table);
@@ -31,7 +31,7 @@ static void add_row(dx_table *table, size_t number, const dx_group *group, const
                        c->elements);
 }
 
-static json_t *json_row(dx_report *report, const dx_group *group, const dx_checkup *c)
+static json_t *json_row(dx_report *report, const dx_group *group, const dx_validation *c)
 {
     json_t *object = dx_json_group(report, group);
     dx_json_set(report, object, "variant", dx_json_variant(report, c->variant));
@@ -43,26 +43,28 @@ static json_t *json_row(dx_report *report, const dx_group *group, const dx_check
     return object;
 }
 
-static void write_json(dx_report *report, const dx_launcher *launcher, const dx_checkup *checkups)
+static void write_json(dx_report *report, const dx_launcher *launcher,
+                       const dx_validation *validations)
 {
     json_t *root = json_object(), *groups = json_array();
     for (size_t i = 0; i < launcher->count; i++)
         dx_json_append(report, groups,
-                       json_row(report, launcher->launches[i].kernel.group, &checkups[i]));
+                       json_row(report, launcher->launches[i].kernel.group, &validations[i]));
     dx_json_set(report, root, "device", json_string_nocheck(dx_device_name(launcher->device)));
     dx_json_set(report, root, "groups", groups);
     dx_json_set(report, root, "symbols", dx_json_symbols(report, NULL));
     dx_write_json(report, root);
 }
 
-static void write_text(dx_report *report, const dx_launcher *launcher, const dx_checkup *checkups)
+static void write_text(dx_report *report, const dx_launcher *launcher,
+                       const dx_validation *validations)
 {
     dx_table table = {.cells = {.ctx = report->ctx}};
     size_t right = 0;
     dx_text_put_escaped(dx_table_subject(&table, "device"), dx_device_name(launcher->device));
     for (size_t i = 0; i < launcher->count; i++) {
-        add_row(&table, i, launcher->launches[i].kernel.group, &checkups[i]);
-        right += !*checkups[i].problem;
+        add_row(&table, i, launcher->launches[i].kernel.group, &validations[i]);
+        right += !*validations[i].problem;
     }
     dx_table_finish(&table, &report->out);
     dx_text_format(&report->out, "%zu of %zu groups match the evaluator; %zu kernels compiled\n",
@@ -79,17 +81,17 @@ char *dx_report_run(dx_launcher *launcher, unsigned flags, bool *agrees)
         return NULL;
     }
     dx_report report = dx_start_report(launcher->analysis, flags);
-    dx_checkup *checkups = dx_alloc_zeroed(ctx, launcher->count + 1, sizeof *checkups);
-    report.failed = !checkups;
+    dx_validation *validations = dx_alloc_zeroed(ctx, launcher->count + 1, sizeof *validations);
+    report.failed = !validations;
     *agrees = true;
     for (size_t i = 0; i < launcher->count && !report.failed; i++) {
-        checkups[i] = (dx_checkup){.seed = i, .repeats = TIMED_LAUNCHES};
-        dx_status status = dx_check_group(launcher, i, &checkups[i]);
+        validations[i] = (dx_validation){.seed = i, .repeats = TIMED_LAUNCHES};
+        dx_status status = dx_validate_group(launcher, i, &validations[i]);
         report.failed = status != DX_OK && dx_fail(ctx, status, "group %zu: %s", i, ctx->message);
-        *agrees &= !report.failed && !*checkups[i].problem;
+        *agrees &= !report.failed && !*validations[i].problem;
     }
     if (!report.failed)
-        (report.as_json ? write_json : write_text)(&report, launcher, checkups);
-    free(checkups);
+        (report.as_json ? write_json : write_text)(&report, launcher, validations);
+    free(validations);
     return dx_finish_report(&report);
 }

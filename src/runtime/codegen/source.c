@@ -70,15 +70,17 @@ static void emit_rows(dx_emitter *e)
 {
     const dx_geometry *g = geometry_of(e);
     int lanes = rows_per_thread(e), step = e->is_vector ? lanes : 1;
-    dx_code(e, "SHARED i64 exchange[$d];\nconst u32 abreast = $e;\n",
-            dx_small_value(g->figures[DX_SHARED]) / (int)sizeof(int64_t), g->abreast);
+    dx_code(e, "SHARED i64 exchange[$d];\nconst u32 block_rows = $e;\n",
+            dx_small_value(g->figures[DX_SHARED]) / (int)sizeof(int64_t), g->block_rows);
     if (e->tiling == DX_COLUMNS)
-        dx_code(e,
-                "const u32 from = abreast, to = abreast * team;\n"
-                "const u32 member = THREAD >> POPCOUNT(from - 1), seat = THREAD & (from - 1);\n");
+        dx_code(
+            e,
+            "const u32 from = block_rows, to = block_rows * team;\n"
+            "const u32 member = THREAD >> POPCOUNT(from - 1), local_row = THREAD & (from - 1);\n");
     else
-        dx_code(e, "const u32 from = 1, to = team;\n"
-                   "const u32 member = THREAD & (to - 1), seat = THREAD >> POPCOUNT(to - 1);\n");
+        dx_code(e,
+                "const u32 from = 1, to = team;\n"
+                "const u32 member = THREAD & (to - 1), local_row = THREAD >> POPCOUNT(to - 1);\n");
     if (can_split(e))
         dx_code(e,
                 "const idx splits = $e, tiles = $e, row_blocks = $e;\n"
@@ -88,10 +90,10 @@ static void emit_rows(dx_emitter *e)
         dx_code(e, "const idx row_block = block;\n");
     dx_code(e,
             "idx row[$d];\nbool has_row[$d];\nEACH(l, $d) {\n"
-            "const idx wanted = row_block * abreast * $d + $s * $d;\n"
+            "const idx wanted = row_block * block_rows * $d + $s * $d;\n"
             "has_row[l] = wanted < rows;\nrow[l] = LEAST(wanted, rows - $d)$s;\n}\n",
-            lanes, lanes, lanes, lanes, e->is_vector ? "seat" : "(l * abreast + seat)", step, step,
-            e->is_vector ? " + l" : "");
+            lanes, lanes, lanes, lanes, e->is_vector ? "local_row" : "(l * block_rows + local_row)",
+            step, step, e->is_vector ? " + l" : "");
 }
 
 static void open_row_lanes(dx_emitter *e)

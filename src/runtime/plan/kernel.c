@@ -110,7 +110,7 @@ static dx_geometry *offer(planner *p, dx_tiling tiling, dx_expr suits, int packs
                     [DX_WORKSPACE] = DX_ZERO,
                     [DX_SPLITS] = DX_ONE},
         .team = DX_SMALL(p->usual_block),
-        .abreast = DX_ONE,
+        .block_rows = DX_ONE,
         .row_blocks = DX_ONE,
         .tiles = DX_ONE,
         .packs = packs,
@@ -137,8 +137,8 @@ static void offer_held(planner *p, dx_tiling tiling, int items, int largest_team
         return;
     g->team = threads_for(env, columns, items, largest_team);
     g->figures[DX_BLOCK] = dx_max(env, g->team, usual);
-    g->abreast = dx_max(env, dx_floor_div(env, usual, g->team), DX_ONE);
-    g->figures[DX_BLOCKS] = dx_ceil_div(env, p->kernel->rows, g->abreast);
+    g->block_rows = dx_max(env, dx_floor_div(env, usual, g->team), DX_ONE);
+    g->figures[DX_BLOCKS] = dx_ceil_div(env, p->kernel->rows, g->block_rows);
 }
 
 /* Splits the rows until the device is full. */
@@ -178,12 +178,12 @@ static void offer_columns(planner *p)
     dx_env *env = p->env;
     const dx_kernel *kernel = p->kernel;
     dx_geometry *g = offer(p, DX_COLUMNS, DX_TRUE, STREAMED_PACKS, p->usual_block);
-    g->abreast = dx_select(env, dx_le(env, kernel->columns, DX_SMALL(SERIAL_COLUMNS)),
-                           threads_for(env, kernel->rows, kernel->width, p->usual_block),
-                           threads_for(env, kernel->rows, kernel->width, DX_WARP));
-    g->team = dx_floor_div(env, DX_SMALL(p->usual_block), g->abreast);
+    g->block_rows = dx_select(env, dx_le(env, kernel->columns, DX_SMALL(SERIAL_COLUMNS)),
+                              threads_for(env, kernel->rows, kernel->width, p->usual_block),
+                              threads_for(env, kernel->rows, kernel->width, DX_WARP));
+    g->team = dx_floor_div(env, DX_SMALL(p->usual_block), g->block_rows);
     g->row_blocks =
-        dx_ceil_div(env, dx_ceil_div(env, kernel->rows, DX_SMALL(kernel->width)), g->abreast);
+        dx_ceil_div(env, dx_ceil_div(env, kernel->rows, DX_SMALL(kernel->width)), g->block_rows);
     g->tiles = dx_ceil_div(env, dx_ceil_div(env, kernel->columns, DX_SMALL(g->packs)), g->team);
     split_rows(p, g, 0);
 }
@@ -217,7 +217,7 @@ static void gather_arguments(dx_kernel *kernel)
     pass(kernel, kernel->columns);
     pass(kernel, kernel->rows);
     for (const dx_geometry *g = kernel->geometries; g < kernel->geometries + DX_TILING_COUNT; g++) {
-        dx_expr used[] = {g->team, g->abreast, g->row_blocks, g->tiles, g->figures[DX_SPLITS]};
+        dx_expr used[] = {g->team, g->block_rows, g->row_blocks, g->tiles, g->figures[DX_SPLITS]};
         for (size_t i = 0; i < DX_COUNT(used) && g->is_picked; i++)
             pass(kernel, used[i]);
     }

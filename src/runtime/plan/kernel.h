@@ -57,8 +57,8 @@ typedef enum dx_figure {
 typedef struct dx_geometry {
     dx_expr is_picked;
     dx_expr figures[DX_FIGURE_COUNT];
-    dx_expr team;    /* Threads that share a row. */
-    dx_expr abreast; /* Rows, or for DX_COLUMNS packs of rows, in a block. */
+    dx_expr team;       /* Threads that share a row. */
+    dx_expr block_rows; /* Rows, or for DX_COLUMNS packs of rows, in a block. */
     dx_expr row_blocks, tiles;
     int packs, max_block;
 } dx_geometry;

@@ -21,7 +21,7 @@ typedef struct bench {
     dx_launcher *launcher;
     size_t index;
     const dx_group *group;
-    dx_checkup *checkup;
+    dx_validation *validation;
     region regions[DX_MAX_BUFFERS + 1]; /* The workspace comes last. */
     void *on_device[DX_MAX_BUFFERS + 1], *on_host[DX_MAX_BUFFERS + 1];
     dx_number *expected[DX_MAX_STORES];
@@ -53,7 +53,7 @@ static dx_status prepare(bench *b, int index)
     dx_dtype dtype = is_buffer ? dx_buffer_at(b->group, index)->dtype : DX_INT64;
     size_t width = dx_dtype_info_of(dtype)->bytes;
     region *r = &b->regions[index];
-    r->start = CANARY_BYTES + (b->checkup->unaligned >> index & 1 ? width : 0);
+    r->start = CANARY_BYTES + (b->validation->unaligned >> index & 1 ? width : 0);
     r->bytes = (size_t)(is_buffer ? launch->bytes[index] : launch->figures[DX_WORKSPACE]);
     r->total = r->start + r->bytes + CANARY_BYTES;
     r->device = dx_device_allocate(b->launcher->device, r->total);
@@ -68,8 +68,8 @@ static dx_status prepare(bench *b, int index)
     b->on_host[index] = r->host + r->start;
     if (index < b->group->input_count)
         dx_fill_randomly(b->on_host[index], dtype, (int64_t)(r->bytes / width),
-                         b->checkup->seed * DX_MAX_BUFFERS + (uint64_t)index);
-    b->checkup->bytes += is_buffer ? (int64_t)r->bytes : 0;
+                         b->validation->seed * DX_MAX_BUFFERS + (uint64_t)index);
+    b->validation->bytes += is_buffer ? (int64_t)r->bytes : 0;
     return dx_device_copy(b->launcher->device, r->device, r->host, r->total);
 }
 
@@ -108,7 +108,8 @@ static void check_canaries(bench *b, int index)
     for (size_t i = 0; i < r->total - r->bytes; i++)
         are_intact &= r->host[i < r->start ? i : i + r->bytes] == CANARY;
     if (!are_intact)
-        (void)snprintf(b->checkup->problem, sizeof b->checkup->problem, "it writes outside %s",
+        (void)snprintf(b->validation->problem, sizeof b->validation->problem,
+                       "it writes outside %s",
                        index < b->buffer_count ? "a buffer" : "its workspace");
 }
 
@@ -124,20 +125,20 @@ static bool agrees(dx_number found, dx_number expected, bool is_float)
 
 static void compare_output(bench *b, int output)
 {
-    dx_checkup *checkup = b->checkup;
+    dx_validation *validation = b->validation;
     int index = b->group->input_count + output;
     dx_dtype dtype = b->group->outputs[output].dtype;
     bool is_float = dx_dtype_is_float(dtype);
     int64_t count = (int64_t)(b->regions[index].bytes / dx_dtype_info_of(dtype)->bytes);
-    checkup->elements += count;
-    for (int64_t i = 0; i < count && !*checkup->problem; i++) {
+    validation->elements += count;
+    for (int64_t i = 0; i < count && !*validation->problem; i++) {
         dx_number found = dx_read_number(b->on_host[index], dtype, i),
                   expected = b->expected[output][i];
-        checkup->undecided +=
+        validation->undecided +=
             expected.slack > 0.01 * (is_float ? fmax(1, fabs(expected.real)) : 1) ||
             isinf(expected.slack);
         if (!agrees(found, expected, is_float))
-            (void)snprintf(checkup->problem, sizeof checkup->problem,
+            (void)snprintf(validation->problem, sizeof validation->problem,
                            "element %" PRId64 " of output %d is %.9g, not %.9g", i, output,
                            is_float ? found.real : (double)found.integer,
                            is_float ? expected.real : (double)expected.integer);
@@ -153,7 +154,7 @@ static double seconds_now(void)
 
 static dx_status run(bench *b)
 {
-    dx_checkup *checkup = b->checkup;
+    dx_validation *validation = b->validation;
     dx_status status = DX_OK;
     for (int i = 0; i <= b->buffer_count && status == DX_OK; i++)
         status = prepare(b, i);
@@ -162,23 +163,23 @@ static dx_status run(bench *b)
     status = status == DX_OK ? fetch(b) : status;
     if (status != DX_OK)
         return status;
-    checkup->variant = dx_variant_for(&b->launcher->launches[b->index], b->on_device);
+    validation->variant = dx_variant_for(&b->launcher->launches[b->index], b->on_device);
     for (int i = 0; i <= b->buffer_count; i++)
         check_canaries(b, i);
     for (int i = 0; i < b->group->output_count; i++)
         compare_output(b, i);
     double start = seconds_now();
-    status = launch_and_wait(b, checkup->repeats);
-    checkup->seconds = checkup->repeats ? (seconds_now() - start) / checkup->repeats : 0;
+    status = launch_and_wait(b, validation->repeats);
+    validation->seconds = validation->repeats ? (seconds_now() - start) / validation->repeats : 0;
     return status;
 }
 
-dx_status dx_check_group(dx_launcher *launcher, size_t group, dx_checkup *checkup)
+dx_status dx_validate_group(dx_launcher *launcher, size_t group, dx_validation *validation)
 {
     bench b = {.launcher = launcher,
                .index = group,
                .group = launcher->launches[group].kernel.group,
-               .checkup = checkup};
+               .validation = validation};
     b.buffer_count = dx_buffer_count(b.group);
     dx_status status = run(&b);
     for (int i = 0; i <= b.buffer_count; i++) {

@@ -45,15 +45,15 @@ static const struct {
     {2, DX_COLUMNS, {{24, 3000}, {2051, 5}}},   {3, DX_COLUMNS, {{4, 9001}, {131, 65}}},
 };
 
-static dx_checkup check_group(planned plan, size_t group, uint32_t unaligned)
+static dx_validation check_group(planned plan, size_t group, uint32_t unaligned)
 {
-    dx_checkup checkup = {.seed = group, .unaligned = unaligned};
-    if (dx_check_group(plan.launcher, group, &checkup) != DX_OK)
+    dx_validation validation = {.seed = group, .unaligned = unaligned};
+    if (dx_validate_group(plan.launcher, group, &validation) != DX_OK)
         ck_abort_msg("%s", dx_context_message(ctx));
-    if (*checkup.problem)
-        ck_abort_msg("group %zu, %s: %s\n%.1500s", group, show_variant(checkup.variant),
-                     checkup.problem, keep_text(dx_report_fusion(plan.fusion, 0)));
-    return checkup;
+    if (*validation.problem)
+        ck_abort_msg("group %zu, %s: %s\n%.1500s", group, show_variant(validation.variant),
+                     validation.problem, keep_text(dx_report_fusion(plan.fusion, 0)));
+    return validation;
 }
 
 START_TEST(computes_what_the_evaluator_does)
@@ -64,9 +64,9 @@ START_TEST(computes_what_the_evaluator_does)
     sized_graph graph = sized_program(rows[_i].program, rows[_i].sizes);
     planned plan = plan_launches(&graph, device, NULL);
     ck_assert_uint_eq(plan.launcher->count, 1);
-    dx_checkup checkup = check_group(plan, 0, 0);
-    ck_assert_str_eq(show_variant(checkup.variant), rows[_i].variant);
-    ck_assert_int_lt(20 * checkup.undecided, checkup.elements);
+    dx_validation validation = check_group(plan, 0, 0);
+    ck_assert_str_eq(show_variant(validation.variant), rows[_i].variant);
+    ck_assert_int_lt(20 * validation.undecided, validation.elements);
     free_planned(plan);
     dx_device_close(device);
 }
@@ -86,11 +86,11 @@ START_TEST(runs_every_variant)
         sized_graph graph =
             sized_program(tiled_programs[tilings[index].program], tilings[index].sizes[run / 2]);
         planned plan = plan_launches(&graph, device, &limits);
-        dx_checkup checkup = check_group(plan, 0, run % 2 ? UNALIGNED : 0);
-        ck_assert_int_eq(checkup.variant & ~DX_VECTOR,
+        dx_validation validation = check_group(plan, 0, run % 2 ? UNALIGNED : 0);
+        ck_assert_int_eq(validation.variant & ~DX_VECTOR,
                          DX_FORMS * (int)tilings[index].tiling + wide);
-        ck_assert_int_lt(20 * checkup.undecided, checkup.elements);
-        seen |= 1 << (checkup.variant & DX_VECTOR);
+        ck_assert_int_lt(20 * validation.undecided, validation.elements);
+        seen |= 1 << (validation.variant & DX_VECTOR);
         free_planned(plan);
     }
     ck_assert(seen == 3 || device->limits.max_block < DX_MAX_BLOCK);
@@ -153,8 +153,8 @@ START_TEST(reads_a_long_row_no_more_than_it_must)
             keep_text(dx_kernel_source(&launch->kernel, DX_FORMS * DX_STREAMED, device->backend));
         ck_assert_int_eq(count_of(source, "= buffer0["), long_rows[_i].readings);
         ck_assert_int_eq(launch->figures[DX_SPLITS] > 1, run == 1);
-        dx_checkup checkup = check_group(plan, 0, UNALIGNED);
-        ck_assert_int_le(20 * checkup.undecided, checkup.elements);
+        dx_validation validation = check_group(plan, 0, UNALIGNED);
+        ck_assert_int_le(20 * validation.undecided, validation.elements);
         free_planned(plan);
     }
     dx_device_close(device);
@@ -178,10 +178,11 @@ START_TEST(random_groups_match_the_evaluator)
     ck_assert(plan.launcher->count || dx_fusion_computes_shape(plan.launcher->analysis, first));
     for (size_t i = 0; i < plan.launcher->count; i++) {
         uint32_t unaligned = random_between(0, 2) ? 0 : (uint32_t)random_between(1, UNALIGNED);
-        dx_checkup checkup = check_group(plan, i, unaligned);
+        dx_validation validation = check_group(plan, i, unaligned);
         if (getenv("DIMEX_TEST_VERBOSE"))
-            printf("graph %d: %s, %ld elements, %ld undecided\n", _i, show_variant(checkup.variant),
-                   (long)checkup.elements, (long)checkup.undecided);
+            printf("graph %d: %s, %ld elements, %ld undecided\n", _i,
+                   show_variant(validation.variant), (long)validation.elements,
+                   (long)validation.undecided);
         (void)fflush(stdout);
     }
     free_planned(plan);

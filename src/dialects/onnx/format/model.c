@@ -146,7 +146,7 @@ dx_graph *dx_read_model(dx_context *ctx, dx_model_file *file)
     free(reader.odd_dims.items);
     if (dx_reading(&reader))
         return reader.graph;
-    dx_name_impostor(ctx, bytes);
+    dx_name_other_format(ctx, bytes);
     dx_graph_free(reader.graph);
     return NULL;
 }

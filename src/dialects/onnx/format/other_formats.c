@@ -1,11 +1,11 @@
 /* Files that people mistake for an ONNX model. */
 #include "dialects/onnx/format/reader.h"
 
-typedef struct impostor {
+typedef struct other_format {
     size_t offset;
     dx_span magic;
     const char *description;
-} impostor;
+} other_format;
 
 #define MAGIC(bytes)                                                                               \
     {                                                                                              \
@@ -14,7 +14,7 @@ typedef struct impostor {
 
 static const char pickle[] = "a Python pickle, such as a checkpoint; export the model to ONNX";
 
-static const impostor impostors[] = {
+static const other_format other_formats[] = {
     /* A 64-bit length, then JSON. First, since the length can look like anything. */
     {4, MAGIC("\0\0\0\0{"),
      "a safetensors checkpoint, which has no graph; export the model to ONNX"},
@@ -49,14 +49,14 @@ static bool is_paddle_program(dx_span bytes)
 
 static const char *describe(dx_span bytes)
 {
-    for (size_t i = 0; i < DX_COUNT(impostors); i++)
-        if (holds(bytes, impostors[i].offset, impostors[i].magic))
-            return impostors[i].description;
+    for (size_t i = 0; i < DX_COUNT(other_formats); i++)
+        if (holds(bytes, other_formats[i].offset, other_formats[i].magic))
+            return other_formats[i].description;
     return is_paddle_program(bytes) ? "a legacy Paddle .pdmodel; convert it with paddle2onnx"
                                     : NULL;
 }
 
-void dx_name_impostor(dx_context *ctx, dx_span bytes)
+void dx_name_other_format(dx_context *ctx, dx_span bytes)
 {
     const char *description = describe(bytes);
     if (description)

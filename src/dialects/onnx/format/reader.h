@@ -88,7 +88,7 @@ void dx_read_opset(dx_reader *reader, dx_span message);
 dx_span dx_qualified_name(dx_reader *reader, dx_span domain, dx_span type, dx_span overload);
 
 /* If the bytes are of a kind that people mistake for a model, records a failure that says so. */
-void dx_name_impostor(dx_context *ctx, dx_span bytes);
+void dx_name_other_format(dx_context *ctx, dx_span bytes);
 
 /* Reads a whole model into a new graph. */
 dx_graph *dx_read_model(dx_context *ctx, dx_model_file *file);

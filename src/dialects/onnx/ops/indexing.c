@@ -22,7 +22,7 @@ static int require_element_indices(dx_rule *r, dx_dims x, dx_dims indices)
     dx_expr empty = dx_or(r->env, dx_is_empty(r, indices), dx_is_empty(r, x));
     for (int i = 0; i < x.rank; i++) {
         if (i == axis)
-            dx_require_indices(r, dx_extent_of(r, dx_operand(r, 1)), x.at[i], empty);
+            dx_require_indices(r, dx_extrema_of(r, dx_operand(r, 1)), x.at[i], empty);
         else if (indices.at[i] != x.at[i])
             dx_require(r, dx_or(r->env, empty, dx_le(r->env, indices.at[i], x.at[i])),
                        DX_BECAUSE("indexes $1 rows of $2", indices.at[i], x.at[i]));
@@ -59,7 +59,7 @@ static dx_dims require_tuple_indices(dx_rule *r, int batch)
     }
     dx_expr empty = dx_or(r->env, dx_is_empty(r, dims), dx_is_empty(r, x));
     for (int i = 0; i < width; i++)
-        dx_require_indices(r, dx_column_extent(r, dx_operand(r, 1), i), x.at[batch + i], empty);
+        dx_require_indices(r, dx_column_extrema(r, dx_operand(r, 1), i), x.at[batch + i], empty);
     dx_push_range(&dims, x, batch + (int)width, x.rank);
     return dims;
 }

@@ -34,7 +34,7 @@ static void infer_embed(dx_rule *r)
     if (r->variant == FLOATS && dx_has_operand(r, POSITION_IDS)) {
         dx_require_broadcasts_to(
             r, dx_require_operand(r, POSITION_IDS, DX_DIMS(DX_NO_EXPR, ids.at[1])), ids);
-        dx_require_indices(r, dx_extent_of(r, dx_operand(r, POSITION_IDS)), positions,
+        dx_require_indices(r, dx_extrema_of(r, dx_operand(r, POSITION_IDS)), positions,
                            dx_is_empty(r, ids));
     } else {
         dx_require(r, dx_or(env, dx_is_empty(r, ids), dx_le(env, ids.at[1], positions)),
@@ -70,13 +70,13 @@ static void infer_rotary(dx_rule *r)
 
     /* A single position is that of the first token. */
     const dx_shape *positions = dx_tensor_operand(r, POSITIONS);
-    dx_extent extent = dx_extent_of(r, positions);
+    dx_extrema extrema = dx_extrema_of(r, positions);
     if (positions->rank == 2)
         dx_require_operand(r, POSITIONS, DX_DIMS(x.at[0], length));
     else
-        extent.greatest = dx_add(env, extent.greatest, dx_sub(env, length, DX_ONE));
+        extrema.greatest = dx_add(env, extrema.greatest, dx_sub(env, length, DX_ONE));
     if (positions->rank >= 0)
-        dx_require_indices(r, extent, rows, is_empty);
+        dx_require_indices(r, extrema, rows, is_empty);
 }
 
 static void infer_gemma_rotary(dx_rule *r)

@@ -75,7 +75,7 @@ static void infer_array_feature_extractor(dx_rule *r)
 {
     dx_dims dims = dx_operand_of_min_rank(r, 0, 1);
     const dx_shape *indices = dx_tensor_operand(r, 1);
-    dx_require_indices(r, dx_extent_of(r, indices), dx_dim(dims, -1), DX_FALSE);
+    dx_require_indices(r, dx_extrema_of(r, indices), dx_dim(dims, -1), DX_FALSE);
     dims.at[dims.rank - 1] =
         indices->rank < 0 ? DX_NO_EXPR : dx_product(r, dx_dims_of(indices), 0, indices->rank);
     dx_set_result(r, 0, dims.rank == 1 ? DX_DIMS(DX_ONE, dims.at[0]) : dims);

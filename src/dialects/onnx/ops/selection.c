@@ -113,7 +113,7 @@ static void infer_non_zero(dx_rule *r)
     /* onnxruntime gives a scalar one row. */
     dx_expr rows = x->rank < 0 ? DX_NO_EXPR : DX_SMALL(x->rank ? x->rank : 1), all = count_of(r, x);
     /* Before Range existed, exporters counted with the NonZero of a tensor of ones. */
-    bool is_full = all && x->extents && dx_at_least(env, dx_extent_of(r, x).least, 1);
+    bool is_full = all && x->extrema && dx_at_least(env, dx_extrema_of(r, x).least, 1);
     dx_set_result(r, 0, DX_DIMS(rows, is_full ? all : count_non_zero(r, 0, 1, all)));
     if (is_full && x->rank == 1)
         dx_set_progression(r, (dx_progression){DX_ZERO, 1});

@@ -135,18 +135,18 @@ static void set_scaled(dx_rule *r, dx_expr factor, dx_expr term)
     dx_expr *elements = x->elements ? dx_new_elements(r, 0) : NULL;
     for (int i = 0; elements && i < x->element_count; i++)
         elements[i] = scaled(r, x->dtype, x->elements[i], factor, term);
-    if (!x->extents || x->dtype != DX_INT64 || !dx_at_least(r->env, factor, 0))
+    if (!x->extrema || x->dtype != DX_INT64 || !dx_at_least(r->env, factor, 0))
         return;
-    dx_extent extent = dx_extent_of(r, x);
-    dx_set_extents(r, 0,
-                   &(dx_extent){scaled(r, x->dtype, extent.least, factor, term),
-                                scaled(r, x->dtype, extent.greatest, factor, term)},
+    dx_extrema extrema = dx_extrema_of(r, x);
+    dx_set_extrema(r, 0,
+                   &(dx_extrema){scaled(r, x->dtype, extrema.least, factor, term),
+                                 scaled(r, x->dtype, extrema.greatest, factor, term)},
                    1);
 }
 
 static bool has_values(const dx_shape *x)
 {
-    return x->elements || x->extents;
+    return x->elements || x->extrema;
 }
 
 static void infer_scale(dx_rule *r)

@@ -10,8 +10,8 @@ static void infer_gather(dx_rule *r)
     if (indices.rank == 1 && dx_operand(r, 1)->rank == 2) {
         dx_require_equal(r, indices.dims[1], DX_ONE);
         indices.elements = NULL;
-        indices.extents = NULL;
-        indices.element_count = indices.extent_count = 0;
+        indices.extrema = NULL;
+        indices.element_count = indices.extrema_count = 0;
     }
     dx_infer_gather(r, dx_tensor_operand(r, 0), &indices,
                     dx_constant(r, dx_pir_integer(r, "axis", 2, 0)));
@@ -50,8 +50,8 @@ static void infer_embedding(dx_rule *r)
     const dx_shape *ids = dx_tensor_operand(r, 0);
     dx_set_dtype(r, 0, dx_tensor_operand(r, 1)->dtype);
     dx_dims dims = dx_operand_dims(r, 0), table = dx_operand_of_rank(r, 1, 2);
-    if ((ids->elements || ids->extents) && dx_attr_int(r, "padding_idx", -1) == -1)
-        dx_require_indices(r, dx_extent_of(r, ids), table.at[0], dx_is_empty(r, dims));
+    if ((ids->elements || ids->extrema) && dx_attr_int(r, "padding_idx", -1) == -1)
+        dx_require_indices(r, dx_extrema_of(r, ids), table.at[0], dx_is_empty(r, dims));
     dx_push(&dims, table.at[1]);
     dx_set_result(r, 0, dims);
 }

@@ -47,7 +47,7 @@ static dx_slice indexed(dx_rule *r, dx_slice slice, dx_expr size)
 {
     dx_env *env = r->env;
     if (dx_sub(env, slice.end, slice.start) == DX_ONE)
-        dx_require_indices(r, (dx_extent){slice.start, slice.start}, size, DX_FALSE);
+        dx_require_indices(r, (dx_extrema){slice.start, slice.start}, size, DX_FALSE);
     dx_expr is_last =
         dx_and(env, dx_eq(env, slice.start, DX_MINUS_ONE), dx_is_zero(env, slice.end));
     slice.end = dx_select(env, is_last, size, slice.end);

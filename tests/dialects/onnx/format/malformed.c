@@ -44,7 +44,7 @@ static const struct {
 static const struct {
     dx_span bytes;
     const char *message;
-} impostors[] = {
+} other_formats[] = {
     {RAW(""), "is empty"},
     {RAW("\x08\x08"), "has no graph"},
     {RAW("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\n"), "git lfs pull"},
@@ -81,10 +81,10 @@ START_TEST(invalid_model)
 }
 END_TEST
 
-START_TEST(impostor)
+START_TEST(other_format)
 {
-    ck_assert_int_eq(status_of(impostors[_i].bytes), DX_ERROR_FORMAT);
-    assert_contains(dx_context_message(ctx), impostors[_i].message);
+    ck_assert_int_eq(status_of(other_formats[_i].bytes), DX_ERROR_FORMAT);
+    assert_contains(dx_context_message(ctx), other_formats[_i].message);
 }
 END_TEST
 
@@ -142,7 +142,7 @@ void add_tests(TCase *tests)
 {
     use_scratch_folders(tests);
     tcase_add_loop_test(tests, invalid_model, 0, COUNT(invalid));
-    tcase_add_loop_test(tests, impostor, 0, COUNT(impostors));
+    tcase_add_loop_test(tests, other_format, 0, COUNT(other_formats));
     tcase_add_test(tests, every_truncation);
     tcase_add_test(tests, damaged_bytes);
     tcase_add_test(tests, what_is_not_a_file);
