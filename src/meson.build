@@ -1,6 +1,7 @@
 all_headers = [public_headers, include_directories('.')]
 
 library_sources = files(
+  'analysis/access.c',
   'analysis/analysis.c',
   'analysis/guards.c',
   'analysis/invalidate.c',

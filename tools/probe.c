@@ -38,14 +38,14 @@ static void answer(json_t *reply)
 static json_t *describe_parameters(dx_analysis *analysis, const dx_program *program)
 {
     json_t *list = json_array();
-    const dx_block *top = analysis->graph->top;
+    const dx_block *top = dx_graph_of(analysis)->top;
     size_t input = 0;
     int axis = 0;
     for (size_t i = 0; i < dx_program_parameter_count(program); i++, axis++) {
         dx_expr parameter = dx_program_parameter(program, i);
         const dx_value *value;
         while ((value = dx_block_input(top, input)) &&
-               axis >= dx_shape_rank(analysis->values.items[value->id].first)) {
+               axis >= dx_shape_rank(dx_first_shape(analysis, value))) {
             input++;
             axis = 0;
         }
@@ -62,7 +62,7 @@ static json_t *describe_parameters(dx_analysis *analysis, const dx_program *prog
 static dx_program *compile_shapes(dx_analysis *analysis, json_t *values)
 {
     DX_VEC(dx_expr) dims = {0};
-    const dx_block *top = analysis->graph->top;
+    const dx_block *top = dx_graph_of(analysis)->top;
     for (size_t i = 0; i < dx_block_op_count(top); i++) {
         const dx_value *value;
         for (size_t j = 0; (value = dx_op_result(dx_block_op(top, i), j)); j++) {

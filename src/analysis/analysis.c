@@ -1,5 +1,5 @@
 /* An analysis's life: what the caller states, and starting again from it. */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 #include "ir/aliases.h"
 
@@ -133,7 +133,7 @@ static void seed_new_inputs(dx_analysis *analysis)
         seed_value(analysis, inputs[i],
                    stated ? *stated : dx_shape_of_type(analysis, inputs[i]->type), DX_CAUSE_INPUT);
     }
-    if (!analysis->allows_empty_inputs)
+    if (!analysis->premises.allows_empty_inputs)
         seed_defaults(analysis, inputs, count);
     for (uint32_t i = 0; i < count && !dx_has_failed(analysis); i++) {
         dx_value_state *state = &analysis->values.items[inputs[i]->id];
@@ -170,7 +170,7 @@ static void restart(dx_analysis *analysis)
     analysis->queried_lazily = false;
     analysis->failure = DX_OK;
     analysis->unmet = (dx_guard){0};
-    analysis->revision = analysis->graph->revision;
+    analysis->revision = dx_revision_of(analysis->graph);
 
     for (uint32_t i = 0; i < analysis->stated_facts.count && !analysis->failure; i++) {
         dx_stated_fact fact = analysis->stated_facts.items[i];
@@ -192,7 +192,7 @@ static void catch_up(dx_analysis *analysis)
 {
     dx_graph *graph = analysis->graph;
     analysis->queried_lazily |= analysis->ops_in_order != 0;
-    if (analysis->revision != graph->revision || analysis->failure ||
+    if (analysis->revision != dx_revision_of(graph) || analysis->failure ||
         (analysis->env && !dx_invalidate(analysis, UINT32_MAX)))
         schedule_restart(analysis);
     graph->changed.count = 0;
@@ -207,13 +207,13 @@ dx_status dx_prepare(dx_analysis *analysis)
     dx_graph *graph = analysis->graph;
     if (analysis->frames.count)
         return dx_fail(ctx, DX_ERROR_ARGUMENT, "a rule cannot query the analysis that runs it");
-    graph->revision += dx_find_overwrites(graph);
+    dx_find_overwrites(graph);
     if (!dx_vec_extend(ctx, analysis->values, graph->value_count) ||
         !dx_vec_extend(ctx, analysis->op_states, graph->op_count) ||
         !dx_vec_extend(ctx, analysis->runs, graph->op_count) ||
         !dx_vec_extend(ctx, analysis->rules, graph->op_defs.all.count) || ctx->out_of_memory)
         return DX_ERROR_MEMORY;
-    if (analysis->revision != graph->revision || graph->changed.count || graph->is_reordered)
+    if (analysis->revision != dx_revision_of(graph) || graph->changed.count || graph->is_reordered)
         catch_up(analysis);
     if (!analysis->env)
         restart(analysis);
@@ -295,10 +295,18 @@ dx_status dx_analysis_allow_empty_inputs(dx_analysis *analysis, bool allowed)
 {
     if (!is_open_to_change(analysis))
         return why_closed(analysis);
-    if (analysis->allows_empty_inputs != allowed)
+    if (analysis->premises.allows_empty_inputs != allowed)
         schedule_restart(analysis);
-    analysis->allows_empty_inputs = allowed;
+    analysis->premises.allows_empty_inputs = allowed;
     return DX_OK;
+}
+
+dx_premises dx_set_premises(dx_analysis *analysis, dx_premises premises)
+{
+    dx_premises old = analysis->premises;
+    analysis->premises = premises;
+    dx_outdate_graph(analysis->graph);
+    return old;
 }
 
 dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value, const dx_shape *shape)

@@ -1,5 +1,5 @@
 /* Requirements and assumptions, and the account of one that cannot be met. */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 #include <stdarg.h>
 #include <stdio.h>

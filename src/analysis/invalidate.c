@@ -3,7 +3,7 @@
  * Every fact is in a journal, with the op that found it. When an op is outdated its facts go, and
  * with them whatever they may have sharpened: each op that ran later and has a symbol that facts
  * connect to theirs. The environment is then built again from the rest, which runs no rule. */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 #include "dimexpr/store.h"
 #include "ir/rewrite.h"
 

@@ -1,5 +1,5 @@
 /* A rule's operands and attributes. */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Carrying shapes out of a nested block. */
-#include "analysis/analysis.h"
 #include "analysis/scope.h"
+#include "analysis/state.h"
 
 /* What dx_map_shape's functions here need to know. */
 typedef struct dx_translation {

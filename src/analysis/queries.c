@@ -1,5 +1,5 @@
 /* The questions that a pass asks. */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 static dx_expr present(dx_analysis *analysis, dx_expr e)
 {

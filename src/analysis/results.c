@@ -1,5 +1,5 @@
 /* A rule's results. */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 void dx_give_up(dx_rule *r)
 {

@@ -1,6 +1,6 @@
 /* The rewrites that the analysis takes part in, and checkpoints. */
 #include "ir/rewrite.h"
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 #include "dimexpr/store.h"
 
 static bool may_replace(dx_analysis *analysis, const dx_op *op, dx_value *const *values)
@@ -83,4 +83,40 @@ dx_status dx_analysis_rollback(dx_analysis *analysis)
         analysis->stated_facts.count = mark.stated_facts;
     dx_retract_facts(analysis, mark.stated_facts);
     return dx_memory_status(analysis->ctx);
+}
+
+void dx_replay_facts(const dx_analysis *analysis, const dx_op *op, dx_env *env, uint32_t *learned)
+{
+    uint32_t end = op ? analysis->runs.items[op->id].journal_length : analysis->journal.count;
+    for (; *learned < end && (op || !analysis->journal.items[*learned].op); ++*learned) {
+        dx_expr e = analysis->journal.items[*learned].e;
+        if (dx_kind(env, e) == DX_EXPR_SYMBOL)
+            dx_introduce(env, e);
+        else
+            (void)dx_assume(env, e);
+    }
+}
+
+const dx_op *dx_guard_owner(const dx_analysis *analysis, const dx_guard *guard)
+{
+    return analysis->journal.items[guard->position].op;
+}
+
+void dx_keep_guard(dx_analysis *analysis, const dx_guard *guard)
+{
+    (void)dx_vec_push(analysis->ctx, analysis->kept_guards, *guard);
+}
+
+void dx_retract_fixed_sizes(dx_analysis *analysis)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < analysis->stated_facts.count; i++) {
+        dx_stated_fact fact = analysis->stated_facts.items[i];
+        dx_expr symbol = DX_NO_EXPR;
+        if (dx_expr_symbols(analysis->ctx, fact.condition, &symbol, 1) != 1 ||
+            !dx_is_small(dx_simplify(analysis->env, symbol)))
+            analysis->stated_facts.items[kept++] = fact;
+    }
+    analysis->stated_facts.count = kept;
+    dx_outdate_graph(analysis->graph);
 }

@@ -1,6 +1,6 @@
 /* Running one op's rule, and turning what it leaves into memos. */
-#include "analysis/analysis.h"
 #include "analysis/scope.h"
+#include "analysis/state.h"
 
 static dx_rule_binding *binding_of(dx_analysis *analysis, const dx_op *op)
 {
@@ -124,6 +124,11 @@ bool dx_has_rule(dx_analysis *analysis, const dx_op *op)
            (op->has_blocks && dx_op_get_block(op, DX_FUNCTION_BODY));
 }
 
+bool dx_has_custom_rule(dx_analysis *analysis, const dx_op *op)
+{
+    return binding_of(analysis, op)->custom;
+}
+
 static dx_shape *apply_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion)
 {
     dx_rule r = {.env = analysis->env, .op = op, .analysis = analysis, .motion = motion};
@@ -187,5 +192,15 @@ const dx_shape *dx_dry_run_rule(dx_analysis *analysis, const dx_op *op, dx_motio
     analysis->failure_message = message;
     analysis->failure = failure;
     dx_env_rollback(analysis->env);
+    return results;
+}
+
+const dx_shape *dx_dry_run_with(dx_analysis *analysis, const dx_op *op, const dx_value *operand,
+                                const dx_shape *shape)
+{
+    const dx_shape **memo = &analysis->values.items[operand->id].memo, *own = *memo;
+    *memo = shape;
+    const dx_shape *results = dx_dry_run_rule(analysis, op, NULL);
+    *memo = own;
     return results;
 }

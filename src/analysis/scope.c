@@ -1,7 +1,7 @@
 /* Entering and leaving a nested block. */
 #include "analysis/scope.h"
 
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 enum {
     /* Rule runs within one visit of an outermost block. Four passes over a loop of eight thousand

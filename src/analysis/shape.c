@@ -1,4 +1,4 @@
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 const dx_shape dx_absent_shape = {.kind = DX_SHAPE_ABSENT, .rank = DX_UNKNOWN_RANK};
 

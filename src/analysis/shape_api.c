@@ -1,5 +1,5 @@
 /* Shapes as a host sees them. */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 dx_shape_kind dx_shape_get_kind(const dx_shape *shape)
 {

@@ -1,5 +1,5 @@
 /* The analysis's symbols, and where a run reads each from. */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The lazy walk: back through defining ops on an explicit stack, then forward through their rules.
  */
-#include "analysis/analysis.h"
+#include "analysis/state.h"
 
 static void stack_if_outside(dx_analysis *analysis, const dx_value *value, const dx_op *op)
 {

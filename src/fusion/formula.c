@@ -58,7 +58,8 @@ static int add(expander *e, dx_primitive p, dx_dims dims)
         if (are_same(&decomposition->at[i], &p))
             return i;
     p.rank = dims.rank;
-    p.dims = dx_arena_copy(&e->r.analysis->arena, dims.at, (size_t)dims.rank * sizeof *dims.at);
+    p.dims =
+        dx_arena_copy(dx_arena_of(e->r.analysis), dims.at, (size_t)dims.rank * sizeof *dims.at);
     if (!p.dims || decomposition->count == DX_MAX_DECOMPOSITION)
         return refuse(e, "has a formula that is too long");
     decomposition->at[decomposition->count] = p;
@@ -308,13 +309,13 @@ static bool start_expansion(expander *e)
     const dx_formula *formula = formula_of(op->def->type);
     /* Before opset 7, ONNX's own ops broadcast in another way. Other domains count from 1. */
     bool is_legacy = op->version < 7 && !strchr(op->def->type, '.');
-    if (!formula || !op->result_count || is_legacy || analysis->rules.items[op->def->id].custom)
+    if (!formula || !op->result_count || is_legacy || dx_has_custom_rule(analysis, op))
         return refuse(e, "is opaque") != MISSING;
     for (uint32_t i = 1; i < op->result_count; i++)
         if (dx_is_used(&op->results[i]))
             refuse(e, "has more than one result in use");
     e->result = dx_current_shape(analysis, op->results);
-    dx_motion *motion = dx_arena_zeroed(&analysis->arena, sizeof *motion);
+    dx_motion *motion = dx_arena_zeroed(dx_arena_of(analysis), sizeof *motion);
     if (!motion || !is_plain_tensor(e, e->result) || !dx_dry_run_rule(analysis, op, motion))
         return false;
     e->motion = motion;
@@ -329,8 +330,9 @@ static bool start_expansion(expander *e)
 
 void dx_decompose(dx_analysis *analysis, const dx_op *op, dx_decomposition *decomposition)
 {
-    expander e = {.r = {.env = analysis->env, .op = op, .analysis = analysis, .is_read_only = true},
-                  .decomposition = decomposition};
+    expander e = {
+        .r = {.env = dx_env_of(analysis), .op = op, .analysis = analysis, .is_read_only = true},
+        .decomposition = decomposition};
     decomposition->count = 0;
     decomposition->problem = NULL;
     int last = start_expansion(&e) ? read_sum(&e) : MISSING;

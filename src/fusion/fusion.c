@@ -78,11 +78,11 @@ int dx_group_reduced_rank(const dx_group *group)
 dx_expr dx_group_extent(const dx_group *group, int axis)
 {
     return group && axis >= 0 && axis < group->rank
-               ? dx_present(group->analysis->env, group->extents[axis])
+               ? dx_present(dx_env_of(group->analysis), group->extents[axis])
                : DX_NO_EXPR;
 }
 
 dx_expr dx_group_bytes_saved(const dx_group *group)
 {
-    return group ? dx_present(group->analysis->env, group->bytes_saved) : DX_NO_EXPR;
+    return group ? dx_present(dx_env_of(group->analysis), group->bytes_saved) : DX_NO_EXPR;
 }

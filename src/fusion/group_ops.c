@@ -30,14 +30,14 @@ static void enclose(const dx_group *group)
 
 dx_status dx_pass_group(dx_analysis *analysis)
 {
-    bool allowed_empty = analysis && analysis->allows_empty_inputs;
-    dx_fusion *fusion = dx_analysis_allow_empty_inputs(analysis, true) == DX_OK
-                            ? dx_plan_block(analysis, true)
-                            : NULL;
-    dx_status status = fusion ? DX_OK : analysis ? analysis->ctx->status : DX_ERROR_ARGUMENT;
+    if (!analysis)
+        return DX_ERROR_ARGUMENT;
+    dx_premises premises = dx_set_premises(analysis, DX_REWRITING);
+    dx_fusion *fusion = dx_plan_block(analysis, true);
+    dx_status status = fusion ? DX_OK : dx_analysis_context(analysis)->status;
     for (uint32_t i = 0; fusion && i < fusion->groups.count; i++)
         enclose(fusion->groups.items[i]);
     dx_fusion_free(fusion);
-    dx_status restored = dx_analysis_allow_empty_inputs(analysis, allowed_empty);
-    return status == DX_OK ? restored : status;
+    dx_set_premises(analysis, premises);
+    return status == DX_OK ? dx_memory_status(dx_analysis_context(analysis)) : status;
 }

@@ -38,8 +38,8 @@ typedef struct planner {
 
 const char *dx_keep_reason(dx_analysis *analysis, dx_arena *arena, dx_reason reason)
 {
-    dx_text text = {.ctx = analysis->ctx};
-    dx_print_reason(&text, reason, dx_print_presented, analysis->env);
+    dx_text text = {.ctx = dx_analysis_context(analysis)};
+    dx_print_reason(&text, reason, dx_print_presented, dx_env_of(analysis));
     const char *kept = dx_arena_string(arena, dx_text_view(&text), text.bytes.count);
     dx_text_free(&text);
     return kept ? kept : "out of memory";
@@ -64,25 +64,25 @@ static void note_demand(void *user, const dx_value *value)
 static void refuse(planner *p, const dx_op *user, dx_reason reason)
 {
     dx_refusal refusal = {p->op, user, dx_keep_reason(p->analysis, &p->fusion->arena, reason)};
-    (void)dx_vec_push(p->analysis->ctx, p->fusion->refusals, refusal);
+    (void)dx_vec_push(dx_analysis_context(p->analysis), p->fusion->refusals, refusal);
 }
 
 static void join(planner *p, stage *s)
 {
     dx_analysis *analysis = p->analysis;
     s->members.count = 0;
-    if (!dx_vec_extend(analysis->ctx, s->members, (size_t)s->space.member_count) ||
-        !dx_vec_push(analysis->ctx, s->ops, p->op))
+    if (!dx_vec_extend(dx_analysis_context(analysis), s->members, (size_t)s->space.member_count) ||
+        !dx_vec_push(dx_analysis_context(analysis), s->ops, p->op))
         return;
     memcpy(s->members.items, p->members, s->members.count * sizeof(dx_member));
     p->current = s;
     if (dx_is_view(&p->decomposition))
         return;
     s->has_kernel = true;
-    s->traffic = dx_add(analysis->env, s->traffic, dx_bytes_of(analysis, p->op->results));
+    s->traffic = dx_add(dx_env_of(analysis), s->traffic, dx_bytes_of(analysis, p->op->results));
     for (int i = 0; i < p->decomposition.count; i++)
         if (p->decomposition.at[i].kind == DX_P_INPUT)
-            s->traffic = dx_add(analysis->env, s->traffic,
+            s->traffic = dx_add(dx_env_of(analysis), s->traffic,
                                 dx_bytes_of(analysis, p->decomposition.at[i].value));
 }
 
@@ -122,11 +122,11 @@ static void offer(planner *p, demand d)
 static void start_stage(planner *p, uint32_t position)
 {
     stage *s = dx_arena_zeroed(&p->arena, sizeof *s);
-    if (!s || !dx_vec_push(p->analysis->ctx, p->stages, s))
+    if (!s || !dx_vec_push(dx_analysis_context(p->analysis), p->stages, s))
         return;
     *s = (stage){.last = p->op,
                  .position = position,
-                 .space = {.env = p->analysis->env, .members = p->members},
+                 .space = {.env = dx_env_of(p->analysis), .members = p->members},
                  .traffic = DX_ZERO};
     p->current = s;
     if (!p->decomposition.problem && dx_start_space(&s->space, &p->decomposition, p->op->results))
@@ -171,7 +171,7 @@ static void place(planner *p, const dx_op *op, uint32_t position)
 static const dx_group *finish_group(planner *p, stage *s)
 {
     dx_arena *arena = &p->fusion->arena;
-    dx_env *env = p->analysis->env;
+    dx_env *env = dx_env_of(p->analysis);
     dx_group *group = dx_arena_zeroed(arena, sizeof *group);
     const dx_op **ops = dx_arena_alloc(arena, s->ops.count * sizeof(dx_op *));
     if (!group || !ops)
@@ -204,7 +204,7 @@ static bool reuses_operand(dx_analysis *analysis, const dx_op *op)
 
 static void finish_stage(planner *p, stage *s)
 {
-    dx_context *ctx = p->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(p->analysis);
     const dx_group *group = s->has_kernel && !ctx->out_of_memory ? finish_group(p, s) : NULL;
     if (group && dx_vec_push(ctx, p->fusion->groups, group))
         (void)dx_vec_push(ctx, p->fusion->stages, (dx_stage){.group = group});
@@ -224,11 +224,11 @@ static void finish_stage(planner *p, stage *s)
 
 static void plan(planner *p)
 {
-    const dx_block *top = p->analysis->graph->top;
+    const dx_block *top = dx_graph_of(p->analysis)->top;
     for (uint32_t i = 0; i < top->outputs.count; i++)
         p->demands[source_of(p, top->outputs.items[i])->id].is_shared = true;
     dx_op_list order = dx_schedule(p->analysis, !p->keeps_shape_users);
-    for (uint32_t i = order.count; i-- > 0 && !p->analysis->ctx->out_of_memory;)
+    for (uint32_t i = order.count; i-- > 0 && !dx_analysis_context(p->analysis)->out_of_memory;)
         place(p, order.items[i], i);
     free(order.items);
     while (p->stages.count)
@@ -245,10 +245,11 @@ dx_fusion *dx_plan_block(dx_analysis *analysis, bool keeps_shape_users)
 {
     if (dx_analysis_infer_all(analysis) != DX_OK)
         return NULL;
-    dx_context *ctx = analysis->ctx;
+    dx_context *ctx = dx_analysis_context(analysis);
     dx_fusion *fusion = dx_alloc_zeroed(ctx, 1, sizeof *fusion);
     planner *p = dx_alloc_zeroed(ctx, 1, sizeof *p);
-    demand *demands = dx_alloc_zeroed(ctx, analysis->graph->value_count + 1U, sizeof *demands);
+    demand *demands =
+        dx_alloc_zeroed(ctx, dx_graph_of(analysis)->value_count + 1U, sizeof *demands);
     if (fusion && p && demands) {
         fusion->analysis = p->analysis = analysis;
         fusion->arena.ctx = p->arena.ctx = ctx;

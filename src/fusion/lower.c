@@ -14,7 +14,7 @@ dx_expr dx_bytes_of(dx_analysis *analysis, const dx_value *value)
     uint8_t width = dx_dtype_info_of(shape->dtype)->bytes;
     dx_expr bytes = dx_is_ranked(shape) && width ? DX_SMALL(width) : DX_NO_EXPR;
     for (int i = 0; i < shape->rank; i++)
-        bytes = dx_mul(analysis->env, bytes, shape->dims[i]);
+        bytes = dx_mul(dx_env_of(analysis), bytes, shape->dims[i]);
     return bytes;
 }
 
@@ -114,7 +114,7 @@ static int lower_member(lowering *l, int index)
 /* Whether every access treats this axis and the next as one. */
 static bool can_merge(const dx_group *group, int axis)
 {
-    dx_env *env = group->analysis->env;
+    dx_env *env = dx_env_of(group->analysis);
     for (int i = 0; i < dx_access_count(group); i++) {
         const dx_expr *strides = dx_access_at(group, i)->strides;
         if (!strides[axis] ||
@@ -135,7 +135,7 @@ static void merge_axes(dx_group *group)
         if (!can_merge(group, axis))
             continue;
         group->extents[axis + 1] =
-            dx_mul(group->analysis->env, group->extents[axis], group->extents[axis + 1]);
+            dx_mul(dx_env_of(group->analysis), group->extents[axis], group->extents[axis + 1]);
         remove_at(group->extents, axis);
         for (int i = 0; i < dx_access_count(group); i++)
             remove_at(dx_access_at(group, i)->strides, axis);

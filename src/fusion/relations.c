@@ -109,10 +109,10 @@ static survey *survey_of(dx_analysis *analysis, const dx_op *const *group, size_
     for (size_t i = 0; i < count; i++)
         if (!infer(analysis, group[i]))
             return NULL;
-    survey *s = count ? dx_alloc_zeroed(analysis->ctx, 1, sizeof *s) : NULL;
+    survey *s = count ? dx_alloc_zeroed(dx_analysis_context(analysis), 1, sizeof *s) : NULL;
     if (!s)
         return NULL;
-    s->space = (dx_space){.env = analysis->env, .members = s->members};
+    s->space = (dx_space){.env = dx_env_of(analysis), .members = s->members};
     bool has_space = absorb(analysis, s, group[count - 1]);
     for (size_t i = count - 1; has_space && i-- > 0;)
         absorb(analysis, s, group[i]);
@@ -130,7 +130,7 @@ typedef struct question {
 
 static const char *because(const question *q, dx_reason reason)
 {
-    return dx_keep_reason(q->analysis, &q->analysis->arena, reason);
+    return dx_keep_reason(q->analysis, dx_arena_of(q->analysis), reason);
 }
 
 static dx_expr element_count(const question *q, const dx_value *value)
@@ -138,7 +138,7 @@ static dx_expr element_count(const question *q, const dx_value *value)
     const dx_shape *shape = dx_current_shape(q->analysis, value);
     dx_expr count = dx_is_ranked(shape) ? DX_ONE : DX_NO_EXPR;
     for (int i = 0; i < shape->rank; i++)
-        count = dx_mul(q->analysis->env, count, shape->dims[i]);
+        count = dx_mul(dx_env_of(q->analysis), count, shape->dims[i]);
     return count;
 }
 
@@ -173,7 +173,7 @@ static bool uses(const dx_op *user, const dx_op *producer)
 
 static const char *check_horizontal(const question *q)
 {
-    bool *depends = dx_alloc_zeroed(q->analysis->ctx, q->count, sizeof(bool));
+    bool *depends = dx_alloc_zeroed(dx_analysis_context(q->analysis), q->count, sizeof(bool));
     dx_op_kind highest = DX_OP_ELEMENTWISE;
     int highest_dependent = -1;
     for (size_t i = 0; depends && i < q->count; i++) {
@@ -328,7 +328,7 @@ dx_expr dx_fusion_shared_bytes(dx_analysis *analysis, const dx_op *op)
         read(analysis, op, &decomposition) ? first_reduction(&decomposition) : NULL;
     if (!reduction)
         return infer(analysis, op) ? DX_ZERO : DX_NO_EXPR;
-    dx_env *env = analysis->env;
+    dx_env *env = dx_env_of(analysis);
     dx_expr length = DX_ONE;
     for (int i = 0; i < reduction->rank; i++)
         length = reduction->reduced >> i & 1

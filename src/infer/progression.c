@@ -25,7 +25,7 @@ static void set_terms(dx_rule *r, dx_progression progression, dx_expr last)
     dx_shape *result = dx_result(r, 0);
     dx_extrema extrema = progression.step > 0 ? (dx_extrema){progression.first, last}
                                               : (dx_extrema){last, progression.first};
-    result->extrema = dx_arena_copy(&r->analysis->arena, &extrema, sizeof extrema);
+    result->extrema = dx_arena_copy(dx_arena_of(r->analysis), &extrema, sizeof extrema);
     result->extrema_count = result->extrema != NULL;
     result->step = (int32_t)progression.step;
 }

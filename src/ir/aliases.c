@@ -193,13 +193,13 @@ static void visit_block(member *members, const dx_block *block)
         note_read(members, block->outputs.items[i], block);
 }
 
-bool dx_find_overwrites(dx_graph *graph)
+void dx_find_overwrites(dx_graph *graph)
 {
     member *members = graph->has_new_overwrites
                           ? dx_alloc_zeroed(graph->ctx, graph->value_count + 1, sizeof *members)
                           : NULL;
     if (!members)
-        return false;
+        return;
     for (uint32_t i = 0; i < graph->value_count; i++)
         members[i].parent = members[i].next_fresh = &members[i];
     visit_block(members, graph->top);
@@ -213,5 +213,5 @@ bool dx_find_overwrites(dx_graph *graph)
     }
     graph->has_new_overwrites = false;
     free(members);
-    return has_changed;
+    graph->revision += has_changed;
 }

@@ -24,7 +24,7 @@ uint32_t dx_first_shared_result(const dx_op *op);
 /* For whoever adds, removes or moves a use. Both may be NULL. */
 void dx_outdate_overwrites(const dx_value *value, const dx_op *user);
 
-/* Brings is_overwritten and is_volatile up to date. Returns whether any is_volatile has changed. */
-bool dx_find_overwrites(dx_graph *graph);
+/* Brings is_overwritten and is_volatile up to date. */
+void dx_find_overwrites(dx_graph *graph);
 
 #endif

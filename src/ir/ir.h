@@ -108,6 +108,13 @@ struct dx_op {
     bool has_blocks, observed, erased;
 };
 
+/* In a depth-first walk over ops. */
+typedef enum dx_op_state {
+    DX_OP_NEW,
+    DX_OP_WAITING,
+    DX_OP_DONE
+} dx_op_state;
+
 struct dx_block {
     dx_graph *graph;
     dx_op *parent;
@@ -181,6 +188,17 @@ const dx_attribute *dx_find_attribute(const dx_op *op, const char *name);
 
 /* Tells the analysis, if it has seen this op or one around it. Takes NULL. */
 void dx_op_changed(const dx_op *op);
+
+/* After a change that was made directly, makes the analysis start again. */
+static inline void dx_outdate_graph(dx_graph *graph)
+{
+    graph->revision++;
+}
+
+static inline uint32_t dx_revision_of(const dx_graph *graph)
+{
+    return graph->revision;
+}
 
 bool dx_block_encloses(const dx_block *outer, const dx_block *inner);
 

@@ -109,11 +109,12 @@ static void schedule_block(scheduler *s, const dx_block *block)
 
 dx_op_list dx_schedule(dx_analysis *analysis, bool flattened)
 {
-    scheduler s = {.ctx = analysis->ctx,
-                   .states = dx_alloc_zeroed(analysis->ctx, analysis->graph->op_count + 1U, 1),
+    scheduler s = {.ctx = dx_analysis_context(analysis),
+                   .states = dx_alloc_zeroed(dx_analysis_context(analysis),
+                                             dx_graph_of(analysis)->op_count + 1U, 1),
                    .flattened = flattened};
     if (s.states)
-        schedule_block(&s, analysis->graph->top);
+        schedule_block(&s, dx_graph_of(analysis)->top);
     free(s.states);
     free(s.pending.items);
     return s.order;

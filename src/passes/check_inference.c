@@ -32,7 +32,7 @@ static dx_status compare(comparison *c, const dx_value *value, const dx_shape *s
     dx_analysis *analysis = c->trial.analysis;
     const dx_shape *concrete = dx_analysis_get(analysis, value);
     if (!concrete || !symbolic || symbolic->rank < 0 || concrete->rank < 0)
-        return dx_memory_status(analysis->ctx);
+        return dx_memory_status(dx_analysis_context(analysis));
     bool have_elements = dx_shape_element_count(symbolic) &&
                          symbolic->element_count == dx_shape_element_count(concrete);
     if (symbolic->rank == concrete->rank &&
@@ -40,13 +40,15 @@ static dx_status compare(comparison *c, const dx_value *value, const dx_shape *s
         (!have_elements ||
          agree(c, symbolic->elements, concrete->elements, symbolic->element_count)))
         return DX_OK;
-    dx_text text = {.ctx = analysis->ctx};
+    dx_text text = {.ctx = dx_analysis_context(analysis)};
     dx_put_value_label(&text, value);
     dx_text_put(&text, " is ");
-    dx_print_shape_with(&text, symbolic, dx_print_presented, dx_root_env(analysis->ctx));
+    dx_print_shape_with(&text, symbolic, dx_print_presented,
+                        dx_root_env(dx_analysis_context(analysis)));
     dx_text_put(&text, ", but with these sizes its rule gives other dims or elements: ");
     dx_print_shape(analysis, &text, concrete);
-    dx_status status = dx_fail(analysis->ctx, DX_ERROR_CONTRADICTION, "%s", dx_text_view(&text));
+    dx_status status =
+        dx_fail(dx_analysis_context(analysis), DX_ERROR_CONTRADICTION, "%s", dx_text_view(&text));
     dx_text_free(&text);
     return status;
 }
@@ -54,10 +56,10 @@ static dx_status compare(comparison *c, const dx_value *value, const dx_shape *s
 static dx_status compare_all(comparison *c)
 {
     dx_analysis *analysis = c->trial.analysis;
-    const dx_block *top = analysis->graph->top;
+    const dx_block *top = dx_graph_of(analysis)->top;
     for (uint32_t i = 0; i < top->ops.count; i++)
         for (uint32_t j = 0; j < top->ops.items[i]->result_count; j++)
-            (void)dx_vec_push(analysis->ctx, c->symbolic,
+            (void)dx_vec_push(dx_analysis_context(analysis), c->symbolic,
                               dx_analysis_get(analysis, &top->ops.items[i]->results[j]));
     dx_status status = dx_infer_pinned(&c->trial);
     for (uint32_t i = 0, next = 0; i < top->ops.count; i++)
@@ -71,13 +73,14 @@ dx_status dx_check_inference(dx_analysis *analysis, const dx_sizes *sizes, size_
 {
     if (!analysis)
         return DX_ERROR_ARGUMENT;
-    uint32_t stated = analysis->stated_facts.count;
+    uint32_t stated = dx_stated_fact_count(analysis);
     comparison c = {0};
     dx_status status = dx_start_trial_at(analysis, sizes, count, &c.trial);
     if (status == DX_OK)
-        status = dx_try_pins(&c.trial).rejected ? dx_fail(analysis->ctx, DX_ERROR_CONTRADICTION,
-                                                          "the graph does not run at these sizes")
-                                                : compare_all(&c);
+        status = dx_try_pins(&c.trial).rejected
+                     ? dx_fail(dx_analysis_context(analysis), DX_ERROR_CONTRADICTION,
+                               "the graph does not run at these sizes")
+                     : compare_all(&c);
     *compared = c.compared;
     free(c.symbolic.items);
     dx_end_trial(&c.trial);

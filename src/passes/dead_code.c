@@ -25,7 +25,7 @@ static void note_effect(void *found, dx_op *op)
 /* It writes in place, or does something besides giving results. */
 static bool has_effects(dx_analysis *analysis, dx_op *op)
 {
-    bool found = op->def->id < analysis->rules.count && !dx_has_rule(analysis, op);
+    bool found = dx_has_run(analysis, op) && !dx_has_rule(analysis, op);
     note_effect(&found, op);
     for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
         if (a->kind == DX_ATTRIBUTE_BLOCK)
@@ -43,8 +43,8 @@ static bool is_interface(const dx_op *op)
 
 void dx_mark_live_ops(dx_analysis *analysis, uint8_t *live)
 {
-    const dx_block *top = analysis->graph->top;
-    marker m = {.ctx = analysis->ctx, .live = live};
+    const dx_block *top = dx_graph_of(analysis)->top;
+    marker m = {.ctx = dx_analysis_context(analysis), .live = live};
     for (uint32_t i = 0; i < top->ops.count; i++) {
         dx_op *op = top->ops.items[i];
         live[op->id] |= has_effects(analysis, op) || is_interface(op);
@@ -60,7 +60,7 @@ void dx_mark_live_ops(dx_analysis *analysis, uint8_t *live)
 
 void dx_erase_dead_ops(dx_analysis *analysis, const uint8_t *live)
 {
-    dx_block *top = analysis->graph->top;
+    dx_block *top = dx_graph_of(analysis)->top;
     dx_op_list order = dx_schedule(analysis, false);
     for (uint32_t i = order.count; i-- > 0;)
         if (!live[order.items[i]->id])

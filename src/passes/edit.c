@@ -12,13 +12,11 @@ dx_editor dx_begin_edit(dx_analysis *analysis)
     if (!analysis)
         return (dx_editor){.status = DX_ERROR_ARGUMENT};
     dx_editor e = {.analysis = analysis,
-                   .ctx = analysis->ctx,
-                   .allowed_empty_inputs = analysis->allows_empty_inputs};
-    e.status = dx_analysis_allow_empty_inputs(analysis, true);
+                   .ctx = dx_analysis_context(analysis),
+                   .premises = dx_set_premises(analysis, DX_REWRITING)};
+    e.status = dx_analysis_infer_all(analysis);
     if (e.status == DX_OK)
-        e.status = dx_analysis_infer_all(analysis);
-    if (e.status == DX_OK)
-        dx_visit_ops(analysis->graph->top, collect, &e);
+        dx_visit_ops(dx_graph_of(analysis)->top, collect, &e);
     return e;
 }
 
@@ -32,7 +30,7 @@ dx_status dx_end_edit(dx_editor *e)
 {
     if (!e->analysis)
         return e->status;
-    bool is_onnx = e->analysis->graph->opsets.count;
+    bool is_onnx = dx_graph_of(e->analysis)->opsets.count;
     for (uint32_t i = 0; i < e->made.count && e->status == DX_OK && !is_onnx; i++) {
         dx_value *value = e->made.items[i];
         value->type = value->type ? value->type : dx_pir_inferred_type(value);
@@ -40,8 +38,7 @@ dx_status dx_end_edit(dx_editor *e)
     }
     free(e->ops.items);
     free(e->made.items);
-    e->analysis->allows_empty_inputs = e->allowed_empty_inputs;
-    e->analysis->graph->revision++;
+    dx_set_premises(e->analysis, e->premises);
     return e->status == DX_OK ? dx_memory_status(e->ctx) : e->status;
 }
 

@@ -35,7 +35,7 @@ typedef struct dx_editor {
     DX_VEC(dx_op *) ops; /* All that the graph had, inner ones first. */
     dx_op *op;           /* New ones go before it. */
     DX_VEC(dx_value *) made;
-    bool allowed_empty_inputs;
+    dx_premises premises; /* The caller's. */
     dx_status status;
 } dx_editor;
 

@@ -21,17 +21,9 @@ enum {
     MAX_COST = 64 /* Counted, of the ops behind one shape. */
 };
 
-const dx_shape *dx_shape_so_far(const dx_folder *f, const dx_value *value)
-{
-    if (!value || value->id >= f->analysis->values.count)
-        return NULL;
-    const dx_value_state *state = &f->analysis->values.items[value->id];
-    return state->first ? state->first : state->memo;
-}
-
 dx_dims dx_dims_so_far(const dx_folder *f, const dx_value *value)
 {
-    const dx_shape *shape = dx_shape_so_far(f, value);
+    const dx_shape *shape = dx_first_shape(f->analysis, value);
     dx_dims dims = shape ? dx_dims_of(shape) : DX_SCALAR;
     for (int i = 0; i < dims.rank; i++)
         dims.at[i] = dx_simplify(f->env, dims.at[i]);
@@ -53,8 +45,8 @@ static void offer_sizes(dx_folder *f, dx_value *tensor)
 {
     /* An assignment can change its dims. */
     dx_dims dims = tensor->is_overwritten ? DX_SCALAR : dx_dims_so_far(f, tensor);
-    for (int axis = 0; axis < dims.rank && dx_shape_so_far(f, tensor)->presence == DX_PRESENT;
-         axis++) {
+    for (int axis = 0;
+         axis < dims.rank && dx_first_shape(f->analysis, tensor)->presence == DX_PRESENT; axis++) {
         dx_name *entry = dx_is_small(dims.at[axis]) ? NULL : source_entry(f, dims.at[axis]);
         if (entry && !entry->meaning)
             entry->meaning =
@@ -132,7 +124,8 @@ static bool only_resizes(dx_folder *f, const dx_op *op)
 
 static bool keeps_shape(const dx_folder *f, const dx_op *op)
 {
-    const dx_shape *x = dx_shape_so_far(f, op->operands[0]), *y = dx_shape_so_far(f, op->results);
+    const dx_shape *x = dx_first_shape(f->analysis, op->operands[0]),
+                   *y = dx_first_shape(f->analysis, op->results);
     if (!x || !y || !dx_is_ranked(x) || x->rank != y->rank || x->dtype != y->dtype || !x->dtype)
         return false;
     dx_dims before = dx_dims_so_far(f, op->operands[0]), after = dx_dims_so_far(f, op->results);
@@ -142,23 +135,12 @@ static bool keeps_shape(const dx_folder *f, const dx_op *op)
     return true;
 }
 
-static void learn_until(dx_folder *f, uint32_t journal_length)
-{
-    for (; f->journal_length < journal_length; f->journal_length++) {
-        dx_expr e = f->analysis->journal.items[f->journal_length].e;
-        if (dx_kind(f->env, e) == DX_EXPR_SYMBOL)
-            dx_introduce(f->env, e);
-        else
-            (void)dx_assume(f->env, e);
-    }
-}
-
 static void fold_op(dx_folder *f, dx_op *op)
 {
     f->op = op;
     bool checks = f->marks[op->id] & CHECKS;
     if (!checks) /* Its facts, if any, are assumptions, which are kept. */
-        learn_until(f, f->analysis->runs.items[op->id].journal_length);
+        dx_replay_facts(f->analysis, op, f->env, &f->learned);
     /* Two equal values do not stay equal if one is overwritten. */
     bool may_go = !checks && op->result_count && !dx_is_graph_output(op->results) &&
                   !op->results->is_overwritten;
@@ -170,7 +152,7 @@ static void fold_op(dx_folder *f, dx_op *op)
         dx_redirect_uses(op->results, op->operands[0], true);
     } else {
         f->dialect->simplify_op(f, checks);
-        learn_until(f, f->analysis->runs.items[op->id].journal_length);
+        dx_replay_facts(f->analysis, op, f->env, &f->learned);
         for (uint32_t i = 0; i < op->result_count; i++)
             offer_sizes(f, &op->results[i]);
     }
@@ -179,7 +161,8 @@ static void fold_op(dx_folder *f, dx_op *op)
 /* A list counts if it only leads to shapes, so its users must have their marks. */
 static bool computes_shape(dx_folder *f, const dx_op *op)
 {
-    const dx_shape *result = op->result_count == 1 ? dx_shape_so_far(f, op->results) : NULL;
+    const dx_shape *result =
+        op->result_count == 1 ? dx_first_shape(f->analysis, op->results) : NULL;
     return result && !op->results->is_overwritten &&
            (result->elements ||
             (strcmp(op->def->type, "builtin.combine") == 0 && !feeds_tensor_op(f, op->results)));
@@ -188,13 +171,13 @@ static bool computes_shape(dx_folder *f, const dx_op *op)
 static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
 {
     dx_analysis *analysis = f->analysis;
-    for (uint32_t i = 0; i < analysis->guards.count; i++) {
-        dx_guard guard = analysis->guards.items[i];
-        const dx_op *op = analysis->journal.items[guard.position].op;
-        if (op && guard.kind == DX_GUARD_REQUIRED && live[op->id])
+    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++) {
+        const dx_guard *guard = &dx_guards_of(analysis).items[i];
+        const dx_op *op = dx_guard_owner(analysis, guard);
+        if (op && guard->kind == DX_GUARD_REQUIRED && live[op->id])
             f->marks[op->id] |= CHECKS;
-        else if (op && guard.kind == DX_GUARD_ASSUMED && dx_is_closed(analysis, guard.condition))
-            (void)dx_vec_push(analysis->ctx, analysis->kept_guards, guard);
+        else if (op && guard->kind == DX_GUARD_ASSUMED && dx_is_closed(analysis, guard->condition))
+            dx_keep_guard(analysis, guard);
     }
     for (uint32_t i = order.count; i-- > 0;) {
         const dx_op *op = order.items[i];
@@ -205,20 +188,17 @@ static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
 
 static void fold_in_order(dx_folder *f, dx_op_list order)
 {
-    const dx_block *top = f->analysis->graph->top;
-    uint32_t given = 0;
-    while (given < f->analysis->journal.count && !f->analysis->journal.items[given].op)
-        given++;
-    learn_until(f, given);
+    const dx_block *top = dx_graph_of(f->analysis)->top;
+    dx_replay_facts(f->analysis, NULL, f->env, &f->learned);
     for (uint32_t i = 0; i < top->inputs.count; i++)
         offer_sizes(f, top->inputs.items[i]);
-    for (uint32_t i = 0; i < order.count && !f->analysis->ctx->out_of_memory; i++)
+    for (uint32_t i = 0; i < order.count && !dx_analysis_context(f->analysis)->out_of_memory; i++)
         fold_op(f, (dx_op *)order.items[i]);
 }
 
 static uint8_t *live_ops(dx_folder *f)
 {
-    uint8_t *live = dx_arena_zeroed(&f->arena, f->analysis->graph->op_count);
+    uint8_t *live = dx_arena_zeroed(&f->arena, dx_graph_of(f->analysis)->op_count);
     for (uint32_t i = 0; live && i < f->op_count; i++)
         live[i] = f->marks[i] & CHECKS;
     if (live)
@@ -229,9 +209,9 @@ static uint8_t *live_ops(dx_folder *f)
 static void fold_ops(dx_folder *f)
 {
     dx_analysis *analysis = f->analysis;
-    f->op_count = analysis->graph->op_count;
+    f->op_count = dx_graph_of(analysis)->op_count;
     f->marks = dx_arena_zeroed(&f->arena, f->op_count);
-    f->env = dx_env_new(analysis->ctx);
+    f->env = dx_env_new(dx_analysis_context(analysis));
     dx_op_list order = dx_schedule(analysis, false);
     uint8_t *live = f->marks && f->env ? live_ops(f) : NULL;
     if (live) {
@@ -239,9 +219,9 @@ static void fold_ops(dx_folder *f)
         fold_in_order(f, order);
         live = live_ops(f);
     }
-    if (live && !analysis->ctx->out_of_memory)
+    if (live && !dx_analysis_context(analysis)->out_of_memory)
         dx_erase_dead_ops(analysis, live);
-    analysis->graph->revision++;
+    dx_outdate_graph(dx_graph_of(analysis));
     free(order.items);
     dx_env_free(f->env);
 }
@@ -249,15 +229,7 @@ static void fold_ops(dx_folder *f)
 /* The folded graph rests on the sizes that the facts fix, so its inputs must say them. */
 static void fix_inputs(dx_analysis *analysis)
 {
-    const dx_block *top = analysis->graph->top;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < analysis->stated_facts.count; i++) {
-        dx_stated_fact fact = analysis->stated_facts.items[i];
-        dx_expr symbol = DX_NO_EXPR;
-        if (dx_expr_symbols(analysis->ctx, fact.condition, &symbol, 1) != 1 ||
-            !dx_is_small(dx_simplify(analysis->env, symbol)))
-            analysis->stated_facts.items[kept++] = fact;
-    }
+    const dx_block *top = dx_graph_of(analysis)->top;
     for (uint32_t i = 0; i < top->inputs.count; i++) {
         dx_value *input = top->inputs.items[i];
         dx_dims dims = dx_dims_of(dx_current_shape(analysis, input));
@@ -269,8 +241,7 @@ static void fix_inputs(dx_analysis *analysis)
         if (changes)
             (void)dx_value_set_type(input, input->type->dtype, dims.rank, dims.at);
     }
-    analysis->stated_facts.count = kept;
-    analysis->graph->revision++;
+    dx_retract_fixed_sizes(analysis);
 }
 
 static const dx_fold_dialect *dialect_of(const dx_graph *graph)
@@ -285,14 +256,12 @@ dx_status dx_pass_fold(dx_analysis *analysis)
 {
     if (!analysis)
         return DX_ERROR_ARGUMENT;
-    bool allowed_empty = analysis->allows_empty_inputs;
-    dx_status status = dx_analysis_allow_empty_inputs(analysis, true);
-    if (status != DX_OK)
-        return status;
+    dx_premises premises = dx_set_premises(analysis, DX_REWRITING);
     dx_folder f = {.analysis = analysis,
-                   .dialect = dialect_of(analysis->graph),
-                   .arena = {.ctx = analysis->ctx}};
-    if ((status = dx_analysis_infer_all(analysis)) == DX_OK)
+                   .dialect = dialect_of(dx_graph_of(analysis)),
+                   .arena = {.ctx = dx_analysis_context(analysis)}};
+    dx_status status = dx_analysis_infer_all(analysis);
+    if (status == DX_OK)
         fix_inputs(analysis);
     while (status == DX_OK && (status = dx_analysis_infer_all(analysis)) == DX_OK &&
            dx_inline_branches(&f))
@@ -305,8 +274,7 @@ dx_status dx_pass_fold(dx_analysis *analysis)
     dx_arena_free(&f.arena);
     if (status == DX_OK && f.dialect->declare_types &&
         (status = dx_analysis_infer_all(analysis)) == DX_OK)
-        f.dialect->declare_types(analysis->graph);
-    analysis->allows_empty_inputs = allowed_empty;
-    analysis->graph->revision++;
-    return status == DX_OK ? dx_memory_status(analysis->ctx) : status;
+        f.dialect->declare_types(dx_graph_of(analysis));
+    dx_set_premises(analysis, premises);
+    return status == DX_OK ? dx_memory_status(dx_analysis_context(analysis)) : status;
 }

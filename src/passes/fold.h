@@ -66,11 +66,10 @@ struct dx_folder {
     dx_arena arena;
     dx_names tensors, sources, parts; /* These map bytes to what has been seen or made already. */
     uint8_t *marks;                   /* By op. */
-    uint32_t op_count, journal_length;
+    uint32_t op_count, learned;
 };
 
-/* Under the folder's facts; NULL for a value that folding has made. */
-const dx_shape *dx_shape_so_far(const dx_folder *f, const dx_value *value);
+/* Under the folder's facts. */
 dx_dims dx_dims_so_far(const dx_folder *f, const dx_value *value);
 
 /* The earliest, or NULL. */

@@ -4,8 +4,8 @@
 /* True also if the condition is known only because the other branch could not run. */
 static bool decides_for_itself(const dx_analysis *analysis, const dx_op *op)
 {
-    for (uint32_t i = 0; i < analysis->guards.count; i++)
-        if (analysis->guards.items[i].op == op)
+    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++)
+        if (dx_guards_of(analysis).items[i].op == op)
             return true;
     return false;
 }
@@ -30,10 +30,12 @@ static void inline_branch(dx_folder *f, dx_op *op, dx_block *branch)
     dx_block *top = op->block;
     f->op = op;
     for (uint32_t i = 0; i < branch->constants.count; i++)
-        if (dx_vec_push(f->analysis->ctx, top->constants, branch->constants.items[i]))
+        if (dx_vec_push(dx_analysis_context(f->analysis), top->constants,
+                        branch->constants.items[i]))
             branch->constants.items[i]->block = top;
     branch->constants.count = 0;
-    for (uint32_t left = branch->ops.count; left > 0 && !f->analysis->ctx->out_of_memory; left--)
+    for (uint32_t left = branch->ops.count;
+         left > 0 && !dx_analysis_context(f->analysis)->out_of_memory; left--)
         dx_move_op(branch->ops.items[0], top, op);
     for (uint32_t i = 0; i < op->result_count; i++) {
         dx_value *result = &op->results[i], *value = branch->outputs.items[i];
@@ -45,18 +47,18 @@ static void inline_branch(dx_folder *f, dx_op *op, dx_block *branch)
             dx_redirect_uses(result, value, true);
     }
     (void)dx_op_erase(op);
-    top->graph->revision++;
+    dx_outdate_graph(top->graph);
 }
 
 bool dx_inline_branches(dx_folder *f)
 {
-    const dx_block *top = f->analysis->graph->top;
+    const dx_block *top = dx_graph_of(f->analysis)->top;
     DX_VEC(dx_block *) certain = {0};
     for (uint32_t i = 0; i < top->ops.count; i++) {
         dx_block *branch =
             top->ops.items[i]->has_blocks ? certain_branch(f, top->ops.items[i]) : NULL;
         if (branch)
-            (void)dx_vec_push(f->analysis->ctx, certain, branch);
+            (void)dx_vec_push(dx_analysis_context(f->analysis), certain, branch);
     }
     for (uint32_t i = 0; i < certain.count; i++)
         inline_branch(f, certain.items[i]->parent, certain.items[i]);

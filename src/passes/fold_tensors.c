@@ -4,7 +4,7 @@
 
 bool dx_read_known(const dx_folder *f, const dx_value *value, dx_known_tensor *tensor)
 {
-    const dx_shape *shape = dx_shape_so_far(f, value);
+    const dx_shape *shape = dx_first_shape(f->analysis, value);
     if (!shape || !shape->elements || shape->presence != DX_PRESENT ||
         (dx_dtype_is_float(shape->dtype) && shape->dtype != DX_FLOAT32))
         return false;

@@ -109,7 +109,7 @@ static void note_reads(const planner *p, const dx_op *op, uint32_t position)
 /* A host's graph, or a text with a last cf.yield, has outputs that no op names. */
 static void note_unnamed_outputs(const planner *p)
 {
-    const dx_block *top = p->e.analysis->graph->top;
+    const dx_block *top = dx_graph_of(p->e.analysis)->top;
     for (uint32_t i = 0; i < top->outputs.count; i++) {
         dx_value *output = top->outputs.items[i];
         int unnamed = 0;
@@ -158,7 +158,7 @@ static bool may_overwrite(const planner *p, const dx_op *op, uint32_t position)
 static void rewrite(planner *p)
 {
     dx_editor *e = &p->e;
-    for (uint32_t i = 0; i < e->analysis->graph->value_count; i++)
+    for (uint32_t i = 0; i < dx_graph_of(e->analysis)->value_count; i++)
         p->buffers[i] = (buffer){.parent = i, .depth = DX_MAX_NESTING};
     for (uint32_t i = 0; i < e->ops.count; i++)
         note_reads(p, e->ops.items[i], i + 1);
@@ -202,8 +202,8 @@ dx_status dx_pass_inplace(dx_analysis *analysis, const char *const *no_need_buff
             p.e.status = dx_fail(p.e.ctx, DX_ERROR_ARGUMENT, "the program has no output '%.200s'",
                                  no_need_buffer[i] ? no_need_buffer[i] : "");
     if (p.e.status == DX_OK)
-        p.buffers =
-            dx_alloc_zeroed(p.e.ctx, (size_t)analysis->graph->value_count + 1, sizeof *p.buffers);
+        p.buffers = dx_alloc_zeroed(p.e.ctx, (size_t)dx_graph_of(analysis)->value_count + 1,
+                                    sizeof *p.buffers);
     if (p.buffers)
         rewrite(&p);
     free(p.buffers);

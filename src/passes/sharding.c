@@ -29,20 +29,21 @@ dx_sharding *dx_sharding_new(dx_analysis *analysis, const int64_t *mesh, size_t 
     for (size_t i = 0; is_mesh && i < mesh_rank; i++)
         is_mesh = mesh[i] >= 1;
     if (!is_mesh)
-        dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "a mesh needs axes of size 1 or more");
-    dx_sharding *s = is_mesh ? dx_alloc_zeroed(analysis->ctx, 1, sizeof *s) : NULL;
+        dx_fail(dx_analysis_context(analysis), DX_ERROR_ARGUMENT,
+                "a mesh needs axes of size 1 or more");
+    dx_sharding *s = is_mesh ? dx_alloc_zeroed(dx_analysis_context(analysis), 1, sizeof *s) : NULL;
     if (!s)
         return NULL;
     *s = (dx_sharding){.analysis = analysis,
-                       .arena.ctx = analysis->ctx,
+                       .arena.ctx = dx_analysis_context(analysis),
                        .mesh_rank = mesh_rank,
-                       .value_count = analysis->graph->value_count,
-                       .op_count = analysis->graph->op_count};
+                       .value_count = dx_graph_of(analysis)->value_count,
+                       .op_count = dx_graph_of(analysis)->op_count};
     s->mesh = dx_arena_copy(&s->arena, mesh, mesh_rank * sizeof *mesh);
     s->stated = dx_arena_zeroed(&s->arena, s->value_count * sizeof(int *));
     s->found = dx_arena_zeroed(&s->arena, s->value_count * sizeof(int *));
     s->placements = dx_arena_zeroed(&s->arena, s->op_count * sizeof *s->placements);
-    if (!analysis->ctx->out_of_memory)
+    if (!dx_analysis_context(analysis)->out_of_memory)
         return s;
     dx_sharding_free(s);
     return NULL;
@@ -59,7 +60,8 @@ void dx_sharding_free(dx_sharding *sharding)
 
 static bool knows(const dx_sharding *s, const dx_value *value)
 {
-    return s && value && value->block->graph == s->analysis->graph && value->id < s->value_count;
+    return s && value && value->block->graph == dx_graph_of(s->analysis) &&
+           value->id < s->value_count;
 }
 
 dx_status dx_sharding_set(dx_sharding *sharding, const dx_value *value, const int *mapping,
@@ -67,7 +69,7 @@ dx_status dx_sharding_set(dx_sharding *sharding, const dx_value *value, const in
 {
     if (!sharding)
         return DX_ERROR_ARGUMENT;
-    dx_context *ctx = sharding->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(sharding->analysis);
     if (!knows(sharding, value) || (rank && !mapping))
         return dx_fail(ctx, DX_ERROR_ARGUMENT, "a mapping needs a value of the graph, and entries");
     const dx_shape *shape = dx_analysis_get(sharding->analysis, value);
@@ -118,7 +120,7 @@ static bool holds(const dx_sharding *s, dx_expr condition)
 
 static bool splits_alike(const dx_sharding *s, dx_expr a, dx_expr b, int mesh_axis)
 {
-    dx_context *ctx = s->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(s->analysis);
     dx_expr devices = dx_expr_integer(ctx, s->mesh[mesh_axis]);
     return holds(s, dx_expr_equal(ctx, a, b)) ||
            (holds(s, dx_expr_equal(ctx, dx_expr_mod(ctx, a, devices), DX_ZERO)) &&
@@ -191,7 +193,7 @@ static void place(dx_sharding *s, const dx_op *op, const int *x, const int *othe
 
 static void refuse_to_reshard(dx_sharding *s, const dx_op *op, int axis)
 {
-    dx_text label = {.ctx = s->analysis->ctx};
+    dx_text label = {.ctx = dx_analysis_context(s->analysis)};
     dx_put_op_label_and_type(&label, op);
     s->status = dx_fail(label.ctx, DX_ERROR_CONTRADICTION,
                         "%.400s would have to reshard x: its gradient's shape cannot be split like "
@@ -235,7 +237,7 @@ static void collect_view(void *sharding, dx_op *op)
     dx_view_op view = dx_as_view(op);
     if (view.family && rank_of(s, op->results) >= 0 &&
         rank_of(s, op->operands[view.is_gradient]) >= 0)
-        (void)dx_vec_push(s->analysis->ctx, s->views, op);
+        (void)dx_vec_push(dx_analysis_context(s->analysis), s->views, op);
 }
 
 /* Returns whether it placed any op. */
@@ -257,7 +259,7 @@ dx_status dx_pass_sharding(dx_sharding *sharding)
     dx_sharding *s = sharding;
     if (!s)
         return DX_ERROR_ARGUMENT;
-    const dx_graph *graph = s->analysis->graph;
+    const dx_graph *graph = dx_graph_of(s->analysis);
     if (graph->value_count != s->value_count || graph->op_count != s->op_count)
         return dx_fail(graph->ctx, DX_ERROR_ARGUMENT,
                        "the graph has changed since dx_sharding_new");

@@ -54,7 +54,7 @@ static bool make_plan(dx_analysis *analysis, dx_op *op, plan *p)
         p->sizes[i] = dx_is_small(y->dims[i]) ? dx_small_value(y->dims[i]) : -1;
         p->dynamic_count += p->sizes[i] < 0;
         p->has_zero |= p->sizes[i] == 0;
-        p->may_be_empty |= !dx_at_least(analysis->env, y->dims[i], 1);
+        p->may_be_empty |= !dx_at_least(dx_env_of(analysis), y->dims[i], 1);
     }
     return !p->view.is_onnx ||
            op->version >= (needs_literal_zeros(p) ? ONNX_ALLOW_ZERO : ONNX_SHAPE_OPERAND);

@@ -30,9 +30,9 @@ typedef struct reducer {
 
 dx_env *dx_given_env(const dx_analysis *analysis)
 {
-    dx_env *env = dx_env_new(analysis->ctx);
-    for (uint32_t i = 0; env && i < analysis->guards.count; i++) {
-        const dx_guard *guard = &analysis->guards.items[i];
+    dx_env *env = dx_env_new(dx_analysis_context(analysis));
+    for (uint32_t i = 0; env && i < dx_guards_of(analysis).count; i++) {
+        const dx_guard *guard = &dx_guards_of(analysis).items[i];
         if (guard->kind == DX_GUARD_DEFAULT || guard->kind == DX_GUARD_STATED)
             (void)dx_assume(env, guard->condition);
     }
@@ -52,11 +52,11 @@ static void add_symbol(void *user, dx_expr symbol)
 static void collect_guards(reducer *c, dx_guard_kind kind)
 {
     dx_analysis *analysis = c->analysis;
-    for (uint32_t i = 0; i < analysis->guards.count; i++) {
-        dx_guard guard = analysis->guards.items[i];
+    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++) {
+        dx_guard guard = dx_guards_of(analysis).items[i];
         if (guard.kind == kind && dx_is_closed(analysis, guard.condition) &&
-            dx_vec_push(analysis->ctx, c->guards, guard))
-            dx_visit_symbols(analysis->env, guard.condition, add_symbol, c);
+            dx_vec_push(dx_analysis_context(analysis), c->guards, guard))
+            dx_visit_symbols(dx_env_of(analysis), guard.condition, add_symbol, c);
     }
 }
 
@@ -87,7 +87,7 @@ static void solve(reducer *c, dx_env *env)
         (void)dx_assume(env, guard.condition);
         for (solution *s = c->solutions; s < c->solutions + c->solution_count; s++) {
             dx_expr conditions[ASPECTS] = {0};
-            read_aspects(env, dx_root_env(c->analysis->ctx), s->symbol, conditions);
+            read_aspects(env, dx_root_env(dx_analysis_context(c->analysis)), s->symbol, conditions);
             for (int a = 0; a < ASPECTS; a++) {
                 guard.condition = conditions[a];
                 if (s->clauses[a].condition != conditions[a])
@@ -99,7 +99,7 @@ static void solve(reducer *c, dx_env *env)
 
 static void list_if_new(reducer *c, dx_env *env, dx_guard clause, bool simplify)
 {
-    dx_context *ctx = c->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(c->analysis);
     if (clause.condition && dx_expr_get_kind(ctx, clause.condition) == DX_EXPR_AND) {
         dx_expr all = clause.condition;
         for (size_t i = 0; i < dx_expr_operand_count(ctx, all); i++) {

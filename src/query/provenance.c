@@ -13,7 +13,7 @@ typedef struct sources {
 
 static const dx_shape *memo_of(const dx_analysis *analysis, const dx_value *value)
 {
-    const dx_shape *memo = value ? analysis->values.items[value->id].memo : NULL;
+    const dx_shape *memo = dx_stored_shape(analysis, value);
     return memo ? memo : &dx_absent_shape;
 }
 
@@ -27,8 +27,8 @@ static dx_expr entry_of(const dx_shape *shape, dx_place place)
 
 dx_expr dx_first_at(const dx_analysis *analysis, dx_place place)
 {
-    const dx_shape *first = analysis->values.items[place.value->id].first;
-    return entry_of(first ? first : memo_of(analysis, place.value), place);
+    const dx_shape *first = dx_first_shape(analysis, place.value);
+    return entry_of(first ? first : &dx_absent_shape, place);
 }
 
 static bool is_float(const dx_analysis *analysis, dx_place place)
@@ -40,7 +40,7 @@ static dx_expr normalised(dx_analysis *analysis, const dx_shape *shape, dx_place
 {
     dx_expr e = entry_of(shape, place);
     /* Equal floats have different handles, so only whether one is known can be compared. */
-    return is_float(analysis, place) ? (e ? DX_TRUE : e) : dx_simplify(analysis->env, e);
+    return is_float(analysis, place) ? (e ? DX_TRUE : e) : dx_simplify(dx_env_of(analysis), e);
 }
 
 static dx_expr now_at(dx_analysis *analysis, dx_place place)
@@ -71,36 +71,34 @@ dx_place dx_find_operand_place(dx_analysis *analysis, const dx_op *op, dx_expr e
 {
     dx_place place = {0};
     for (uint32_t operand = 0; e && next_operand_place(analysis, op, &operand, &place);)
-        if (!is_float(analysis, place) && now_at(analysis, place) == dx_simplify(analysis->env, e))
+        if (!is_float(analysis, place) &&
+            now_at(analysis, place) == dx_simplify(dx_env_of(analysis), e))
             return place;
     return (dx_place){0};
 }
 
-static dx_expr infer_again(dx_analysis *analysis, dx_place place)
+static dx_expr answer_in(dx_analysis *analysis, const dx_shape *results, dx_place place)
 {
-    const dx_op *op = place.value->op;
-    const dx_shape *results = dx_dry_run_rule(analysis, op, NULL);
-    return results ? normalised(analysis, &results[place.value - op->results], place) : DX_NO_EXPR;
+    return results ? normalised(analysis, &results[place.value - place.value->op->results], place)
+                   : DX_NO_EXPR;
 }
 
 static dx_expr infer_without(dx_analysis *analysis, dx_place place, dx_place hidden)
 {
-    const dx_shape **memo = &analysis->values.items[hidden.value->id].memo, *whole = *memo;
+    const dx_shape *whole = dx_stored_shape(analysis, hidden.value);
     if (!whole || whole->kind != DX_SHAPE_TENSOR)
         return DX_NO_EXPR;
     dx_shape *partial = dx_copy_shape(analysis, whole);
     size_t size =
         (size_t)(hidden.is_element ? whole->element_count : whole->rank) * sizeof(dx_expr);
-    dx_expr *list =
-        dx_arena_copy(&analysis->arena, hidden.is_element ? whole->elements : whole->dims, size);
+    dx_expr *list = dx_arena_copy(dx_arena_of(analysis),
+                                  hidden.is_element ? whole->elements : whole->dims, size);
     if (!partial || !list)
         return DX_NO_EXPR;
     list[hidden.index] = DX_NO_EXPR;
     *(hidden.is_element ? &partial->elements : &partial->dims) = list;
-    *memo = partial;
-    dx_expr answer = infer_again(analysis, place);
-    *memo = whole;
-    return answer;
+    return answer_in(analysis, dx_dry_run_with(analysis, place.value->op, hidden.value, partial),
+                     place);
 }
 
 static bool is_own_symbol(const dx_analysis *analysis, dx_place place)
@@ -132,7 +130,7 @@ static bool may_be_source(const dx_analysis *analysis, dx_place place)
 static sources sources_of(dx_analysis *analysis, dx_place place)
 {
     const dx_op *op = place.value->op;
-    if (!op || analysis->values.items[place.value->id].stated)
+    if (!op || dx_stated_shape(analysis, place.value))
         return (sources){.is_loss = !op && place.index == DX_THE_RANK};
     if (!dx_has_rule(analysis, op))
         return (sources){.is_loss = true};
@@ -146,7 +144,9 @@ static sources sources_of(dx_analysis *analysis, dx_place place)
     sources found = {0};
     dx_place source = {0},
              same = is_float(analysis, place) ? source : dx_find_operand_place(analysis, op, e);
-    dx_expr answer = op->has_blocks ? DX_NO_EXPR : infer_again(analysis, place);
+    dx_expr answer = op->has_blocks
+                         ? DX_NO_EXPR
+                         : answer_in(analysis, dx_dry_run_rule(analysis, op, NULL), place);
     for (uint32_t operand = 0; answer && next_operand_place(analysis, op, &operand, &source);) {
         if (!may_be_source(analysis, source) || infer_without(analysis, place, source) == answer)
             continue;
@@ -168,7 +168,7 @@ static bool is_constant(const dx_analysis *analysis, dx_place place)
     dx_expr e = dx_first_at(analysis, place);
     if (e && is_float(analysis, place))
         return dx_real_at(analysis, e).kind == DX_REAL_CONSTANT;
-    return dx_expr_get_kind(analysis->ctx, e) == DX_EXPR_INTEGER;
+    return dx_expr_get_kind(dx_analysis_context(analysis), e) == DX_EXPR_INTEGER;
 }
 
 static bool has_step(const dx_chain *chain, dx_place place)
@@ -186,7 +186,7 @@ void dx_trace(dx_analysis *analysis, dx_place place, dx_chain *chain)
 {
     dx_step step = {.place = place};
     sources from = sources_of(analysis, place);
-    for (; from.is_copy && !analysis->ctx->out_of_memory; step.carried++) {
+    for (; from.is_copy && !dx_analysis_context(analysis)->out_of_memory; step.carried++) {
         step.place = from.at[0];
         from = sources_of(analysis, step.place);
     }

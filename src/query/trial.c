@@ -17,7 +17,7 @@ void dx_end_trial(dx_trial *trial)
 
 static dx_status infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count)
 {
-    dx_context *ctx = analysis->ctx;
+    dx_context *ctx = dx_analysis_context(analysis);
     for (size_t i = 0; i < count; i++) {
         dx_sizes s = sizes[i];
         if (!dx_check_expr(ctx, s.dim))
@@ -37,13 +37,14 @@ dx_status dx_start_trial_at(dx_analysis *analysis, const dx_sizes *sizes, size_t
     dx_status status = infer_for_sizes(analysis, sizes, count);
     *trial = dx_start_trial(analysis);
     for (size_t i = 0; i < count; i++)
-        (void)dx_vec_push(analysis->ctx, trial->pins, (dx_pin){sizes[i].dim, sizes[i].opt});
-    return status == DX_OK ? dx_memory_status(analysis->ctx) : status;
+        (void)dx_vec_push(dx_analysis_context(analysis), trial->pins,
+                          (dx_pin){sizes[i].dim, sizes[i].opt});
+    return status == DX_OK ? dx_memory_status(dx_analysis_context(analysis)) : status;
 }
 
 dx_status dx_infer_pinned(const dx_trial *trial)
 {
-    dx_context *ctx = trial->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(trial->analysis);
     dx_status status = DX_OK;
     for (uint32_t i = 0; i < trial->pins.count && status == DX_OK; i++) {
         dx_pin pin = trial->pins.items[i];
@@ -56,7 +57,7 @@ dx_status dx_infer_pinned(const dx_trial *trial)
 /* These two leave their facts in the environment. */
 static dx_rejection assume_pins(dx_trial *trial)
 {
-    dx_env *env = trial->env, *root = dx_root_env(trial->analysis->ctx);
+    dx_env *env = trial->env, *root = dx_root_env(dx_analysis_context(trial->analysis));
     for (uint32_t i = 0; i < trial->pins.count; i++) {
         dx_pin pin = trial->pins.items[i];
         dx_expr size = dx_int(root, pin.size), pinned = dx_eq(root, pin.dim, size);
@@ -70,8 +71,8 @@ static dx_rejection assume_all(dx_trial *trial)
 {
     dx_env *env = trial->env;
     dx_rejection conflict = assume_pins(trial);
-    for (uint32_t i = 0; i < trial->analysis->guards.count && !conflict.rejected; i++) {
-        dx_guard guard = trial->analysis->guards.items[i];
+    for (uint32_t i = 0; i < dx_guards_of(trial->analysis).count && !conflict.rejected; i++) {
+        dx_guard guard = dx_guards_of(trial->analysis).items[i];
         /* Past an assumption that fails, shapes may be other than the later guards take them to be.
          */
         if (guard.kind == DX_GUARD_ASSUMED && dx_simplify(env, guard.condition) == DX_FALSE)
@@ -153,10 +154,12 @@ dx_neighbours dx_nearest_sizes(dx_trial *trial, uint32_t pin)
     dx_neighbours nearest = {DX_UNPINNED, DX_UNPINNED};
     for (uint32_t i = 0; i < trial->pins.count; i++)
         if (trial->pins.items[i].dim != own.dim && !fails_alone(trial, trial->pins.items[i]))
-            (void)dx_vec_push(trial->analysis->ctx, rest.pins, trial->pins.items[i]);
+            (void)dx_vec_push(dx_analysis_context(trial->analysis), rest.pins,
+                              trial->pins.items[i]);
     if (fails_alone(trial, own) && dx_try_pins(&rest).rejected)
         rest.pins.count = 0;
-    if (dx_vec_push(trial->analysis->ctx, rest.pins, own) && dx_try_pins(&rest).rejected) {
+    if (dx_vec_push(dx_analysis_context(trial->analysis), rest.pins, own) &&
+        dx_try_pins(&rest).rejected) {
         dx_pin *last = &rest.pins.items[rest.pins.count - 1];
         last->size = DX_UNPINNED;
         nearest.below = search(&rest, last, own.size - 1, -1);

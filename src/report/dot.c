@@ -81,8 +81,10 @@ static void draw_output(drawing *d, const dx_value *value)
 static bool start_drawing(drawing *d, dx_analysis *analysis)
 {
     *d = (drawing){.report = dx_start_report(analysis, 0)};
-    d->has_op = dx_alloc_zeroed(analysis->ctx, analysis->graph->op_count + 1U, 1);
-    d->has_value = dx_alloc_zeroed(analysis->ctx, analysis->graph->value_count + 1U, 1);
+    d->has_op =
+        dx_alloc_zeroed(dx_analysis_context(analysis), dx_graph_of(analysis)->op_count + 1U, 1);
+    d->has_value =
+        dx_alloc_zeroed(dx_analysis_context(analysis), dx_graph_of(analysis)->value_count + 1U, 1);
     dx_text_put(&d->report.out, "digraph {\n  node [shape=box, style=filled, fillcolor=aliceblue, "
                                 "fontname=Helvetica];\n  edge [fontname=Courier, fontsize=10];\n");
     return d->has_op && d->has_value;

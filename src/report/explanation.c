@@ -26,12 +26,12 @@ static void note_symbol(void *user, dx_expr symbol)
     x->mentioned = false;
     note_mention(x, symbol);
     if (!x->mentioned)
-        (void)dx_vec_push(x->report.analysis->ctx, x->symbols, symbol);
+        (void)dx_vec_push(dx_analysis_context(x->report.analysis), x->symbols, symbol);
 }
 
 static void put_expression(explainer *x, dx_text *out, dx_expr e)
 {
-    dx_env *env = x->report.analysis->env;
+    dx_env *env = dx_env_of(x->report.analysis);
     e = dx_present(env, e);
     dx_visit_symbols(env, e, note_symbol, x);
     dx_legend_print(&x->report.legend, out, e);
@@ -64,8 +64,7 @@ static void put_entry(explainer *x, dx_text *out, dx_place place)
     dx_expr e = dx_first_at(analysis, place);
     if (!e)
         dx_text_put(out, place.index == DX_THE_RANK ? "of unknown rank" : "unknown");
-    else if (place.is_element &&
-             dx_dtype_is_float(analysis->values.items[place.value->id].memo->dtype))
+    else if (place.is_element && dx_dtype_is_float(dx_stored_shape(analysis, place.value)->dtype))
         put_float(x, out, dx_real_at(analysis, e));
     else
         put_expression(x, out, e);
@@ -74,8 +73,8 @@ static void put_entry(explainer *x, dx_text *out, dx_place place)
 static const dx_tensor *lost_data(const dx_analysis *analysis, const dx_op *op)
 {
     for (uint32_t i = 0; i < op->operand_count; i++)
-        if (op->operands[i] && analysis->values.items[op->operands[i]->id].memo->lost)
-            return analysis->values.items[op->operands[i]->id].memo->lost;
+        if (op->operands[i] && dx_stored_shape(analysis, op->operands[i])->lost)
+            return dx_stored_shape(analysis, op->operands[i])->lost;
     return NULL;
 }
 
@@ -134,11 +133,12 @@ static void add_facts(explainer *x)
     const dx_analysis *analysis = x->report.analysis;
     const dx_guard *facts[MAX_FACTS];
     int count = 0;
-    for (uint32_t i = analysis->guards.count; i-- > 0 && count < MAX_FACTS;) {
+    for (uint32_t i = dx_guards_of(analysis).count; i-- > 0 && count < MAX_FACTS;) {
         x->mentioned = false;
-        dx_visit_symbols(analysis->env, analysis->guards.items[i].condition, note_mention, x);
-        if (x->mentioned && analysis->guards.items[i].kind != DX_GUARD_DEFAULT)
-            facts[count++] = &analysis->guards.items[i];
+        dx_visit_symbols(dx_env_of(analysis), dx_guards_of(analysis).items[i].condition,
+                         note_mention, x);
+        if (x->mentioned && dx_guards_of(analysis).items[i].kind != DX_GUARD_DEFAULT)
+            facts[count++] = &dx_guards_of(analysis).items[i];
     }
     while (count-- > 0)
         dx_add_guard_row(&x->report, &x->table, "given", facts[count]);
@@ -167,8 +167,8 @@ static void explain_value(explainer *x, const dx_value *value, int axis)
 static void explain_contradiction(explainer *x)
 {
     dx_analysis *analysis = x->report.analysis;
-    dx_guard unmet = analysis->unmet;
-    dx_text_format(&x->report.out, "%s\n", analysis->failure_message);
+    dx_guard unmet = dx_failure_of(analysis).unmet;
+    dx_text_format(&x->report.out, "%s\n", dx_failure_of(analysis).message);
     const dx_expr sides[] = {unmet.reason.a, unmet.reason.b};
     for (size_t i = 0; i < DX_COUNT(sides) && unmet.op; i++) {
         dx_place place = dx_find_operand_place(analysis, unmet.op, sides[i]);
@@ -183,26 +183,28 @@ static void explain_contradiction(explainer *x)
 static bool is_explicable(dx_analysis *analysis, const dx_value *value, int axis)
 {
     if (dx_analysis_infer_all(analysis) != DX_OK)
-        return analysis && analysis->failure == DX_ERROR_CONTRADICTION;
+        return analysis && dx_failure_of(analysis).status == DX_ERROR_CONTRADICTION;
     const dx_shape *shape = dx_analysis_get(analysis, value);
     if (shape && !value)
-        return !dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "the value to explain is missing");
+        return !dx_fail(dx_analysis_context(analysis), DX_ERROR_ARGUMENT,
+                        "the value to explain is missing");
     if (shape && axis != DX_ALL_AXES && shape->rank >= 0 &&
         (axis >= shape->rank || axis < -shape->rank))
-        return !dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "axis %d is out of range for rank %d",
-                        axis, shape->rank);
+        return !dx_fail(dx_analysis_context(analysis), DX_ERROR_ARGUMENT,
+                        "axis %d is out of range for rank %d", axis, shape->rank);
     return shape != NULL;
 }
 
 char *dx_report_explanation(dx_analysis *analysis, const dx_value *value, int axis)
 {
-    explainer *x =
-        is_explicable(analysis, value, axis) ? dx_alloc_zeroed(analysis->ctx, 1, sizeof *x) : NULL;
+    explainer *x = is_explicable(analysis, value, axis)
+                       ? dx_alloc_zeroed(dx_analysis_context(analysis), 1, sizeof *x)
+                       : NULL;
     if (!x)
         return NULL;
     x->report = dx_start_report(analysis, 0);
-    x->table.cells.ctx = analysis->ctx;
-    if (analysis->failure)
+    x->table.cells.ctx = dx_analysis_context(analysis);
+    if (dx_failure_of(analysis).status)
         explain_contradiction(x);
     else
         explain_value(x, value, axis);

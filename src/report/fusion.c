@@ -52,7 +52,7 @@ static void add_refusal(dx_table *table, dx_refusal refusal)
 
 static dx_expr total_saved(const dx_fusion *fusion)
 {
-    dx_env *env = fusion->analysis->env;
+    dx_env *env = dx_env_of(fusion->analysis);
     dx_expr saved = DX_ZERO;
     for (uint32_t i = 0; i < fusion->groups.count; i++)
         saved = dx_add(env, saved, fusion->groups.items[i]->bytes_saved);

@@ -25,7 +25,7 @@ static void add_loss(dx_report *report, json_t *losses, const dx_value *value)
 
 static void add_ops_and_losses(dx_report *report, json_t *root)
 {
-    const dx_block *top = report->analysis->graph->top;
+    const dx_block *top = dx_graph_of(report->analysis)->top;
     json_t *ops = json_array(), *losses = json_array();
     for (uint32_t i = 0; i < top->inputs.count; i++)
         add_loss(report, losses, top->inputs.items[i]);
@@ -74,15 +74,15 @@ static void add_size(void *user, dx_expr symbol)
 static void add_sizes(dx_report *report, json_t *root)
 {
     const dx_analysis *analysis = report->analysis;
-    const dx_block *top = analysis->graph->top;
+    const dx_block *top = dx_graph_of(analysis)->top;
     size_list sizes = {report, json_object()};
     for (uint32_t i = 0; i < top->inputs.count + report->values.count; i++) {
         const dx_shape *shape =
             i < top->inputs.count
-                ? analysis->values.items[top->inputs.items[i]->id].first
+                ? dx_first_shape(analysis, top->inputs.items[i])
                 : dx_shown_shape(report, report->values.items[i - top->inputs.count]);
         for (int axis = 0; axis < shape->rank; axis++)
-            dx_visit_symbols(analysis->env, shape->dims[axis], add_size, &sizes);
+            dx_visit_symbols(dx_env_of(analysis), shape->dims[axis], add_size, &sizes);
     }
     json_t *names = json_array();
     for (void *at = json_object_iter(sizes.names); at; at = json_object_iter_next(sizes.names, at))

@@ -41,7 +41,7 @@ const char *dx_json_key(dx_report *report, const dx_value *value)
 json_t *dx_json_expression(dx_report *report, dx_expr e)
 {
     int64_t value;
-    if (dx_int_value(report->analysis->env, e, &value))
+    if (dx_int_value(dx_env_of(report->analysis), e, &value))
         return json_integer(value);
     return e ? json_string_nocheck(dx_legend_spell(&report->legend, e)) : json_null();
 }
@@ -182,7 +182,7 @@ static int append_bytes(const char *bytes, size_t size, void *out)
 json_t *dx_json_graph(dx_report *report)
 {
     dx_analysis *analysis = report->analysis;
-    const dx_block *top = analysis->graph->top;
+    const dx_block *top = dx_graph_of(analysis)->top;
     json_t *values = json_object();
     json_t *root = json_object(), *warnings = json_array();
 
@@ -196,11 +196,12 @@ json_t *dx_json_graph(dx_report *report)
     dx_guard_list contract = dx_contract(analysis, DX_GUARD_REQUIRED);
     dx_json_set(report, root, "contract", describe_guards(report, contract.items, contract.count));
     free(contract.items);
-    dx_json_set(report, root, "guards",
-                describe_guards(report, analysis->guards.items, analysis->guards.count));
+    dx_json_set(
+        report, root, "guards",
+        describe_guards(report, dx_guards_of(analysis).items, dx_guards_of(analysis).count));
 
-    for (uint32_t i = 0; i < analysis->warnings.count; i++)
-        dx_json_append(report, warnings, dx_json_text(report, analysis->warnings.items[i]));
+    for (uint32_t i = 0; i < dx_analysis_warning_count(analysis); i++)
+        dx_json_append(report, warnings, dx_json_text(report, dx_analysis_warning(analysis, i)));
     dx_json_set(report, root, "symbols", dx_json_symbols(report, values));
     dx_json_set(report, root, "values", values);
     dx_json_set(report, root, "warnings", warnings);

@@ -55,7 +55,7 @@ static void add_numbers(dx_table *table, const dx_launcher *launcher, size_t num
 
 static dx_expr shown(const dx_report *report, dx_expr e)
 {
-    return dx_present(report->analysis->env, e);
+    return dx_present(dx_env_of(report->analysis), e);
 }
 
 static const char *spelled(dx_report *report, dx_expr e)
@@ -180,7 +180,7 @@ static void describe_program(dx_text *out, const dx_launcher *launcher)
                      "contents.\n");
     for (size_t i = 0; i < dx_program_parameter_count(launcher->program); i++) {
         dx_text_format(out, " *   %-5zu ", i);
-        dx_print(launcher->analysis->env, out, dx_program_parameter(launcher->program, i));
+        dx_print(dx_env_of(launcher->analysis), out, dx_program_parameter(launcher->program, i));
         dx_text_put(out, "\n");
     }
     dx_text_put(out, " *\n * Results: each group has, in this order,\n"
@@ -211,7 +211,7 @@ char *dx_report_launch_program(const dx_launcher *launcher, const char *name)
     char *code = dx_program_to_c(dx_launcher_program(launcher), name);
     if (!code)
         return NULL;
-    dx_text out = {.ctx = launcher->analysis->ctx};
+    dx_text out = {.ctx = dx_analysis_context(launcher->analysis)};
     describe_program(&out, launcher);
     dx_text_put(&out, code);
     dx_string_free(code);

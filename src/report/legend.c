@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #define HASH_NONFATAL_OOM 1
-#define uthash_nonfatal_oom(entry) dx_fail_memory(legend->analysis->ctx)
+#define uthash_nonfatal_oom(entry) dx_fail_memory(dx_analysis_context(legend->analysis))
 #include <uthash.h>
 
 enum {
@@ -21,7 +21,7 @@ typedef struct dx_spelling {
 
 dx_legend dx_legend_for(dx_analysis *analysis)
 {
-    return (dx_legend){.analysis = analysis, .arena = {.ctx = analysis->ctx}};
+    return (dx_legend){.analysis = analysis, .arena = {.ctx = dx_analysis_context(analysis)}};
 }
 
 void dx_legend_free(dx_legend *legend)
@@ -48,7 +48,7 @@ static spelling *spelling_of(dx_legend *legend, dx_expr e)
 static void list_symbol(void *user, dx_expr symbol)
 {
     dx_legend *legend = user;
-    dx_context *ctx = legend->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(legend->analysis);
     spelling *s = spelling_of(legend, symbol);
     if (s && !s->listed)
         s->listed = dx_vec_push(ctx, legend->entries,
@@ -58,7 +58,7 @@ static void list_symbol(void *user, dx_expr symbol)
 static const char *alias_of(void *user, dx_expr atom)
 {
     dx_legend *legend = user;
-    dx_env *env = legend->analysis->env;
+    dx_env *env = dx_env_of(legend->analysis);
     spelling *s = dx_size(env, atom) > MAX_SPELLED_OUT ? spelling_of(legend, atom) : NULL;
     if (!s || s->alias)
         return s ? s->alias : NULL;
@@ -68,7 +68,7 @@ static const char *alias_of(void *user, dx_expr atom)
     while (dx_find_symbol(env, name));
     s->alias = dx_arena_string(&legend->arena, name, strlen(name));
     if (s->alias)
-        (void)dx_vec_push(legend->analysis->ctx, legend->entries,
+        (void)dx_vec_push(dx_analysis_context(legend->analysis), legend->entries,
                           (dx_legend_entry){s->alias, atom, true});
     return s->alias;
 }
@@ -77,8 +77,8 @@ const char *dx_legend_spell(dx_legend *legend, dx_expr e)
 {
     spelling *s = spelling_of(legend, e);
     if (s && !s->text) {
-        dx_env *env = legend->analysis->env;
-        dx_text text = {.ctx = legend->analysis->ctx};
+        dx_env *env = dx_env_of(legend->analysis);
+        dx_text text = {.ctx = dx_analysis_context(legend->analysis)};
         dx_visit_symbols(env, e, list_symbol, legend);
         dx_print_with_aliases(env, &text, e, alias_of, legend);
         s->text = dx_arena_string(&legend->arena, dx_text_view(&text), text.bytes.count);
@@ -105,6 +105,6 @@ static const char *alias_within(void *user, dx_expr atom)
 
 void dx_legend_define(dx_legend *legend, dx_text *out, dx_legend_entry alias)
 {
-    dx_print_with_aliases(legend->analysis->env, out, alias.e, alias_within,
+    dx_print_with_aliases(dx_env_of(legend->analysis), out, alias.e, alias_within,
                           &(definition){legend, alias.e});
 }

@@ -10,7 +10,7 @@ static void add_bytes(dx_report *report, dx_table *table, const char *heading, d
     dx_text_put(out, bytes ? " bytes" : "");
     int64_t number = 0;
     size_t unit = 0;
-    dx_int_value(report->analysis->env, bytes, &number);
+    dx_int_value(dx_env_of(report->analysis), bytes, &number);
     for (; number >> 20 && unit + 1 < DX_COUNT(units); unit++)
         number >>= 10;
     if (number >> 10)

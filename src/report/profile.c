@@ -25,12 +25,12 @@ typedef struct profile {
 static const dx_shape *declared_shape(const profile *p, uint32_t input)
 {
     const dx_analysis *analysis = p->report.analysis;
-    return analysis->values.items[analysis->graph->top->inputs.items[input]->id].first;
+    return dx_first_shape(analysis, dx_graph_of(analysis)->top->inputs.items[input]);
 }
 
 static uint32_t input_count(const profile *p)
 {
-    return p->report.analysis->graph->top->inputs.count;
+    return dx_graph_of(p->report.analysis)->top->inputs.count;
 }
 
 static void add_free_pin(void *user, dx_expr symbol)
@@ -75,7 +75,7 @@ static bool visit_point(profile *p, int point)
 
 static bool is_dynamic(const profile *p, uint32_t input)
 {
-    const dx_type *type = p->report.analysis->graph->top->inputs.items[input]->type;
+    const dx_type *type = dx_graph_of(p->report.analysis)->top->inputs.items[input]->type;
     for (int i = 0; type && i < type->rank; i++)
         if (dx_expr_get_kind(p->report.ctx, type->dims[i]) != DX_EXPR_INTEGER)
             return true;
@@ -101,7 +101,7 @@ static void put_flag(profile *p, dx_text *out, int point)
     dx_text_format(out, "--%sShapes=", point_names[point]);
     const char *separator = "";
     for (uint32_t i = 0; i < input_count(p); i++) {
-        const dx_value *input = p->report.analysis->graph->top->inputs.items[i];
+        const dx_value *input = dx_graph_of(p->report.analysis)->top->inputs.items[i];
         const char *quote = strchr(input->name, ':') ? "'" : "";
         if (!is_dynamic(p, i))
             continue;
@@ -121,7 +121,7 @@ static void add_point(profile *p, int point)
     dx_report *report = &p->report;
     json_t *shapes = json_object();
     for (uint32_t i = 0; i < input_count(p); i++) {
-        const dx_value *input = report->analysis->graph->top->inputs.items[i];
+        const dx_value *input = dx_graph_of(report->analysis)->top->inputs.items[i];
         dx_dims dims = p->shapes.items[(uint32_t)point * input_count(p) + i];
         if (!dx_is_ranked(declared_shape(p, i)))
             continue;
@@ -134,7 +134,7 @@ static void add_point(profile *p, int point)
 static void add_input_row(profile *p, uint32_t input)
 {
     dx_put_value_label(dx_table_subject(&p->table, "inputs"),
-                       p->report.analysis->graph->top->inputs.items[input]);
+                       dx_graph_of(p->report.analysis)->top->inputs.items[input]);
     dx_text *out = dx_table_remark(&p->table);
     for (int point = 0; point < POINTS && dx_is_ranked(declared_shape(p, input)); point++) {
         dx_dims dims = p->shapes.items[(uint32_t)point * input_count(p) + input];
@@ -288,7 +288,7 @@ char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, size_t cou
 {
     if (!analysis)
         return NULL;
-    uint32_t stated = analysis->stated_facts.count;
+    uint32_t stated = dx_stated_fact_count(analysis);
 
     profile p = {.report = dx_start_report(analysis, flags),
 
@@ -301,7 +301,7 @@ char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, size_t cou
         add_free_pins(&p);
         for (int point = 0; point < POINTS && *runs; point++)
             *runs = visit_point(&p, point);
-        if (*runs && !analysis->ctx->out_of_memory)
+        if (*runs && !dx_analysis_context(analysis)->out_of_memory)
             write_profile(&p);
     }
     free(p.shapes.items);

@@ -10,7 +10,7 @@ const dx_shape *dx_shown_shape(dx_report *report, const dx_value *value)
 
 dx_report dx_start_report(dx_analysis *analysis, unsigned flags)
 {
-    dx_context *ctx = analysis->ctx;
+    dx_context *ctx = dx_analysis_context(analysis);
     return (dx_report){.analysis = analysis,
                        .ctx = ctx,
                        .legend = dx_legend_for(analysis),
@@ -52,7 +52,7 @@ static bool is_omitted(const dx_op *op, uint32_t index)
 void dx_show_whole_graph(dx_report *report)
 {
     report->whole_graph = true;
-    const dx_block *top = report->analysis->graph->top;
+    const dx_block *top = dx_graph_of(report->analysis)->top;
     for (uint32_t i = 0; i < top->ops.count; i++)
         for (uint32_t j = 0; j < top->ops.items[i]->result_count; j++)
             if (!is_omitted(top->ops.items[i], j) && !dx_declares_input(top->ops.items[i]))
@@ -79,7 +79,7 @@ char *dx_report_values(dx_analysis *analysis, const dx_value *const *values, siz
     dx_report report = dx_start_report(analysis, flags);
     for (size_t i = 0; i < count; i++)
         if (values[i])
-            (void)dx_vec_push(analysis->ctx, report.values, values[i]);
+            (void)dx_vec_push(dx_analysis_context(analysis), report.values, values[i]);
     return write_and_finish(&report);
 }
 

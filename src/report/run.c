@@ -75,7 +75,7 @@ char *dx_report_run(dx_launcher *launcher, unsigned flags, bool *agrees)
 {
     if (!launcher)
         return NULL;
-    dx_context *ctx = launcher->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(launcher->analysis);
     if (!launcher->device || !launcher->is_bound || !agrees) {
         dx_fail(ctx, DX_ERROR_ARGUMENT, "a run needs a device, bound sizes and a place to answer");
         return NULL;

@@ -106,7 +106,7 @@ char *dx_report_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count
 {
     if (!analysis)
         return NULL;
-    uint32_t stated = analysis->stated_facts.count;
+    uint32_t stated = dx_stated_fact_count(analysis);
     dx_trial trial;
     dx_status status = dx_start_trial_at(analysis, sizes, count, &trial);
     dx_report report = dx_start_report(analysis, flags);

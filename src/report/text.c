@@ -33,7 +33,7 @@ void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
 
 static void add_values(dx_report *report, dx_table *table)
 {
-    const dx_block *top = report->analysis->graph->top;
+    const dx_block *top = dx_graph_of(report->analysis)->top;
     for (uint32_t i = 0; i < top->inputs.count && report->whole_graph; i++)
         dx_add_value_row(report, table, "inputs", top->inputs.items[i]);
     for (uint32_t i = 0; i < report->values.count && (report->everything || !report->whole_graph);
@@ -62,8 +62,8 @@ static void add_guards(dx_report *report, dx_table *table, const char *heading, 
     dx_analysis *analysis = report->analysis;
     bool reduced = !report->everything && kind != DX_GUARD_STATED;
     dx_guard_list contract = reduced ? dx_contract(analysis, kind) : (dx_guard_list){0};
-    const dx_guard *guards = reduced ? contract.items : analysis->guards.items;
-    for (uint32_t i = 0; i < (reduced ? contract.count : analysis->guards.count); i++)
+    const dx_guard *guards = reduced ? contract.items : dx_guards_of(analysis).items;
+    for (uint32_t i = 0; i < (reduced ? contract.count : dx_guards_of(analysis).count); i++)
         if (guards[i].kind == kind)
             dx_add_guard_row(report, table, heading, &guards[i]);
     free(contract.items);
@@ -73,14 +73,14 @@ static void add_defaults(dx_report *report, dx_table *table)
 {
     const dx_analysis *analysis = report->analysis;
     dx_text *out = NULL;
-    for (uint32_t i = 0; i < analysis->guards.count; i++) {
-        if (analysis->guards.items[i].kind != DX_GUARD_DEFAULT)
+    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++) {
+        if (dx_guards_of(analysis).items[i].kind != DX_GUARD_DEFAULT)
             continue;
         if (out)
             dx_text_put(out, ", ");
         else
             out = dx_table_subject(table, "assumes");
-        dx_legend_print(&report->legend, out, analysis->guards.items[i].condition);
+        dx_legend_print(&report->legend, out, dx_guards_of(analysis).items[i].condition);
     }
 }
 
@@ -93,7 +93,7 @@ static void describe_symbol(dx_report *report, dx_text *out, dx_expr symbol,
         dx_text_format(out, "%s %d of ", origin->is_element ? "element" : "axis", origin->position);
     dx_put_value_label(out, origin->value);
     dx_range range = {INT64_MIN, INT64_MAX, 1, 0};
-    dx_env_range(report->analysis->env, symbol, &range);
+    dx_env_range(dx_env_of(report->analysis), symbol, &range);
     if (range.min != INT64_MIN && range.max != INT64_MAX)
         dx_text_format(out, ", from %" PRId64 " to %" PRId64, range.min, range.max);
 }
@@ -104,8 +104,8 @@ void dx_add_legend_rows(dx_report *report, dx_table *table)
     for (uint32_t i = 0; i < report->legend.entries.count; i++) {
         dx_legend_entry entry = report->legend.entries.items[i];
         const dx_origin *origin = dx_origin_of(report->analysis, entry.e);
-        dx_expr shown =
-            dx_present(report->analysis->env, dx_simplify(report->analysis->env, entry.e));
+        dx_expr shown = dx_present(dx_env_of(report->analysis),
+                                   dx_simplify(dx_env_of(report->analysis), entry.e));
         bool is_evident = !origin || (origin->cause == DX_CAUSE_INPUT &&
                                       (shown == entry.e || dx_is_small(shown)));
         if (!entry.is_alias && is_evident)
@@ -120,10 +120,10 @@ void dx_add_legend_rows(dx_report *report, dx_table *table)
 
 static void add_warnings(dx_report *report, dx_table *table)
 {
-    uint32_t count = report->analysis->warnings.count;
-    uint32_t shown = report->everything || count <= MAX_WARNINGS ? count : MAX_WARNINGS - 1;
-    for (uint32_t i = 0; i < shown; i++)
-        dx_text_put(dx_table_subject(table, "warnings"), report->analysis->warnings.items[i]);
+    size_t count = dx_analysis_warning_count(report->analysis);
+    size_t shown = report->everything || count <= MAX_WARNINGS ? count : MAX_WARNINGS - 1;
+    for (size_t i = 0; i < shown; i++)
+        dx_text_put(dx_table_subject(table, "warnings"), dx_analysis_warning(report->analysis, i));
     if (shown < count)
         dx_text_format(dx_table_subject(table, "warnings"), "and %u more",
                        (unsigned)(count - shown));
@@ -160,7 +160,7 @@ void dx_put_summary(dx_report *report, dx_text *out)
 
 void dx_write_text(dx_report *report)
 {
-    dx_table table = {.cells = {.ctx = report->analysis->ctx}};
+    dx_table table = {.cells = {.ctx = dx_analysis_context(report->analysis)}};
     add_values(report, &table);
     add_guards(report, &table, "requires", DX_GUARD_REQUIRED);
     add_guards(report, &table, "assumes", DX_GUARD_STATED);

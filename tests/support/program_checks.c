@@ -21,9 +21,10 @@ static void put_value(dx_analysis *analysis, dx_text *out, const dx_value *value
     }
     dx_text_put(out, telling ? " = " : "");
     if (telling && shape->rank)
-        dx_print_list_with(out, shape->elements, (int)count, dx_print_presented, analysis->env);
+        dx_print_list_with(out, shape->elements, (int)count, dx_print_presented,
+                           dx_env_of(analysis));
     else if (telling)
-        dx_print(analysis->env, out, shape->elements[0]);
+        dx_print(dx_env_of(analysis), out, shape->elements[0]);
 }
 
 const char *show_value(dx_graph *graph, const dx_value *value)
@@ -61,7 +62,7 @@ static const char *number_fresh_symbols(numbering *n, const char *text)
         while (isalpha((unsigned char)*text) &&
                (isalnum((unsigned char)text[length]) || text[length] == '_'))
             length++;
-        dx_expr symbol = dx_find_symbol(n->analysis->env, keep_text(strndup(text, length)));
+        dx_expr symbol = dx_find_symbol(dx_env_of(n->analysis), keep_text(strndup(text, length)));
         int index = 0;
         while (index < n->count && n->fresh[index] != symbol)
             index++;

@@ -164,8 +164,8 @@ static bool accept(reader *in, const char *token)
 
 static bool expected(const reader *in, const char *what)
 {
-    return !dx_fail(in->analysis->ctx, DX_ERROR_SYNTAX, "expected %s at column %td of '%.400s'",
-                    what, in->at - in->text + 1, in->text);
+    return !dx_fail(dx_analysis_context(in->analysis), DX_ERROR_SYNTAX,
+                    "expected %s at column %td of '%.400s'", what, in->at - in->text + 1, in->text);
 }
 
 static const char *take(reader *in, size_t length)
@@ -174,7 +174,7 @@ static const char *take(reader *in, size_t length)
     in->at += length;
     while (length && start[length - 1] == ' ')
         length--;
-    return dx_arena_string(&in->analysis->arena, start, length);
+    return dx_arena_string(dx_arena_of(in->analysis), start, length);
 }
 
 static dx_expr any_size(void *user, const char *name, size_t length)
@@ -203,7 +203,7 @@ static bool read_dim(reader *in, pattern *p)
         return expected(in, "no more dims");
     accept(in, "");
     const char *dim = p->dims[p->rank++] = take(in, dim_length(in->at));
-    return dim && dx_parse(dx_root_env(in->analysis->ctx), dim, any_size, NULL);
+    return dim && dx_parse(dx_root_env(dx_analysis_context(in->analysis)), dim, any_size, NULL);
 }
 
 static bool read_pattern(reader *in, pattern *p)
@@ -257,8 +257,8 @@ dx_status dx_analysis_register_signature(dx_analysis *analysis, const char *text
     if (!analysis)
         return DX_ERROR_ARGUMENT;
     reader in = {analysis, text ? text : "", text ? text : ""};
-    signature *rule = dx_arena_zeroed(&analysis->arena, sizeof *rule);
+    signature *rule = dx_arena_zeroed(dx_arena_of(analysis), sizeof *rule);
     const char *type = rule ? read_signature(&in, rule) : NULL;
     return type ? dx_analysis_register_rule(analysis, type, infer_signature, rule)
-                : analysis->ctx->status;
+                : dx_analysis_context(analysis)->status;
 }

@@ -205,7 +205,7 @@ static void emit_reducing(dx_emitter *e)
 
 char *dx_kernel_source(const dx_kernel *kernel, int variant, dx_backend backend)
 {
-    dx_emitter e = {.out = {.ctx = kernel->group->analysis->ctx},
+    dx_emitter e = {.out = {.ctx = dx_analysis_context(kernel->group->analysis)},
                     .kernel = kernel,
                     .group = kernel->group,
                     .tiling = (dx_tiling)(variant / DX_FORMS),

@@ -27,14 +27,14 @@ dx_expr dx_extent_product(const dx_group *group, int from, int to)
 {
     dx_expr product = DX_ONE;
     for (int axis = from; axis < to; axis++)
-        product = dx_mul(group->analysis->env, product, group->extents[axis]);
+        product = dx_mul(dx_env_of(group->analysis), product, group->extents[axis]);
     return product;
 }
 
 dx_address_term dx_address_term_of(const dx_kernel *kernel, const dx_access *access, int axis)
 {
     const dx_group *group = kernel->group;
-    dx_env *env = group->analysis->env;
+    dx_env *env = dx_env_of(group->analysis);
     int end = axis < kernel->row_rank ? kernel->row_rank : group->rank;
     dx_address_term term = {access->strides[axis], DX_ONE, DX_ZERO};
     if (axis + 1 < end)
@@ -66,7 +66,7 @@ static int axes_used(const dx_group *group, const dx_access *access)
 bool dx_runs_along_rows(const dx_kernel *kernel)
 {
     const dx_group *group = kernel->group;
-    dx_env *env = group->analysis->env;
+    dx_env *env = dx_env_of(group->analysis);
     int most = 0, votes = 0;
     for (int i = 0; i < dx_access_count(group) && kernel->row_rank; i++) {
         const dx_access *access = dx_access_at(group, i);
@@ -91,7 +91,7 @@ static bool is_dense(const dx_kernel *kernel, const dx_access *access)
 
 static dx_expr is_whole_packs(const dx_kernel *kernel, dx_expr count)
 {
-    dx_env *env = kernel->group->analysis->env;
+    dx_env *env = dx_env_of(kernel->group->analysis);
     return dx_is_zero(env, dx_mod(env, count, DX_SMALL(kernel->width)));
 }
 
@@ -100,7 +100,7 @@ static dx_expr is_whole_packs(const dx_kernel *kernel, dx_expr count)
 static dx_expr packing_condition(const dx_kernel *kernel, const dx_access *access, int lane_axis)
 {
     const dx_group *group = kernel->group;
-    dx_env *env = group->analysis->env;
+    dx_env *env = dx_env_of(group->analysis);
     dx_expr holds = is_whole_packs(kernel, access->offset);
     if (!group->reduced_rank && is_dense(kernel, access))
         return holds;
@@ -134,7 +134,7 @@ void dx_plan_packs(dx_kernel *kernel, bool along_rows)
                             : DX_FALSE;
         if (holds == DX_FALSE)
             continue;
-        all = dx_and(group->analysis->env, all, holds);
+        all = dx_and(dx_env_of(group->analysis), all, holds);
         kernel->packed |= 1U << i;
         kernel->aligned |= 1U << dx_buffer_of_access(group, i);
     }

@@ -208,7 +208,7 @@ static void pass(dx_kernel *kernel, dx_expr e)
         if (kernel->arguments.items[i] == e)
             return;
     if (!dx_is_small(e) || !kernel->arguments.count)
-        (void)dx_vec_push(kernel->group->analysis->ctx, kernel->arguments, e);
+        (void)dx_vec_push(dx_analysis_context(kernel->group->analysis), kernel->arguments, e);
 }
 
 static void gather_arguments(dx_kernel *kernel)
@@ -237,7 +237,7 @@ static void gather_arguments(dx_kernel *kernel)
 
 void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits)
 {
-    planner p = {kernel, group->analysis->env, limits, smaller(USUAL_BLOCK, limits.max_block),
+    planner p = {kernel, dx_env_of(group->analysis), limits, smaller(USUAL_BLOCK, limits.max_block),
                  DX_TRUE};
     *kernel = (dx_kernel){.group = group,
                           .row_rank = group->reduced_rank ? group->rank - group->reduced_rank : 0};

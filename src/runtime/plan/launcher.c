@@ -6,7 +6,7 @@ static const dx_limits h100 = {
 
 static dx_program *compile_program(dx_launcher *launcher)
 {
-    dx_context *ctx = launcher->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(launcher->analysis);
     DX_VEC(dx_expr) results = {0};
     for (size_t i = 0; i < launcher->count; i++) {
         const dx_kernel *kernel = &launcher->launches[i].kernel;
@@ -28,7 +28,7 @@ static bool make_room(dx_launcher *launcher)
     size_t arguments = dx_program_parameter_count(launcher->program),
            registers = dx_program_register_count(launcher->program),
            results = dx_program_result_count(launcher->program);
-    launcher->arguments = dx_alloc_zeroed(launcher->analysis->ctx,
+    launcher->arguments = dx_alloc_zeroed(dx_analysis_context(launcher->analysis),
                                           arguments + registers + results + 1, sizeof(int64_t));
     if (!launcher->arguments)
         return false;
@@ -45,7 +45,7 @@ static bool make_room(dx_launcher *launcher)
 
 dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_limits limits)
 {
-    dx_context *ctx = fusion->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(fusion->analysis);
     dx_launcher *launcher = dx_alloc_zeroed(ctx, 1, sizeof *launcher);
     if (!launcher)
         return NULL;
@@ -66,8 +66,9 @@ dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_l
 
 dx_launcher *dx_launcher_new(const dx_fusion *fusion, dx_device *device)
 {
-    if (fusion && device && device->ctx != fusion->analysis->ctx) {
-        dx_fail(fusion->analysis->ctx, DX_ERROR_ARGUMENT, "the device is another context's");
+    if (fusion && device && device->ctx != dx_analysis_context(fusion->analysis)) {
+        dx_fail(dx_analysis_context(fusion->analysis), DX_ERROR_ARGUMENT,
+                "the device is another context's");
         return NULL;
     }
     return fusion ? dx_launcher_within(fusion, device, device ? device->limits : h100) : NULL;
@@ -97,13 +98,15 @@ dx_status dx_launcher_bind(dx_launcher *launcher, const int64_t *arguments)
     size_t count = dx_program_parameter_count(launcher->program);
     launcher->is_bound = false;
     if (count && !arguments)
-        return dx_fail(launcher->analysis->ctx, DX_ERROR_ARGUMENT, "the arguments are missing");
+        return dx_fail(dx_analysis_context(launcher->analysis), DX_ERROR_ARGUMENT,
+                       "the arguments are missing");
     for (size_t i = 0; i < count; i++)
         launcher->arguments[i] = arguments[i];
     const char *refusal =
         dx_program_run(launcher->program, arguments, launcher->registers, launcher->results);
     launcher->is_bound = !refusal;
-    return refusal ? dx_fail(launcher->analysis->ctx, DX_ERROR_CONTRADICTION, "%s", refusal)
+    return refusal ? dx_fail(dx_analysis_context(launcher->analysis), DX_ERROR_CONTRADICTION, "%s",
+                             refusal)
                    : DX_OK;
 }
 
@@ -151,9 +154,9 @@ static dx_status need_device(const dx_launcher *launcher)
 {
     if (!launcher)
         return DX_ERROR_ARGUMENT;
-    return launcher->device
-               ? DX_OK
-               : dx_fail(launcher->analysis->ctx, DX_ERROR_ARGUMENT, "the launcher has no device");
+    return launcher->device ? DX_OK
+                            : dx_fail(dx_analysis_context(launcher->analysis), DX_ERROR_ARGUMENT,
+                                      "the launcher has no device");
 }
 
 dx_status dx_launcher_compile(dx_launcher *launcher)
@@ -164,7 +167,7 @@ dx_status dx_launcher_compile(dx_launcher *launcher)
         for (int variant = 0; variant < DX_VARIANT_COUNT; variant++)
             if (dx_has_variant(&launcher->launches[i].kernel, variant) &&
                 !compiled_variant(launcher->device, &launcher->launches[i], variant))
-                return launcher->analysis->ctx->status;
+                return dx_analysis_context(launcher->analysis)->status;
     return DX_OK;
 }
 
@@ -202,7 +205,7 @@ dx_status dx_launcher_launch(dx_launcher *launcher, size_t group, void *const *b
 {
     if (need_device(launcher) != DX_OK)
         return DX_ERROR_ARGUMENT;
-    dx_context *ctx = launcher->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(launcher->analysis);
     const char *problem = group >= launcher->count ? "does not exist"
                           : !launcher->is_bound    ? "has no sizes bound"
                           : stream && launcher->device->backend != DX_BACKEND_CUDA

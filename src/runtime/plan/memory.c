@@ -62,7 +62,7 @@ static void note_owner(void *user, const dx_value *value)
 
 static void find_lifetimes(planner *p, const dx_fusion *fusion)
 {
-    const dx_block *top = fusion->analysis->graph->top;
+    const dx_block *top = dx_graph_of(fusion->analysis)->top;
     dx_tenant *tenants = p->memory->tenants;
     p->stage = FOR_EVER; /* The inputs belong to the caller. */
     for (uint32_t i = 0; i < top->inputs.count; i++)
@@ -111,7 +111,7 @@ static void move_in(void *user, const dx_value *value)
         p->vacant.items[at] = p->vacant.items[--p->vacant.count];
         memory->slots.items[tenant->slot - 1] =
             dx_max(p->env, memory->slots.items[tenant->slot - 1], tenant->bytes);
-    } else if (dx_vec_push(memory->analysis->ctx, memory->slots, tenant->bytes)) {
+    } else if (dx_vec_push(dx_analysis_context(memory->analysis), memory->slots, tenant->bytes)) {
         tenant->slot = memory->slots.count;
     }
     p->in_use = dx_add(p->env, p->in_use, tenant->bytes);
@@ -124,13 +124,13 @@ static void move_out_if_done(void *user, const dx_value *value)
     if (!tenant || !tenant->slot || tenant->last_use != p->stage)
         return;
     tenant->last_use = 0;
-    (void)dx_vec_push(p->memory->analysis->ctx, p->vacant, tenant->slot - 1);
+    (void)dx_vec_push(dx_analysis_context(p->memory->analysis), p->vacant, tenant->slot - 1);
     p->in_use = dx_sub(p->env, p->in_use, tenant->bytes);
 }
 
 static void assign_slots(planner *p, const dx_fusion *fusion)
 {
-    const dx_block *top = fusion->analysis->graph->top;
+    const dx_block *top = dx_graph_of(fusion->analysis)->top;
     dx_memory *memory = p->memory;
     for (uint32_t i = 0; i < top->inputs.count; i++)
         move_in(p, top->inputs.items[i]);
@@ -151,19 +151,21 @@ static void assign_slots(planner *p, const dx_fusion *fusion)
 dx_memory *dx_memory_plan(const dx_fusion *fusion)
 {
     dx_analysis *analysis = fusion ? fusion->analysis : NULL;
-    dx_memory *memory = analysis ? dx_alloc_zeroed(analysis->ctx, 1, sizeof *memory) : NULL;
+    dx_memory *memory =
+        analysis ? dx_alloc_zeroed(dx_analysis_context(analysis), 1, sizeof *memory) : NULL;
     if (!memory)
         return NULL;
     memory->analysis = analysis;
     memory->tenants =
-        dx_alloc_zeroed(analysis->ctx, analysis->graph->value_count + 1U, sizeof *memory->tenants);
-    planner p = {.memory = memory, .env = analysis->env, .in_use = DX_ZERO};
+        dx_alloc_zeroed(dx_analysis_context(analysis), dx_graph_of(analysis)->value_count + 1U,
+                        sizeof *memory->tenants);
+    planner p = {.memory = memory, .env = dx_env_of(analysis), .in_use = DX_ZERO};
     if (memory->tenants) {
         find_lifetimes(&p, fusion);
         assign_slots(&p, fusion);
     }
     free(p.vacant.items);
-    if (!analysis->ctx->out_of_memory)
+    if (!dx_analysis_context(analysis)->out_of_memory)
         return memory;
     dx_memory_free(memory);
     return NULL;
@@ -186,33 +188,34 @@ size_t dx_memory_slot_count(const dx_memory *memory)
 dx_expr dx_memory_slot_bytes(const dx_memory *memory, size_t slot)
 {
     return slot < dx_memory_slot_count(memory)
-               ? dx_present(memory->analysis->env, memory->slots.items[slot])
+               ? dx_present(dx_env_of(memory->analysis), memory->slots.items[slot])
                : DX_NO_EXPR;
 }
 
 int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value)
 {
-    const dx_tenant *tenant = memory && value && value->block->graph == memory->analysis->graph
-                                  ? owner_of(memory, value)
-                                  : NULL;
+    const dx_tenant *tenant =
+        memory && value && value->block->graph == dx_graph_of(memory->analysis)
+            ? owner_of(memory, value)
+            : NULL;
     return tenant ? (int64_t)tenant->slot - 1 : -1;
 }
 
 dx_expr dx_memory_total_bytes(const dx_memory *memory)
 {
-    return memory ? dx_present(memory->analysis->env, memory->total) : DX_NO_EXPR;
+    return memory ? dx_present(dx_env_of(memory->analysis), memory->total) : DX_NO_EXPR;
 }
 
 dx_expr dx_memory_peak_bytes(const dx_memory *memory)
 {
-    return memory ? dx_present(memory->analysis->env, memory->peak) : DX_NO_EXPR;
+    return memory ? dx_present(dx_env_of(memory->analysis), memory->peak) : DX_NO_EXPR;
 }
 
 static bool fits(const dx_memory *memory, dx_expr symbol, int64_t size, int64_t budget)
 {
     int64_t bytes;
-    return dx_expr_evaluate(memory->analysis->ctx, dx_memory_total_bytes(memory), &symbol, &size, 1,
-                            &bytes) == DX_OK &&
+    return dx_expr_evaluate(dx_analysis_context(memory->analysis), dx_memory_total_bytes(memory),
+                            &symbol, &size, 1, &bytes) == DX_OK &&
            bytes <= budget;
 }
 
@@ -220,7 +223,7 @@ static bool fits(const dx_memory *memory, dx_expr symbol, int64_t size, int64_t 
 static int64_t accepted_size(dx_analysis *analysis, dx_expr symbol, int64_t size)
 {
     dx_trial trial = dx_start_trial(analysis);
-    if (dx_vec_push(analysis->ctx, trial.pins, (dx_pin){symbol, size}) &&
+    if (dx_vec_push(dx_analysis_context(analysis), trial.pins, (dx_pin){symbol, size}) &&
         dx_try_pins(&trial).rejected)
         size = dx_nearest_sizes(&trial, 0).below;
     dx_end_trial(&trial);
@@ -232,7 +235,7 @@ dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_
 {
     if (!memory)
         return DX_ERROR_ARGUMENT;
-    dx_context *ctx = memory->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(memory->analysis);
     dx_expr used[2] = {symbol, symbol};
     dx_expr_symbols(ctx, dx_memory_total_bytes(memory), used, 2);
     if (!memory->total || !dx_expr_symbol_name(ctx, symbol))

@@ -197,11 +197,11 @@ dx_status dx_evaluate_group(const dx_group *group, dx_binding sizes, void *const
                             dx_number **outputs)
 {
     memset(outputs, 0, (size_t)group->output_count * sizeof *outputs);
-    evaluator *e = dx_alloc_zeroed(group->analysis->ctx, 1, sizeof *e);
+    evaluator *e = dx_alloc_zeroed(dx_analysis_context(group->analysis), 1, sizeof *e);
     if (!e)
         return DX_ERROR_MEMORY;
     e->group = group;
-    e->ctx = group->analysis->ctx;
+    e->ctx = dx_analysis_context(group->analysis);
     e->sizes = sizes;
     e->inputs = inputs;
     evaluate_all(e, outputs);

@@ -30,7 +30,7 @@ typedef struct bench {
 
 dx_binding dx_bound_symbols(const dx_launcher *launcher)
 {
-    dx_context *ctx = launcher->analysis->ctx;
+    dx_context *ctx = dx_analysis_context(launcher->analysis);
     size_t count = dx_program_parameter_count(launcher->program);
     dx_binding sizes = {dx_alloc_zeroed(ctx, count + 1, sizeof(dx_expr)),
                         dx_alloc_zeroed(ctx, count + 1, sizeof(int64_t)), 0};
@@ -61,7 +61,7 @@ static dx_status prepare(bench *b, int index)
         return DX_ERROR_DEVICE;
     r->host = malloc(r->total);
     if (!r->host)
-        return dx_fail(b->launcher->analysis->ctx, DX_ERROR_LIMIT,
+        return dx_fail(dx_analysis_context(b->launcher->analysis), DX_ERROR_LIMIT,
                        "a tensor is too large to check");
     memset(r->host, CANARY, r->total);
     b->on_device[index] = r->device + r->start;

@@ -10,17 +10,17 @@ static bool extends(dx_analysis *analysis, const dx_shape *output, const dx_shap
     for (int i = 0; i < input->rank; i++)
         if ((output->dims[i] == input->dims[i]) == (i == axis))
             return false;
-    return dx_proves_le(analysis->env, input->dims[axis], output->dims[axis]);
+    return dx_proves_le(dx_env_of(analysis), input->dims[axis], output->dims[axis]);
 }
 
 static bool is_cache_length(dx_analysis *analysis, dx_expr symbol)
 {
     const dx_origin *origin = dx_origin_of(analysis, symbol);
-    const dx_block *top = analysis->graph->top;
+    const dx_block *top = dx_graph_of(analysis)->top;
     for (uint32_t i = 0; origin && i < top->outputs.count; i++) {
         const dx_value *output = top->outputs.items[i];
         dx_infer_leaf(analysis, output);
-        if (!dx_has_failed(analysis) &&
+        if (dx_stored_shape(analysis, output) &&
             extends(analysis, dx_current_shape(analysis, output),
                     dx_current_shape(analysis, origin->value), origin->position))
             return true;
@@ -33,10 +33,10 @@ static bool is_cache_length(dx_analysis *analysis, dx_expr symbol)
  * facts. */
 dx_status dx_allow_empty_caches(dx_analysis *analysis)
 {
-    dx_context *ctx = analysis->ctx;
+    dx_context *ctx = dx_analysis_context(analysis);
     DX_VEC(dx_expr) lengths = {0};
-    for (uint32_t i = 0; i < analysis->guards.count; i++) {
-        const dx_guard *guard = &analysis->guards.items[i];
+    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++) {
+        const dx_guard *guard = &dx_guards_of(analysis).items[i];
         dx_expr symbol;
         if (guard->kind == DX_GUARD_DEFAULT &&
             dx_expr_symbols(ctx, guard->condition, &symbol, 1) == 1 &&
@@ -59,8 +59,8 @@ static dx_text *next_item(dx_writer *w)
 void dx_list_assumptions(dx_writer *w)
 {
     dx_analysis *analysis = w->analysis;
-    for (uint32_t i = 0; i < analysis->guards.count; i++) {
-        const dx_guard *guard = &analysis->guards.items[i];
+    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++) {
+        const dx_guard *guard = &dx_guards_of(analysis).items[i];
         bool is_in_contract =
             guard->kind == DX_GUARD_ASSUMED && dx_is_closed(analysis, guard->condition);
         if (guard->kind != DX_GUARD_REQUIRED && !is_in_contract)

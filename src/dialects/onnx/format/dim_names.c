@@ -28,7 +28,7 @@ static const char *numbered_name(dx_writer *w, const char *stem, unsigned *count
     for (;;) {
         dx_text_format(&w->scratch, "%s_%u", stem, (*counter)++);
         const char *name = dx_take_scratch(w);
-        dx_expr symbol = dx_find_symbol(w->analysis->env, name);
+        dx_expr symbol = dx_find_symbol(dx_env_of(w->analysis), name);
         bool is_free = !dx_names_meaning(&w->dim_names, name) &&
                        (!symbol || (!dx_origin_of(w->analysis, symbol) &&
                                     dx_expr_symbol(w->ctx, name, INT64_MIN, INT64_MAX)));
@@ -47,7 +47,7 @@ static const char *label_of(const dx_graph *graph, dx_expr symbol)
 
 dx_expr dx_input_dim(dx_writer *w, const dx_value *input, int axis)
 {
-    const dx_shape *stated = w->analysis->values.items[input->id].stated;
+    const dx_shape *stated = dx_stated_shape(w->analysis, input);
     dx_expr dim = stated ? stated->dims[axis] : input->type->dims[axis];
     return dim ? dim
                : dx_fresh_symbol(w->analysis, (dx_origin){input, axis, false, DX_CAUSE_INPUT},
@@ -122,7 +122,7 @@ static void rename_symbol(void *user, dx_expr symbol)
 void dx_print_for_file(dx_writer *w, dx_text *out, dx_expr e)
 {
     renaming r = {w, e};
-    dx_visit_symbols(w->analysis->env, e, rename_symbol, &r);
+    dx_visit_symbols(dx_env_of(w->analysis), e, rename_symbol, &r);
     if (r.e)
         dx_print(dx_root_env(w->ctx), out, r.e);
 }
@@ -146,14 +146,14 @@ static void check_symbol(void *user, dx_expr symbol)
 static bool varies_between_trips(const dx_analysis *analysis, dx_expr dim)
 {
     variation v = {analysis, false};
-    dx_visit_symbols(analysis->env, dim, check_symbol, &v);
+    dx_visit_symbols(dx_env_of(analysis), dim, check_symbol, &v);
     return v.varies;
 }
 
 static char *new_dim_name(dx_writer *w, dx_expr dim)
 {
     dx_text text = {.ctx = w->ctx};
-    if (dx_size(w->analysis->env, dim) <= MAX_NODES)
+    if (dx_size(dx_env_of(w->analysis), dim) <= MAX_NODES)
         dx_print_for_file(w, &text, dim);
     bool fits = text.bytes.count && text.bytes.count <= MAX_NAME;
     char *name = fits ? take(w, dx_span_of(dx_text_view(&text))) : NULL;

@@ -58,14 +58,15 @@ void dx_settle_loop_outputs(dx_writer *w)
 {
     /* Each round settles at least one more loop of a nest or a chain. */
     for (int round = 0; round < DX_MAX_NESTING && dx_writing(w) && redeclare_all(w); round++) {
-        w->graph->revision++;
+        dx_outdate_graph(w->graph);
         w->wire.failed |= dx_analysis_infer_all(w->analysis) != DX_OK;
     }
 }
 
 void dx_restore_loop_outputs(dx_writer *w)
 {
-    w->graph->revision += w->declarations.count > 0;
+    if (w->declarations.count)
+        dx_outdate_graph(w->graph);
     for (uint32_t i = w->declarations.count; i-- > 0;)
         w->declarations.items[i].value->type = w->declarations.items[i].type;
     free(w->declarations.items);

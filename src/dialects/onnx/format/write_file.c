@@ -30,10 +30,10 @@ static void save(dx_writer *w, const char *path)
 
 static dx_writer new_writer(dx_analysis *analysis, dx_onnx_write_options options)
 {
-    dx_context *ctx = analysis->ctx;
-    dx_model_file *file = dx_model_file_of(analysis->graph);
+    dx_context *ctx = dx_analysis_context(analysis);
+    dx_model_file *file = dx_model_file_of(dx_graph_of(analysis));
     return (dx_writer){.ctx = ctx,
-                       .graph = analysis->graph,
+                       .graph = dx_graph_of(analysis),
                        .analysis = analysis,
                        .options = options,
                        .wire = {.ctx = ctx, .start = file ? file->bytes.data : NULL},
@@ -95,12 +95,11 @@ dx_status dx_onnx_write_file(dx_graph *graph, const char *path,
     if (!analysis || dx_analysis_infer_all(analysis) != DX_OK)
         return graph->ctx->status;
 
-    uint32_t callers_facts = analysis->stated_facts.count;
+    uint32_t callers_facts = dx_stated_fact_count(analysis);
     dx_status status = dx_allow_empty_caches(analysis);
     if (status == DX_OK)
         status = write_inferred(analysis, path, options ? *options : (dx_onnx_write_options){0},
                                 assumptions);
-    graph->revision += analysis->stated_facts.count != callers_facts;
-    analysis->stated_facts.count = callers_facts;
+    dx_retract_facts(analysis, callers_facts);
     return status;
 }

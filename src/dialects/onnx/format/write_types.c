@@ -27,7 +27,7 @@ static void write_dim(dx_writer *w, dx_expr dim, dx_span source)
 {
     dx_mark mark = dx_begin_message(&w->model, SHAPE_DIM);
     int64_t size;
-    bool is_fixed = dim && dx_int_value(w->analysis->env, dim, &size);
+    bool is_fixed = dim && dx_int_value(dx_env_of(w->analysis), dim, &size);
     const char *name = is_fixed ? NULL : dx_dim_name(w, dim);
     if (is_fixed && size >= 0)
         dx_encode_number(&w->model, DIM_VALUE, (uint64_t)size);
@@ -97,7 +97,7 @@ static bool may_be_optional(const dx_value *value)
  * [0, -1] or the like, which fails on an empty tensor. So a dim that may be 0 gets its own name. */
 static const dx_expr *disguise_empty_dims(dx_writer *w, const dx_shape *shape)
 {
-    dx_env *env = w->analysis->env;
+    dx_env *env = dx_env_of(w->analysis);
     dx_expr *dims = dx_arena_copy(&w->arena, shape->dims, (size_t)shape->rank * sizeof *dims);
     for (int i = 0; dims && i < shape->rank; i++)
         if (dims[i] && !dx_is_small(dims[i]) && !dx_at_least(env, dx_simplify(env, dims[i]), 1))
@@ -148,7 +148,7 @@ static dx_type annotation_of(dx_writer *w, uint32_t number, const dx_value *valu
 /* A model's input is written as declared, with a name for each dim that had none. */
 static dx_type input_type(dx_writer *w, const dx_value *input)
 {
-    const dx_shape *stated = w->analysis->values.items[input->id].stated;
+    const dx_shape *stated = dx_stated_shape(w->analysis, input);
     dx_type type = *input->type;
     if (type.is_optional || type.is_sequence)
         return type;
@@ -167,7 +167,7 @@ static bool is_out_of_sight(const dx_analysis *analysis, const dx_block *block)
 {
     for (; block->parent; block = block->parent->block)
         if (block->ops.count && strcmp(block->parent->def->type, "If") != 0 &&
-            analysis->op_states.items[block->ops.items[0]->id] != DX_OP_DONE)
+            !dx_has_run(analysis, block->ops.items[0]))
             return true;
     return false;
 }

@@ -24,7 +24,7 @@ static const dx_value *source_through(dx_rule *r, const dx_value *value, const c
 {
     const dx_op *op = value ? value->op : NULL;
     if (!op || !op->operand_count || !op->operands[0] || strcmp(op->def->type, op_type) != 0 ||
-        r->analysis->op_states.items[op->id] != DX_OP_DONE)
+        !dx_has_run(r->analysis, op))
         return NULL;
     dx_expr before = count_of(r, dx_current_shape(r->analysis, op->operands[0]));
     return before && before == count_of(r, dx_current_shape(r->analysis, value)) ? op->operands[0]
@@ -55,7 +55,7 @@ static const dx_tensor *float_constant(dx_rule *r)
     dx_expr count = count_of(r, dx_operand(r, 0));
     bool is_short = dx_is_small(count) && dx_small_value(count) <= DX_MAX_ELEMENTS;
     return tensor && is_short && dx_dtype_is_float(tensor->dtype) &&
-                   dx_load_tensor(r->analysis->graph, tensor)
+                   dx_load_tensor(dx_graph_of(r->analysis), tensor)
                ? tensor
                : NULL;
 }

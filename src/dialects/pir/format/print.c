@@ -254,9 +254,10 @@ static void put_shape_or_data(dx_analysis *analysis, dx_text *out, const dx_shap
         return;
     dx_text_put(out, " = ");
     if (shape->rank)
-        dx_print_list_with(out, shape->elements, (int)count, dx_print_presented, analysis->env);
+        dx_print_list_with(out, shape->elements, (int)count, dx_print_presented,
+                           dx_env_of(analysis));
     else
-        dx_print_presented(analysis->env, out, shape->elements[0]);
+        dx_print_presented(dx_env_of(analysis), out, shape->elements[0]);
 }
 
 void dx_print_shapes(dx_printer *printer, const dx_op *op, void *unused)

@@ -93,8 +93,8 @@ static void make_plan(upgrade *u, dx_op *op)
 static void drop_first_dim(upgrade *u, dx_value *input)
 {
     const dx_type *type = input->type;
-    const dx_shape *known = u->e.analysis->values.items[input->id].first;
-    bool keeps_symbols = u->e.analysis->stated_facts.count && known && known->rank == type->rank;
+    const dx_shape *known = dx_first_shape(u->e.analysis, input);
+    bool keeps_symbols = dx_stated_fact_count(u->e.analysis) && known && known->rank == type->rank;
     (void)dx_value_set_type(input, type->dtype, type->rank - 1,
                             (keeps_symbols ? known->dims : type->dims) + 1);
     for (uint32_t i = 0; i < u->e.ops.count; i++) {
