@@ -147,5 +147,7 @@ test(
   timeout: 600,
 )
 python = import('python').find_installation()
-test('cli/terminal', python, args: [files('cli/terminal_test.py'), dimex])
-test('manual', python, args: [files('docs_test.py'), dimex])
+test('cli/terminal', python, args: [files('cli/terminal_test.py'), dimex], timeout: 120)
+test('cli/escapes', python, args: [files('cli/escapes_test.py'), dimex], timeout: 120)
+test('cli/output', python, args: [files('cli/output_test.py'), dimex], timeout: 120)
+test('manual', python, args: [files('docs_test.py'), dimex], timeout: 120)

@@ -11,6 +11,9 @@ extern "C" {
 /* ONNX, PIR JSON, or the first program of a PIR text. The contents decide, not the name. */
 DX_API dx_graph *dx_read_file(dx_context *ctx, const char *path);
 
+/* What a graph was read from: "onnx", "pir-json" or "pir-text". NULL for one that a host built. */
+DX_API const char *dx_source_format(const dx_graph *graph);
+
 #ifdef __cplusplus
 }
 #endif

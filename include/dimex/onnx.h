@@ -15,6 +15,10 @@ DX_API dx_graph *dx_onnx_read_file(dx_context *ctx, const char *path);
 /* The bytes must outlive the graph. External tensors count as absent. */
 DX_API dx_graph *dx_onnx_read_bytes(dx_context *ctx, const void *bytes, size_t size);
 
+/* Whether `path`, by any spelling or link, is one of the model's external data files. Ask before
+ * you write something there. Also true if memory ran out. */
+DX_API bool dx_onnx_has_data_file(dx_graph *graph, const char *path);
+
 /* Later releases may add members at the end. */
 typedef struct dx_onnx_write_options {
     size_t size; /* sizeof(dx_onnx_write_options) */
@@ -27,7 +31,8 @@ typedef struct dx_onnx_write_options {
 
 /* Infers the graph and saves it as it is now, with the shape of every value. What dimex does not
  * model is kept from the file that it was read from, which `path` may replace. External data is
- * copied beside `path`. A failure leaves no file half written.
+ * copied beside `path`. A failure leaves no file half written. A symbolic link is followed. A pipe
+ * or a device is written directly, and is refused for a model that has external data.
  *
  * `options` and `assumptions` may be NULL. The latter gets what the shapes rest on, joined by "; ",
  * as it is stored in the model. Free it with dx_string_free. */

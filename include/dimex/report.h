@@ -63,7 +63,8 @@ DX_API char *dx_report_html(dx_analysis *analysis, const char *title);
 DX_API char *dx_report_cone_dot(dx_analysis *analysis, const dx_value *const *values, size_t count);
 DX_API char *dx_report_group_dot(const dx_group *group);
 
-/* A failure leaves whatever had that name as it was. */
+/* A failure leaves a file of that name as it was. A symbolic link is followed, and a pipe or a
+ * device is written directly. */
 DX_API dx_status dx_report_save(dx_context *ctx, const char *path, const char *text);
 
 #ifdef __cplusplus

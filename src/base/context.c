@@ -1,5 +1,7 @@
 #include "base/context.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +10,20 @@
 const char *dx_version(void)
 {
     return DX_VERSION;
+}
+
+/* A message may quote a model, and usually ends up on a terminal. This needs no memory. */
+static void set_escaped_message(dx_context *ctx, const char *text)
+{
+    char *out = ctx->message;
+    while (*text && out + sizeof "\\xNN" <= ctx->message + sizeof ctx->message) {
+        size_t length = *text == '\n' ? 1 : dx_printable_length(text);
+        memcpy(out, text, length);
+        out += length ? length
+                      : (size_t)snprintf(out, sizeof "\\xNN", "\\x%02x", (unsigned char)*text);
+        text += length ? length : 1;
+    }
+    *out = '\0';
 }
 
 dx_status dx_fail(dx_context *ctx, dx_status status, const char *format, ...)
@@ -21,7 +37,7 @@ dx_status dx_fail(dx_context *ctx, dx_status status, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    memcpy(ctx->message, message, strlen(message) + 1);
+    set_escaped_message(ctx, message);
     ctx->status = status;
     return status;
 }

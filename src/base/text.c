@@ -33,10 +33,11 @@ void dx_text_format(dx_text *text, const char *format, ...)
     text->bytes.count += (uint32_t)length;
 }
 
-size_t dx_utf8_length(const char *at)
+static size_t decode(const char *at, uint32_t *character)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     unsigned char lead = (unsigned char)at[0];
+    *character = lead;
     if (lead < 0x80)
         return 1;
     if (lead < 0xc0 || lead >= 0xf8)
@@ -48,20 +49,46 @@ size_t dx_utf8_length(const char *at)
             return 0;
         code = code << 6 | ((unsigned char)at[i] & 0x3f);
     }
+    *character = code;
     bool surrogate = code >= 0xd800 && code < 0xe000;
     return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
-static bool is_control(const unsigned char *at)
+size_t dx_utf8_length(const char *at)
 {
-    return at[0] < 0x20 || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0);
+    uint32_t code;
+    return decode(at, &code);
+}
+
+/* The characters that command a terminal, break a line or reorder the text around them. */
+static bool is_control(uint32_t code)
+{
+    static const uint32_t ranges[][2] = {
+        {0x00, 0x1f},     /* C0 */
+        {0x7f, 0x9f},     /* Delete, and C1 */
+        {0x061c, 0x061c}, /* Arabic letter mark */
+        {0x200e, 0x200f}, /* Directional marks */
+        {0x2028, 0x202e}, /* Line and paragraph separators, embeddings and overrides */
+        {0x2066, 0x2069}, /* Isolates */
+    };
+    for (size_t i = 0; i < DX_COUNT(ranges) && code >= ranges[i][0]; i++)
+        if (code <= ranges[i][1])
+            return true;
+    return false;
+}
+
+size_t dx_printable_length(const char *at)
+{
+    uint32_t code;
+    size_t length = decode(at, &code);
+    return length && !is_control(code) ? length : 0;
 }
 
 void dx_text_put_escaped(dx_text *text, const char *string)
 {
     while (*string) {
-        size_t length = dx_utf8_length(string);
-        if (length && !is_control((const unsigned char *)string)) {
+        size_t length = dx_printable_length(string);
+        if (length) {
             dx_text_append(text, string, length);
             string += length;
         } else {

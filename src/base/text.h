@@ -13,7 +13,8 @@ void dx_text_append(dx_text *text, const char *bytes, size_t length);
 void dx_text_put(dx_text *text, const char *string);
 void dx_text_format(dx_text *text, const char *format, ...) DX_PRINTF(2);
 
-/* Puts text from a model, with control characters and invalid UTF-8 written as \xNN. */
+/* Puts text from a model, with each byte of invalid UTF-8 and of control characters (the
+ * bidirectional ones too) written as \xNN. */
 void dx_text_put_escaped(dx_text *text, const char *string);
 
 /* The text so far, valid until the next append. */
@@ -27,5 +28,8 @@ char *dx_text_finish(dx_text *text);
 
 /* The length of the valid UTF-8 sequence that starts here, or 0. */
 size_t dx_utf8_length(const char *at);
+
+/* The same, but 0 for a control character too. */
+size_t dx_printable_length(const char *at);
 
 #endif

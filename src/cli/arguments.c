@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,13 @@ bool read_count(const invocation *call, int id, const char *name, size_t *number
     return valid;
 }
 
+/* main() holds the signal back until the command has finished. */
+static bool has_lost_reader(void)
+{
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE) == 1;
+}
+
 exit_code refuse(const char *format, ...)
 {
     va_list arguments;
@@ -49,15 +57,16 @@ exit_code refuse(const char *format, ...)
 
 exit_code fail(const dx_context *ctx)
 {
-    refuse("%s", dx_context_message(ctx));
+    if (!has_lost_reader())
+        refuse("%s", dx_context_message(ctx));
     return dx_context_status(ctx) == DX_ERROR_CONTRADICTION ? EXIT_CANNOT_RUN : EXIT_BAD_INPUT;
 }
 
-exit_code print_result(const dx_context *ctx, char *text)
+exit_code print_result(const invocation *call, char *text)
 {
     if (!text)
-        return fail(ctx);
-    put_report(text);
+        return fail(call->ctx);
+    put_report(text_stream(call), text);
     dx_string_free(text);
     return EXIT_OK;
 }

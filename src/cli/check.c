@@ -19,10 +19,10 @@ static exit_code check(const invocation *call, dx_graph *graph)
         code = read_sizes(call, graph, OPTION_RANGE, true, &sizes);
     bool runs = true;
     if (code == EXIT_OK)
-        code = print_result(
-            call->ctx,
-            (last_flag(call, OPTION_RANGE) ? dx_report_profile : dx_report_sizes)(
-                dx_graph_analysis(graph), sizes.items, sizes.count, report_flags(call), &runs));
+        code = print_result(call, (last_flag(call, OPTION_RANGE)
+                                       ? dx_report_profile
+                                       : dx_report_sizes)(dx_graph_analysis(graph), sizes.items,
+                                                          sizes.count, report_flags(call), &runs));
     free(sizes.items);
     return code == EXIT_OK && !runs ? EXIT_CANNOT_RUN : code;
 }

@@ -5,6 +5,7 @@
 #include <dimex/dimex.h>
 
 #include <getopt.h>
+#include <stdio.h>
 
 typedef enum exit_code {
     EXIT_OK = 0,
@@ -31,6 +32,7 @@ typedef struct command {
     const char *short_options;
     const struct option *options;
     int min_operands, max_operands;
+    bool takes_expressions; /* An operand may start with a minus. Needs "+" in short_options. */
     exit_code (*run)(const invocation *call);
 } command;
 
@@ -53,15 +55,16 @@ exit_code refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 exit_code fail(const dx_context *ctx);
 
 /* Prints and frees a result of the library's, or says why there is none. */
-exit_code print_result(const dx_context *ctx, char *text);
+exit_code print_result(const invocation *call, char *text);
 
 /* colour.c */
-void put_report(const char *text);
+void put_report(FILE *out, const char *text);
 
 /* model.c */
 
 enum {
     OPTION_HELP = 'h',
+    OPTION_OUTPUT = 'o',
     OPTION_ASSUME = 256,
     OPTION_INPUT,
     OPTION_RULE,
@@ -100,21 +103,34 @@ exit_code print_report(const invocation *call, dx_graph *graph, char *text);
 exit_code with_model(const invocation *call,
                      exit_code (*use)(const invocation *call, dx_graph *graph));
 
+/* A name in the graph, or NULL after a message. */
+dx_value *find_value(dx_graph *graph, const char *name);
+
+/* output.c */
+
 typedef enum file_format {
     FORMAT_ONNX,
     FORMAT_PIR_JSON,
     FORMAT_PIR_TEXT
 } file_format;
 
-/* Of a file to write, by its extension. */
-file_format format_of(const char *path);
+/* The path that -o names, or NULL. */
+const char *output_path(const invocation *call);
+
+/* The format that the path's extension asks for. Without one, a pipe or a device gets the model's.
+ */
+file_format output_format(const invocation *call, const dx_graph *graph);
+
+/* Standard output, or standard error if -o has taken it. */
+FILE *text_stream(const invocation *call);
+
+/* These refuse an -o that would replace an input: one given file, or a file of the model. A command
+ * that writes the model may replace it with itself, in the same format. */
+exit_code protect_file(const invocation *call, const char *input, const char *description);
+exit_code protect_model(const invocation *call, dx_graph *graph, bool writes_model);
 
 /* The hook is for text, and may be NULL. */
-exit_code write_model(const invocation *call, dx_graph *graph, const char *path,
-                      dx_print_hook *hook, void *user);
-
-/* A name in the graph, or NULL after a message. */
-dx_value *find_value(dx_graph *graph, const char *name);
+exit_code write_model(const invocation *call, dx_graph *graph, dx_print_hook *hook, void *user);
 
 /* launch.c */
 

@@ -10,10 +10,10 @@ enum {
     HEADING_WIDTH = 10
 };
 
-static bool wants_colour(void)
+static bool wants_colour(FILE *out)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
+    return isatty(fileno(out)) && !(refusal && *refusal) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
@@ -32,17 +32,17 @@ static const char *colour_of(const char *line)
     return "1;34";
 }
 
-void put_report(const char *text)
+void put_report(FILE *out, const char *text)
 {
-    for (bool coloured = wants_colour(); coloured && *text;) {
+    for (bool coloured = wants_colour(out); coloured && *text;) {
         const char *colour = colour_of(text);
         if (colour)
-            printf("\033[%sm%.*s\033[0m", colour, HEADING_WIDTH, text);
+            (void)fprintf(out, "\033[%sm%.*s\033[0m", colour, HEADING_WIDTH, text);
         text += colour ? HEADING_WIDTH : 0;
         size_t length = strcspn(text, "\n");
         length += text[length] != '\0';
-        (void)fwrite(text, 1, length, stdout);
+        (void)fwrite(text, 1, length, out);
         text += length;
     }
-    (void)fputs(text, stdout);
+    (void)fputs(text, out);
 }

@@ -28,7 +28,7 @@ static exit_code explain(const invocation *call, dx_graph *graph)
         return print_report(call, graph, NULL);
     if (!value)
         return refuse("the model has no contradiction to explain; name a value");
-    return print_result(call->ctx, dx_report_explanation(analysis, value, axis));
+    return print_result(call, dx_report_explanation(analysis, value, axis));
 }
 
 static exit_code run(const invocation *call)

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    OPTION_OUTPUT = 'o',
     OPTION_VALUE = FIRST_OWN_OPTION,
 
     /* Those of onnxruntime's symbolic_shape_infer.py. */
@@ -69,8 +68,8 @@ static exit_code annotate(const invocation *call, dx_graph *graph, const char *p
         options.data_file = location && strcmp(location, "./") != 0 ? location : default_file;
     dx_status status = dx_onnx_write_file(graph, path, &options, &assumptions);
     if (status == DX_OK)
-        (void)fprintf(last_flag(call, OPTION_JSON) ? stderr : stdout,
-                      "wrote %s, whose shapes assume %s\n", path,
+        (void)fprintf(last_flag(call, OPTION_JSON) ? stderr : text_stream(call),
+                      "wrote %s, whose shapes assume %s\n", last_flag(call, OPTION_OUTPUT),
                       *assumptions ? assumptions : "nothing");
     dx_string_free(assumptions);
     free(default_file);
@@ -107,13 +106,15 @@ static exit_code report(const invocation *call, dx_graph *graph)
 
 static exit_code infer(const invocation *call, dx_graph *graph)
 {
-    const char *output = last_flag(call, OPTION_OUTPUT);
-    exit_code code = report(call, graph);
+    const char *output = output_path(call);
+    exit_code code = protect_model(call, graph, true);
+    if (code == EXIT_OK)
+        code = report(call, graph);
     if (code != EXIT_OK || !output)
         return code;
-    return format_of(output) == FORMAT_ONNX
+    return output_format(call, graph) == FORMAT_ONNX
                ? annotate(call, graph, output)
-               : write_model(call, graph, output, dx_print_shapes, NULL);
+               : write_model(call, graph, dx_print_shapes, NULL);
 }
 
 /* As onnxruntime's script has it: `--input MODEL`, which is told from a shape by its last byte. */
@@ -169,6 +170,7 @@ const command infer_command = {
         "Prints the inputs, the outputs and what the model requires of its inputs.\n\n"
         "  -o, --output FILE  write the model, with every shape, to FILE (which may be MODEL)\n"
         "                     .json is PIR JSON, .pir text, and all else ONNX\n"
+        "                     - is standard output, in MODEL's format\n"
         "  --all              list every value and every guard\n"
         "  --value NAME       infer only what this value depends on\n"
         "  --json             print every value, guard and symbol as JSON\n" INPUT_OPTION_HELP

@@ -91,9 +91,9 @@ exit_code with_launcher(const invocation *call, dx_graph *graph, dx_device *devi
 
 static exit_code print_launches(const invocation *call, dx_launcher *launcher)
 {
-    return print_result(call->ctx, last_flag(call, OPTION_EMIT_C)
-                                       ? dx_report_launch_program(launcher, "launch_shapes")
-                                       : dx_report_launches(launcher, report_flags(call)));
+    return print_result(call, last_flag(call, OPTION_EMIT_C)
+                                  ? dx_report_launch_program(launcher, "launch_shapes")
+                                  : dx_report_launches(launcher, report_flags(call)));
 }
 
 static exit_code plan(const invocation *call, dx_graph *graph)

@@ -26,17 +26,42 @@ static void print_usage(FILE *out)
         out);
 }
 
+/* Whether an argument is "-h", "--", "--name" or "--name=VALUE", and not something like "-a // 2".
+ */
+static bool looks_like_option(const char *argument)
+{
+    if (strncmp(argument, "--", 2) != 0)
+        return strcmp(argument, "-h") == 0;
+    char after_name = argument[strspn(argument, "-_abcdefghijklmnopqrstuvwxyz")];
+    return !after_name || after_name == '=';
+}
+
+/* Gathers the operands at the front of argv, in the room that the parsed arguments have left. */
+static bool parse(const command *c, invocation *call, flag *flags, int argc, char **argv)
+{
+    char **operands = argv + 1;
+    for (;;) {
+        while (c->takes_expressions && optind < argc && !looks_like_option(argv[optind]))
+            operands[call->operand_count++] = argv[optind++];
+        int id = getopt_long(argc, argv, c->short_options, c->options, NULL);
+        if (id == '?')
+            return false;
+        if (id == -1)
+            break;
+        flags[call->flag_count++] = (flag){id, optarg ? optarg : ""};
+    }
+    while (optind < argc)
+        operands[call->operand_count++] = argv[optind++];
+    call->flags = flags;
+    call->operands = operands;
+    return true;
+}
+
 static exit_code parse_and_run(const command *c, invocation *call, flag *flags, int argc,
                                char **argv)
 {
-    for (int id; (id = getopt_long(argc, argv, c->short_options, c->options, NULL)) != -1;) {
-        if (id == '?')
-            return refuse("see 'dimex %s --help'", c->name);
-        flags[call->flag_count++] = (flag){id, optarg ? optarg : ""};
-    }
-    call->flags = flags;
-    call->operands = argv + optind;
-    call->operand_count = argc - optind;
+    if (!parse(c, call, flags, argc, argv))
+        return refuse("see 'dimex %s --help'", c->name);
     if (last_flag(call, OPTION_HELP)) {
         printf("usage: dimex %s %s\n\n%s", c->name, c->synopsis, c->help);
         return EXIT_OK;
@@ -86,9 +111,17 @@ static exit_code dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    (void)signal(SIGPIPE, SIG_IGN); /* A closed pipe gets a message like any failed write. */
+    /* A closed pipe ends dimex quietly by SIGPIPE, like other Unix tools. The signal is held back
+     * until the end, so that a file that is being written is still completed or removed. */
+    sigset_t pipe_signal;
+    sigemptyset(&pipe_signal);
+    sigaddset(&pipe_signal, SIGPIPE);
+    (void)sigprocmask(SIG_BLOCK, &pipe_signal, NULL);
+    (void)signal(SIGPIPE, SIG_DFL); /* Python's launcher hands it down as ignored. */
+
     exit_code code = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        code = refuse("cannot write the output: %s", strerror(errno));
-    return (int)code;
+    bool has_failed = fflush(stdout) != 0 || ferror(stdout);
+    int error = errno;
+    (void)sigprocmask(SIG_UNBLOCK, &pipe_signal, NULL);
+    return (int)(has_failed ? refuse("cannot write the output: %s", strerror(error)) : code);
 }

@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     MAX_SYMBOLS = 64 /* Checked, in one expression. */
@@ -91,7 +90,7 @@ unsigned report_flags(const invocation *call)
 exit_code print_report(const invocation *call, dx_graph *graph, char *text)
 {
     if (text || dx_context_status(call->ctx) != DX_ERROR_CONTRADICTION)
-        return print_result(call->ctx, text);
+        return print_result(call, text);
     text = dx_report_explanation(dx_graph_analysis(graph), NULL, DX_ALL_AXES);
     if (!text)
         return fail(call->ctx);
@@ -121,23 +120,4 @@ exit_code with_model(const invocation *call,
         code = use(call, graph);
     dx_graph_free(graph);
     return code;
-}
-
-file_format format_of(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    if (dot && strcasecmp(dot, ".json") == 0)
-        return FORMAT_PIR_JSON;
-    return dot && (strcasecmp(dot, ".pir") == 0 || strcasecmp(dot, ".txt") == 0) ? FORMAT_PIR_TEXT
-                                                                                 : FORMAT_ONNX;
-}
-
-exit_code write_model(const invocation *call, dx_graph *graph, const char *path,
-                      dx_print_hook *hook, void *user)
-{
-    file_format format = format_of(path);
-    dx_status status = format == FORMAT_PIR_TEXT   ? dx_pir_write_text(graph, path, hook, user)
-                       : format == FORMAT_PIR_JSON ? dx_pir_write_json(graph, path)
-                                                   : dx_onnx_write_file(graph, path, NULL, NULL);
-    return status == DX_OK ? EXIT_OK : fail(call->ctx);
 }

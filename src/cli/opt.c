@@ -69,21 +69,23 @@ static void comment(dx_printer *printer, const dx_op *op, void *user)
 
 static exit_code put_out(session *s)
 {
-    const char *path = last_flag(s->call, OPTION_OUTPUT);
+    const char *path = output_path(s->call);
     if (last_flag(s->call, OPTION_SHAPES) &&
         dx_analysis_infer_all(dx_graph_analysis(s->graph)) != DX_OK)
         return print_report(s->call, s->graph, NULL);
     if (!path)
-        return print_result(s->call->ctx, dx_pir_print(s->graph, comment, s));
-    if (s->sharding && format_of(path) != FORMAT_PIR_TEXT)
+        return print_result(s->call, dx_pir_print(s->graph, comment, s));
+    if (s->sharding && output_format(s->call, s->graph) != FORMAT_PIR_TEXT)
         return refuse("--pass sharding gives comments, which only a .pir file can hold");
-    return write_model(s->call, s->graph, path, comment, s);
+    return write_model(s->call, s->graph, comment, s);
 }
 
 static exit_code optimise(const invocation *call, dx_graph *graph)
 {
     session s = {.call = call, .graph = graph};
-    exit_code code = EXIT_OK;
+    exit_code code = protect_file(call, last_flag(call, OPTION_BACKWARD), "the file of --backward");
+    if (code == EXIT_OK)
+        code = protect_model(call, graph, true);
     const char *name;
     for (int at = 0; code == EXIT_OK && (name = next_flag(call, OPTION_PASS, &at));)
         code = run_pass(&s, pass_named(name));
@@ -144,6 +146,7 @@ const command opt_command = {
     .summary = "run passes over a model, and print or save the result",
     .help = "Runs the passes in the order given, and prints the model as PIR text.\n\n"
             "  -o, --output FILE  write it instead: .json is PIR JSON, .pir text, all else ONNX\n"
+            "                     - is standard output, in MODEL's format\n"
             "  --shapes           put each result's shape-or-data in the text\n" INPUT_OPTION_HELP
                 MODEL_OPTIONS_HELP "\nPasses:\n"
             "  check-inference     compare the shapes with the rules' for the sizes of --bind\n"

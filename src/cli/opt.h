@@ -5,7 +5,6 @@
 #include "cli/cli.h"
 
 enum {
-    OPTION_OUTPUT = 'o',
     OPTION_PASS = FIRST_OWN_OPTION,
     OPTION_SHAPES,
     OPTION_NO_NEED_BUFFER,

@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-    OPTION_OUTPUT = 'o',
     OPTION_DOT = FIRST_OWN_OPTION,
     OPTION_VALUE,
     OPTION_GROUP
@@ -13,7 +12,7 @@ enum {
 
 static exit_code put_out(const invocation *call, dx_graph *graph, char *text)
 {
-    const char *path = last_flag(call, OPTION_OUTPUT);
+    const char *path = output_path(call);
     if (!text || !path)
         return print_report(call, graph, text);
     dx_status status = dx_report_save(call->ctx, path, text);
@@ -57,6 +56,8 @@ static exit_code report(const invocation *call, dx_graph *graph)
                *slash = strrchr(call->operands[0], '/');
     if ((group || value) && (!last_flag(call, OPTION_DOT) || (group && value)))
         return refuse("give --dot with either --value or --group");
+    if (protect_model(call, graph, false) != EXIT_OK)
+        return EXIT_BAD_INPUT;
     if (last_flag(call, OPTION_DOT))
         return group ? draw_group(call, graph, group) : draw_cone(call, graph, value);
     return put_out(call, graph,
@@ -85,7 +86,7 @@ const command report_command = {
     .help =
         "Writes one self-contained page: the contract, every value, where knowledge was lost, the\n"
         "fusion groups, and fields for sizes that update shapes, guards and memory as you type.\n\n"
-        "  -o, --output FILE  write to this file\n"
+        "  -o, --output FILE  write to this file (default: -, standard output)\n"
         "  --dot              draw what the outputs depend on, with shapes on the edges\n"
         "  --value NAME       with --dot: what this value depends on\n"
         "  --group NUMBER     with --dot: this fusion group\n" INPUT_OPTION_HELP MODEL_OPTIONS_HELP,

@@ -10,7 +10,7 @@ enum {
 static exit_code check_groups(const invocation *call, dx_launcher *launcher)
 {
     bool agrees = false;
-    exit_code code = print_result(call->ctx, dx_report_run(launcher, report_flags(call), &agrees));
+    exit_code code = print_result(call, dx_report_run(launcher, report_flags(call), &agrees));
     return code == EXIT_OK && !agrees ? EXIT_CANNOT_RUN : code;
 }
 

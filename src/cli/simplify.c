@@ -36,7 +36,7 @@ static exit_code simplify(const invocation *call, dx_env *env)
     for (int at = 0; (fact = next_flag(call, OPTION_ASSUME, &at));)
         treat_as_sizes(ctx, env, dx_expr_parse(ctx, fact));
 
-    exit_code code = print_result(ctx, dx_expr_print(ctx, dx_env_simplify(env, e)));
+    exit_code code = print_result(call, dx_expr_print(ctx, dx_env_simplify(env, e)));
     if (code == EXIT_OK)
         (void)putchar('\n');
     return code;
@@ -63,12 +63,13 @@ const command simplify_command = {
     .help = "Prints an expression in its simplest form. A condition that can be decided prints as\n"
             "True or False. The syntax is Python's: + - * ** // %, min, max, broadcast, a if c "
             "else b,\n"
-            "comparisons, and, or, not. Put -- before an expression that starts with a minus.\n\n"
+            "comparisons, and, or, not.\n\n"
             "  --assume FACT  take a fact as given: 'h % 16 == 0', 'a >= 1'\n\n"
             "Names are sizes, 0 or more, unless a fact gives another lower bound.\n",
-    .short_options = "h",
+    .short_options = "+h",
     .options = options,
     .min_operands = 1,
     .max_operands = 1,
+    .takes_expressions = true,
     .run = run,
 };

@@ -210,7 +210,8 @@ json_t *dx_json_graph(dx_report *report)
 
 void dx_write_json(dx_report *report, json_t *root)
 {
-    if (json_dump_callback(root, append_bytes, &report->out, 0) != 0)
+    /* In ASCII, no name can send a control character to a terminal. */
+    if (json_dump_callback(root, append_bytes, &report->out, JSON_ENSURE_ASCII) != 0)
         dx_fail_memory(report->ctx);
     dx_text_put(&report->out, "\n");
     json_decref(root);

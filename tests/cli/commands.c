@@ -105,6 +105,12 @@ static const struct {
     {"simplify 'broadcast(a + b, a)' --assume 'a >= 1'", 0, "a + b\n"},
     {"simplify 'max(a, 0)' --assume 'a >= -5'", 0, "max(a, 0)\n"},
     {"simplify -- '-a + a'", 0, "0\n"},
+    {"simplify '-(-a // 6)'", 0, "(a + 5) // 6\n"},
+    {"simplify --assume '-a <= -7' '-min(a, 3)' --assume=a!=9", 0, "-3\n"},
+    {"simplify '-h + 2*h'", 0, "h\n"},
+    {"simplify -h", 0, "usage: dimex simplify"},
+    {"simplify -a -b", 2, "unexpected argument '-b'"},
+    {"simplify --bogus a", 2, "--bogus"},
     {"simplify 'a / 2'", 2, "division is written '//'"},
 };
 

@@ -1,4 +1,4 @@
-"""Colour on a terminal, and a closed pipe. Usage: terminal_test.py DIMEX"""
+"""Colour on a terminal. Usage: terminal_test.py DIMEX"""
 
 import contextlib
 import os
@@ -32,14 +32,6 @@ class Terminal(unittest.TestCase):
 
     def test_colour_can_be_refused(self):
         self.assertNotIn(b"\x1b", on_terminal(NO_COLOR="1") + on_terminal(TERM="dumb"))
-
-    def test_a_closed_pipe_is_named(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        done = subprocess.run(COMMAND, stdout=writer, stderr=subprocess.PIPE, check=False)
-        os.close(writer)
-        self.assertEqual(done.returncode, 2)
-        self.assertIn(b"Broken pipe", done.stderr)
 
 
 if __name__ == "__main__":

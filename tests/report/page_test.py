@@ -15,6 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "encoder.onnx"
 HOSTILE = "</script><img src=x onerror=alert(1)>"
+CONTROLS = "\u202e\u009b"
 
 
 def open_report(page, dimex, model, folder):
@@ -41,15 +42,15 @@ def check_example(page):
 
 
 def write_long_model(path):
-    names = [HOSTILE, *(f"v{i}" for i in range(20_000))]
+    names = [HOSTILE + CONTROLS, *(f"v{i}" for i in range(20_000))]
     nodes = [helper.make_node("Transpose", [a], [b]) for a, b in itertools.pairwise(names)]
-    x = helper.make_tensor_value_info(HOSTILE, TensorProto.FLOAT, ["constructor", "__proto__"])
+    x = helper.make_tensor_value_info(names[0], TensorProto.FLOAT, ["constructor", "__proto__"])
     y = helper.make_tensor_value_info(names[-1], TensorProto.FLOAT, None)
     onnx.save(helper.make_model(helper.make_graph(nodes, "long", [x], [y])), path)
 
 
 def check_long_model(page):
-    expect(page.locator("#interface")).to_contain_text(HOSTILE)
+    expect(page.locator("#interface")).to_contain_text(HOSTILE + r"\xe2\x80\xae\xc2\x9b")
     expect(page.locator("img")).to_have_count(0)
     type_sizes(page, constructor=3, __proto__=5)
     page.locator("#values").evaluate("list => list.scrollTop = list.scrollHeight")

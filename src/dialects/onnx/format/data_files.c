@@ -1,5 +1,7 @@
 #include "dialects/onnx/format/data_files.h"
 
+#include <dimex/onnx.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -48,9 +50,16 @@ static const struct {
     {SPARSE, SPARSE_INDICES, TENSOR},
 };
 
-static void note_location(dx_data_files *files, dx_span tensor)
+typedef struct location_search {
+    dx_wire *wire;
+    dx_model_file *file;
+    dx_arena *arena;
+    dx_names *found;
+} location_search;
+
+static void note_location(const location_search *search, dx_span tensor)
 {
-    dx_wire *wire = &files->w->wire;
+    dx_wire *wire = search->wire;
     dx_span location = {0};
     bool is_external = false;
     DX_EACH (field, wire, tensor) {
@@ -61,19 +70,36 @@ static void note_location(dx_data_files *files, dx_span tensor)
             location = dx_field_bytes(wire, field.bytes, ENTRY_VALUE);
     }
     if (is_external && location.size)
-        dx_names_intern(&files->locations, &files->w->arena, location.data, location.size);
+        dx_names_intern(search->found, search->arena, location.data, location.size);
 }
 
-static void find_locations(dx_data_files *files, message kind, dx_span bytes, int depth)
+static void find_locations(const location_search *search, message kind, dx_span bytes, int depth)
 {
     if (kind == TENSOR) {
-        note_location(files, bytes);
+        note_location(search, bytes);
         return;
     }
-    DX_EACH_LARGE (field, &files->w->wire, files->w->model.lender, bytes)
+    DX_EACH_LARGE (field, search->wire, search->file, bytes)
         for (size_t i = 0; i < DX_COUNT(nesting) && depth < MAX_DEPTH; i++)
             if (nesting[i].outer == kind && field.key == DX_BYTES(nesting[i].number))
-                find_locations(files, nesting[i].inner, field.bytes, depth + 1);
+                find_locations(search, nesting[i].inner, field.bytes, depth + 1);
+}
+
+bool dx_onnx_has_data_file(dx_graph *graph, const char *path)
+{
+    dx_model_file *file = graph && path ? dx_model_file_of(graph) : NULL;
+    if (!file || access(path, F_OK) != 0)
+        return false;
+    dx_wire wire = {.ctx = graph->ctx, .start = file->bytes.data};
+    dx_arena arena = {.ctx = graph->ctx};
+    dx_names locations = {0};
+    find_locations(&(location_search){&wire, file, &arena, &locations}, MODEL, file->bytes, 0);
+    bool is_found = false;
+    for (uint32_t i = 0; i < locations.all.count && !is_found; i++)
+        is_found = dx_is_data_file_at(graph, locations.all.items[i]->text, path);
+    dx_names_free(&locations);
+    dx_arena_free(&arena);
+    return is_found || graph->ctx->out_of_memory;
 }
 
 static void refuse(dx_data_files *files, const char *location, const char *problem)
@@ -82,8 +108,8 @@ static void refuse(dx_data_files *files, const char *location, const char *probl
     if (!dx_writing(w))
         return;
     dx_text_put_escaped(&w->scratch, location);
-    dx_fail(w->ctx, DX_ERROR_IO, "cannot write %s: data file '%.400s': %s", files->model_path,
-            dx_take_scratch(w), problem);
+    dx_fail(w->ctx, DX_ERROR_IO, "cannot write %s: data file '%.400s': %s",
+            dx_text_view(&files->model->path), dx_take_scratch(w), problem);
     w->wire.failed = true;
 }
 
@@ -114,19 +140,16 @@ static void make_folders(dx_data_files *files, const char *location)
     }
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* Whether the file at `path` has the bytes of the open one. */
 static bool has_contents(dx_context *ctx, const char *path, int expected)
 {
     struct stat a, b;
     if (stat(path, &a) != 0 || fstat(expected, &b) != 0 || !S_ISREG(a.st_mode))
         return false;
-    if (is_same_file(&a, &b) || a.st_size != b.st_size)
-        return is_same_file(&a, &b);
+    if (dx_is_same_file(path, expected))
+        return true;
+    if (a.st_size != b.st_size)
+        return false;
     int actual = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     char *chunks = dx_alloc_zeroed(ctx, 2, CHUNK);
     bool equal = actual >= 0 && chunks;
@@ -157,18 +180,28 @@ static bool is_missing(dx_data_files *files, const char *location, const char *p
     return !dx_resolves_within(path, files->folder);
 }
 
+/* Whether two paths are one entry of one folder. It need not exist yet. */
+static bool is_same_entry(dx_arena *arena, const char *a, const char *b)
+{
+    const char *folder_a = dx_real_folder(arena, a), *folder_b = dx_real_folder(arena, b);
+    return folder_a && folder_b && strcmp(folder_a, folder_b) == 0 &&
+           strcmp(a + dx_folder_of(a).size, b + dx_folder_of(b).size) == 0;
+}
+
 /* The path that the location will have, with its folders made. */
 static const char *prepare(dx_data_files *files, const char *location)
 {
     dx_writer *w = files->w;
+    if (files->model->is_direct)
+        refuse(files, location,
+               "external data cannot follow a model into a pipe, a device or standard output; "
+               "give the name of a file");
     if (!*location || !dx_stays_below(location))
         refuse(files, location, "it must lie in the model's folder");
     make_folders(files, location);
     const char *path = path_to(files, location, strlen(location));
-    const char *folder = dx_real_folder(&w->arena, path);
-    if (folder && files->folder && strcmp(folder, files->folder) == 0 &&
-        strcmp(path + dx_folder_of(path).size,
-               files->model_path + dx_folder_of(files->model_path).size) == 0)
+    if (is_same_entry(&w->arena, path, dx_text_view(&files->model->path)) ||
+        is_same_entry(&w->arena, path, dx_text_view(&files->model->target)))
         refuse(files, location, "it has the same name as the model");
     return path;
 }
@@ -197,6 +230,8 @@ static void copy_contents(dx_data_files *files, const char *location, int from, 
 static void stage_copy(dx_data_files *files, const char *location)
 {
     dx_writer *w = files->w;
+    if (dx_is_data_file_at(w->graph, location, dx_text_view(&files->model->path)))
+        refuse(files, location, "it has the same name as the model, or is a link to it");
     dx_data_file from = dx_open_data_file(w->graph, location);
     if (from.problem) {
         if (!from.is_absent)
@@ -205,7 +240,7 @@ static void stage_copy(dx_data_files *files, const char *location)
     }
     const char *path = prepare(files, location);
     if (dx_writing(w) && is_missing(files, location, path, from.descriptor)) {
-        dx_output output = dx_output_open(w->ctx, path);
+        dx_output output = dx_output_open_in_place_of(w->ctx, path);
         copy_contents(files, location, from.descriptor, &output);
         stage(files, &output);
     }
@@ -219,9 +254,14 @@ static void stage_weights(dx_data_files *files, const char *location)
         if (strcmp(files->locations.all.items[i]->text, location) == 0)
             refuse(files, location, "the model keeps other tensors there; choose a new name");
     const char *path = prepare(files, location);
+    const char *target_folder = dx_real_folder(&w->arena, dx_text_view(&files->model->target));
+    if (target_folder && strcmp(target_folder, files->folder) != 0)
+        refuse(files, location,
+               "the model's name is a link into another folder, where it would not find its "
+               "weights; write to the link's target");
     if (!dx_writing(w))
         return;
-    dx_output output = dx_output_open(w->ctx, path);
+    dx_output output = dx_output_open_in_place_of(w->ctx, path);
     dx_encoder_write(&w->weights, &output);
     if (dx_output_close(&output) == DX_OK) {
         int written = open(dx_text_view(&output.temporary), O_RDONLY | O_CLOEXEC);
@@ -232,13 +272,14 @@ static void stage_weights(dx_data_files *files, const char *location)
     stage(files, &output);
 }
 
-dx_data_files dx_stage_data_files(dx_writer *w, const char *model_path)
+dx_data_files dx_stage_data_files(dx_writer *w, const dx_output *model)
 {
-    dx_data_files files = {.w = w, .model_path = model_path};
+    dx_data_files files = {.w = w, .model = model};
     if (!w->model.lender || !dx_writing(w))
         return files;
-    find_locations(&files, MODEL, w->model.lender->bytes, 0);
-    files.folder = dx_real_folder(&w->arena, model_path);
+    location_search search = {&w->wire, w->model.lender, &w->arena, &files.locations};
+    find_locations(&search, MODEL, search.file->bytes, 0);
+    files.folder = model->is_direct ? "" : dx_real_folder(&w->arena, dx_text_view(&model->path));
     if (!files.folder)
         refuse_with_errno(&files, ".");
     for (uint32_t i = 0; i < files.locations.all.count && dx_writing(w); i++)

@@ -102,6 +102,23 @@ dx_data_file dx_open_data_file(dx_graph *graph, const char *location)
     return open_regular_file(graph, real);
 }
 
+bool dx_is_data_file_at(dx_graph *graph, const char *location, const char *path)
+{
+    dx_model_file *file = dx_model_file_of(graph);
+    struct stat wanted, found;
+    if (!*file->path || stat(path, &wanted) != 0 || !find_folders(graph, file))
+        return false;
+    for (size_t i = 0; i < DX_COUNT(file->folders); i++) {
+        char real[PATH_MAX];
+        if (resolve(graph->ctx, dx_span_of(*location == '/' ? "" : file->folders[i]), location,
+                    real) &&
+            stat(real, &found) == 0 && found.st_dev == wanted.st_dev &&
+            found.st_ino == wanted.st_ino)
+            return true;
+    }
+    return false;
+}
+
 /* Returns what went wrong, or NULL. */
 static const char *read_data(dx_graph *graph, const dx_external *external, void *data, size_t size)
 {

@@ -47,6 +47,10 @@ typedef struct dx_data_file {
 } dx_data_file;
 
 dx_data_file dx_open_data_file(dx_graph *graph, const char *location);
+
+/* Whether `path` is the file that `location` names, even where dimex would refuse to read it. */
+bool dx_is_data_file_at(dx_graph *graph, const char *location, const char *path);
+
 void dx_load_external(dx_graph *graph, dx_tensor *tensor);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct other_format {
     }
 
 static const char pickle[] = "a Python pickle, such as a checkpoint; export the model to ONNX";
+static const char utf16[] = "text in UTF-16; if it is a Paddle program, save it as UTF-8";
 
 static const other_format other_formats[] = {
     /* A 64-bit length, then JSON. First, since the length can look like anything. */
@@ -23,6 +24,8 @@ static const other_format other_formats[] = {
      "a zip archive, such as a PyTorch checkpoint; export the model to ONNX"},
     {0, MAGIC("\x1f\x8b"), "compressed with gzip; unpack it"},
     {0, MAGIC("<!"), "a web page; download the raw file"},
+    {0, MAGIC("\xff\xfe"), utf16},
+    {0, MAGIC("\xfe\xff"), utf16},
     {0, MAGIC("\x80\x02"), pickle},
     {0, MAGIC("\x80\x03"), pickle},
     {0, MAGIC("\x80\x04"), pickle},

@@ -18,9 +18,12 @@ static void save(dx_writer *w, const char *path)
         return;
     }
     dx_output output = dx_output_open(w->ctx, path);
-    dx_encoder_write(&w->model, &output);
+    w->wire.failed |= output.status != DX_OK;
+    /* The data files come first, so that nothing reaches a pipe if they are refused. */
+    dx_data_files files = dx_stage_data_files(w, &output);
+    if (dx_writing(w))
+        dx_encoder_write(&w->model, &output);
     w->wire.failed |= dx_output_close(&output) != DX_OK;
-    dx_data_files files = dx_stage_data_files(w, path);
     dx_finish_data_files(&files);
     if (dx_writing(w))
         w->wire.failed |= dx_output_commit(&output) != DX_OK;

@@ -139,7 +139,7 @@ enum {
 /* What is kept of the file. */
 typedef struct dx_pir_source {
     int64_t version; /* Of the JSON; negative for a text that does not say. */
-    bool is_trainable;
+    bool is_json, is_trainable;
     DX_VEC(const char *) ids; /* By op: the 33 of "[id:33]", or NULL. */
 } dx_pir_source;
 

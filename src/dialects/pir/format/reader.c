@@ -192,7 +192,12 @@ static void read_either(dx_pir_reader *reader, dx_span bytes, int program)
     static const char mark[] = "\xef\xbb\xbf";
     if (bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0)
         bytes = (dx_span){bytes.data + strlen(mark), bytes.size - strlen(mark)};
-    if (!is_json(bytes))
+    reader->source->is_json = is_json(bytes);
+    if (bytes.size >= 2 &&
+        (memcmp(bytes.data, "\xff\xfe", 2) == 0 || memcmp(bytes.data, "\xfe\xff", 2) == 0))
+        reader->failed =
+            dx_fail(reader->ctx, DX_ERROR_FORMAT, "the text is in UTF-16; save it as UTF-8");
+    else if (!reader->source->is_json)
         dx_pir_read_text(reader, bytes, program);
     else if (program == 0 || program == -1)
         dx_pir_read_json(reader, bytes);

@@ -50,6 +50,8 @@ static const struct {
     {RAW("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\n"), "git lfs pull"},
     {RAW("PK\x03\x04\x14\0\0\0"), "zip archive"},
     {RAW("\x1f\x8b\x08\0\0\0\0\0"), "gzip"},
+    {RAW("\xff\xfe{\0\n\0"), "UTF-16"},
+    {RAW("\xfe\xff\0{\0\n"), "UTF-16"},
     {RAW("<!DOCTYPE html><html>"), "web page"},
     {RAW("\x80\x02\x8a\x0al\xfc\x9c\x46\xf9 j\xa8P\x19."), "pickle"},
     {RAW("\x80\x04\x95\x02\0\0\0\0\0\0\0}\x94."), "pickle"},
