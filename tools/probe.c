@@ -7,7 +7,7 @@
  *     {"evaluate": ARGUMENTS, "into": FOLDER}   writes GROUP.BUFFER: inputs in their dtype, random
  *                                               unless the file is there, and outputs as pairs of
  *                                               doubles: value and slack */
-#include "runtime/plan/launcher.h"
+#include "runtime/reference/validate.h"
 
 #include <dimex/dimex.h>
 

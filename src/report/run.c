@@ -1,12 +1,8 @@
-/* Each group's kernel, run and checked. */
+/* The results of running and checking each group's kernel. */
 #include "report/views.h"
-#include "runtime/plan/launcher.h"
+#include "runtime/reference/validate.h"
 
 #include <inttypes.h>
-
-enum {
-    TIMED_LAUNCHES = 10
-};
 
 /* In integers, which no locale changes. */
 static void put_tenths(dx_text *out, double number, const char *unit)
@@ -80,18 +76,11 @@ char *dx_report_run(dx_launcher *launcher, unsigned flags, bool *agrees)
         dx_fail(ctx, DX_ERROR_ARGUMENT, "a run needs a device, bound sizes and a place to answer");
         return NULL;
     }
+    dx_validation *validations = dx_validate_groups(launcher, agrees);
+    if (!validations)
+        return NULL;
     dx_report report = dx_start_report(launcher->analysis, flags);
-    dx_validation *validations = dx_alloc_zeroed(ctx, launcher->count + 1, sizeof *validations);
-    report.failed = !validations;
-    *agrees = true;
-    for (size_t i = 0; i < launcher->count && !report.failed; i++) {
-        validations[i] = (dx_validation){.seed = i, .repeats = TIMED_LAUNCHES};
-        dx_status status = dx_validate_group(launcher, i, &validations[i]);
-        report.failed = status != DX_OK && dx_fail(ctx, status, "group %zu: %s", i, ctx->message);
-        *agrees &= !report.failed && !*validations[i].problem;
-    }
-    if (!report.failed)
-        (report.as_json ? write_json : write_text)(&report, launcher, validations);
+    (report.as_json ? write_json : write_text)(&report, launcher, validations);
     free(validations);
     return dx_finish_report(&report);
 }

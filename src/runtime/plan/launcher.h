@@ -35,27 +35,4 @@ int dx_variant_for(const dx_launch *launch, void *const *buffers);
 int dx_stage_count(const dx_launch *launch);
 int64_t dx_stage_blocks(const dx_launch *launch, int stage);
 
-/* validation.c */
-
-typedef struct dx_validation {
-    /* Given */
-    uint64_t seed;
-    uint32_t unaligned; /* The buffers that start one element late. */
-    int repeats;        /* Of the launch, to time it. */
-
-    /* Found */
-    int variant;
-    int64_t bytes, elements;
-    int64_t undecided; /* Elements that rounding could make nearly anything. */
-    double seconds;
-    char problem[160]; /* Empty if the kernel is right. */
-} dx_validation;
-
-/* Runs a group on random data between canaries, and compares it with the evaluator. A wrong result
- * is a problem of the validation's, and no failure of this call. */
-dx_status dx_validate_group(dx_launcher *launcher, size_t group, dx_validation *validation);
-
-/* The symbols among the parameters, and their bound sizes. The caller frees both arrays. */
-dx_binding dx_bound_symbols(const dx_launcher *launcher);
-
 #endif

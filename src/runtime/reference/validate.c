@@ -1,5 +1,4 @@
-/* Running a group's kernel on random data, and holding it against the evaluator. */
-#include "runtime/plan/launcher.h"
+#include "runtime/reference/validate.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -7,6 +6,7 @@
 #include <time.h>
 
 enum {
+    TIMED_LAUNCHES = 10,
     CANARY_BYTES = 256, /* On each side. */
     CANARY = 0xfb       /* Makes a huge number in every dtype, so that a stray read shows too. */
 };
@@ -189,4 +189,22 @@ dx_status dx_validate_group(dx_launcher *launcher, size_t group, dx_validation *
     for (int i = 0; i < b.group->output_count; i++)
         free(b.expected[i]);
     return status;
+}
+
+dx_validation *dx_validate_groups(dx_launcher *launcher, bool *all_right)
+{
+    dx_context *ctx = dx_analysis_context(launcher->analysis);
+    dx_validation *validations = dx_alloc_zeroed(ctx, launcher->count + 1, sizeof *validations);
+    *all_right = validations != NULL;
+    for (size_t i = 0; validations && i < launcher->count; i++) {
+        validations[i] = (dx_validation){.seed = i, .repeats = TIMED_LAUNCHES};
+        dx_status status = dx_validate_group(launcher, i, &validations[i]);
+        *all_right &= status == DX_OK && !*validations[i].problem;
+        if (status != DX_OK) {
+            dx_fail(ctx, status, "group %zu: %s", i, ctx->message);
+            free(validations);
+            return NULL;
+        }
+    }
+    return validations;
 }
