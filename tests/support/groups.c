@@ -315,6 +315,6 @@ dx_device *open_device(bool optimizes)
     setenv("POCL_EXTRA_BUILD_FLAGS", optimizes ? "" : "-cl-opt-disable", 1); /* Twice as quick. */
     dx_device *device = dx_device_open(ctx, DX_BACKEND_OPENCL);
     if (!device)
-        (void)fprintf(stderr, "skipped: %s\n", dx_context_message(ctx));
+        skip_test(dx_context_message(ctx));
     return device;
 }

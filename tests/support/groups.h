@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_GROUPS_H
 #define TESTS_SUPPORT_GROUPS_H
 
-#include "runtime/plan/launcher.h"
+#include "runtime/reference/validate.h"
 #include "support/programs.h"
 
 enum {
@@ -22,7 +22,7 @@ sized_graph sized_program(const char *program, const int64_t sizes[4]);
 /* A few ops in a row, with broadcasts, views, reductions, masks and several outputs. */
 sized_graph random_graph(void);
 
-/* An OpenCL device; NULL, after a message, if there is none. */
+/* An OpenCL device. Skips the test if there is none. */
 dx_device *open_device(bool optimizes);
 
 typedef struct planned {

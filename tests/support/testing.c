@@ -1,6 +1,14 @@
 #include "support/testing.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+enum {
+    EXIT_SKIPPED = 77 /* As meson reads it. */
+};
+
+/* Check has no skips, so a skipped test is a failure whose message starts like this. */
+static const char skip_mark[] = "skipped: ";
 
 typedef struct kept {
     struct kept *next;
@@ -20,6 +28,11 @@ static void keep(kept item)
     if (!all_kept)
         abort();
     *all_kept = item;
+}
+
+void skip_test(const char *reason)
+{
+    ck_abort_msg("%s%s", skip_mark, reason);
 }
 
 const char *keep_text(char *text)
@@ -95,6 +108,16 @@ static void tear_down(void)
     }
 }
 
+static int count_skipped(SRunner *runner)
+{
+    TestResult **failures = srunner_failures(runner);
+    int count = 0;
+    for (int i = 0; failures && i < srunner_ntests_failed(runner); i++)
+        count += strncmp(tr_msg(failures[i]), skip_mark, strlen(skip_mark)) == 0;
+    free(failures);
+    return count;
+}
+
 int main(int argc, char **argv)
 {
     Suite *suite = suite_create(argc ? argv[0] : "tests");
@@ -105,7 +128,9 @@ int main(int argc, char **argv)
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
+    int skipped = count_skipped(runner), failed = srunner_ntests_failed(runner) - skipped;
+    if (skipped)
+        printf("%d of those failures are tests that were skipped\n", skipped);
     srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return failed ? EXIT_FAILURE : skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
 }

@@ -10,6 +10,10 @@
 
 void add_tests(TCase *tests);
 
+/* Ends a test that cannot run here. Its program then counts as skipped, unless another test fails.
+ */
+void skip_test(const char *reason);
+
 /* A new one for each test. */
 extern dx_context *ctx;
 

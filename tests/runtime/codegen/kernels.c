@@ -59,8 +59,6 @@ static dx_validation check_group(planned plan, size_t group, uint32_t unaligned)
 START_TEST(computes_what_the_evaluator_does)
 {
     dx_device *device = open_device(false);
-    if (!device)
-        return;
     sized_graph graph = sized_program(rows[_i].program, rows[_i].sizes);
     planned plan = plan_launches(&graph, device, NULL);
     ck_assert_uint_eq(plan.launcher->count, 1);
@@ -76,8 +74,6 @@ END_TEST
 START_TEST(runs_every_variant)
 {
     dx_device *device = open_device(false);
-    if (!device)
-        return;
     int index = _i / 2, wide = _i % 2 ? DX_WIDE : 0, seen = 0;
     dx_limits limits = {2, wide ? 1 : INT32_MAX, DX_MAX_BLOCK, 2};
     for (int run = 0; run < 4 && device->limits.max_block == DX_MAX_BLOCK; run++) {
@@ -138,8 +134,6 @@ START_TEST(reads_a_long_row_no_more_than_it_must)
 {
     static const int64_t sizes[][4] = {{5, 33001}, {1, 70001}, {2, 0}};
     dx_device *device = open_device(false);
-    if (!device)
-        return;
     dx_limits limits = device->limits;
     limits.processors = 1;
     for (int run = 0; run < COUNT(sizes); run++) {
@@ -164,8 +158,6 @@ END_TEST
 START_TEST(random_groups_match_the_evaluator)
 {
     dx_device *device = open_device(_i % 8 == 0);
-    if (!device)
-        return;
     seed_random((uint64_t)_i);
     sized_graph graph = random_graph();
     dx_limits limits = device->limits;
@@ -195,8 +187,6 @@ START_TEST(notices_a_wrong_kernel)
 {
     static const char *const problems[] = {"of output 0 is", "writes outside a buffer"};
     dx_device *device = open_device(false);
-    if (!device)
-        return;
     sized_graph graph = sized_program("Neg(float32[a])", (int64_t[4]){100});
     dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph.graph));
     const dx_group *group = dx_fusion_group(fusion, 0);

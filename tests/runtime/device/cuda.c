@@ -2,8 +2,6 @@
 #include "runtime/device/mock/driver.h"
 #include "support/groups.h"
 
-#include <stdio.h>
-
 static _Alignas(16) char memory[64];
 static void *const buffers[] = {memory, memory + 16};
 static void *const workspace = memory + 32, *const stream = memory + 48;
@@ -12,19 +10,16 @@ static dx_device *open_mock(void)
 {
     *mock_cuda() = (mock_state){.context = mock_cuda()->context};
     dx_device *device = dx_device_open(ctx, DX_BACKEND_CUDA);
-    if (device)
-        return device;
-    assert_contains(dx_context_message(ctx), "cannot load NVRTC");
-    (void)fprintf(stderr, "skipped: %s\n", dx_context_message(ctx));
-    return NULL;
+    if (!device && strstr(dx_context_message(ctx), "cannot load NVRTC"))
+        skip_test(dx_context_message(ctx));
+    ck_assert_msg(device, "%s", dx_context_message(ctx));
+    return device;
 }
 
 START_TEST(compiles_every_variant)
 {
     static const size_t counts[] = {4, 12, 4, 4};
     dx_device *device = open_mock();
-    if (!device)
-        return;
     sized_graph graph = sized_program(tiled_programs[_i], (int64_t[4]){2, 2});
     planned plan = plan_launches(&graph, device, NULL);
     ck_assert_msg(dx_launcher_compile(plan.launcher) == DX_OK, "%s", dx_context_message(ctx));
@@ -38,8 +33,6 @@ END_TEST
 START_TEST(compiles_random_groups)
 {
     dx_device *device = open_mock();
-    if (!device)
-        return;
     seed_random((uint64_t)_i);
     sized_graph graph = random_graph();
     planned plan = plan_launches(&graph, device, NULL);
@@ -67,8 +60,6 @@ static const mock_launch *launch(planned plan, int64_t a, int64_t b, void *const
 START_TEST(launches_on_the_callers_stream_and_buffers)
 {
     dx_device *device = open_mock();
-    if (!device)
-        return;
     sized_graph graph = sized_program("Softmax(float32[a, b])", (int64_t[4]){1, 1});
     planned plan = plan_launches(&graph, device, NULL);
     mock_launch first = *launch(plan, 1000, 64, buffers, 1);
@@ -102,8 +93,6 @@ static void assert_refused(dx_status status, dx_status expected, const char *mes
 START_TEST(says_why_a_launch_fails)
 {
     dx_device *device = open_mock();
-    if (!device)
-        return;
     sized_graph graph = sized_program("ReduceSum(float32[a])", (int64_t[4]){1 << 20});
     planned plan = plan_launches(&graph, device, NULL);
     dx_launcher *l = plan.launcher;
@@ -129,8 +118,6 @@ START_TEST(opens_the_current_gpu_or_the_first)
 {
     mock_cuda()->context = _i ? memory : NULL;
     dx_device *device = open_mock();
-    if (!device)
-        return;
     ck_assert_str_eq(dx_device_name(device), _i ? "Mock GPU 3" : "Mock GPU 0");
     ck_assert_ptr_eq(mock_cuda()->context, _i ? (void *)memory : mock_cuda());
     char *on_device = dx_device_allocate(device, 3), back[3] = "";

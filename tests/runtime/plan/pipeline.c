@@ -104,7 +104,7 @@ static void check_row(dx_device *device, int index)
 START_TEST(runs_a_program)
 {
     dx_device *device = open_device(false);
-    for (int i = 0; device && i < (int)COUNT(rows); i++)
+    for (int i = 0; i < (int)COUNT(rows); i++)
         check_row(device, i);
     dx_device_close(device);
 }
