@@ -1,0 +1,19 @@
+#ifndef DIMEX_DIMEX_H
+#define DIMEX_DIMEX_H
+#include <dimex/analysis.h>
+#include <dimex/context.h>
+#include <dimex/device.h>
+#include <dimex/expr.h>
+#include <dimex/fold.h>
+#include <dimex/formats.h>
+#include <dimex/fusion.h>
+#include <dimex/ir.h>
+#include <dimex/launch.h>
+#include <dimex/memory.h>
+#include <dimex/onnx.h>
+#include <dimex/passes.h>
+#include <dimex/pir.h>
+#include <dimex/program.h>
+#include <dimex/report.h>
+#include <dimex/rewrite.h>
+#endif
