@@ -20,7 +20,7 @@ NAME = r"\b(?:dx|DX)_\w+"
 
 
 def assertions_for(header):
-    """C that compiles only if today's header of this name declares all that the released one did."""
+    """C that compiles only if today's header still declares all that the released one did."""
     text = header.read_text()
     yield f"#include <dimex/{header.name}>"
     for prototype in re.findall(r"^DX_API (.*?);", text, re.M | re.S):

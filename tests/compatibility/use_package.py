@@ -5,9 +5,8 @@ import json
 import sys
 from pathlib import Path
 
-import onnx
-
 import dimex
+import onnx
 
 
 def parameters(function):
