@@ -1,14 +1,11 @@
 """Build each operator with Paddle, and hold dimex's answer against Paddle's types and runs."""
 
 import argparse
-import multiprocessing
 import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Container, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +14,7 @@ import paddle
 
 from tools.paddle import layer_cases, tensor_cases
 from tools.paddle.operands import Case, Input
-from tools.paddle.runs import Arrays, named_values, remove_fetches, run
+from tools.paddle.runs import Arrays, Crash, apart, named_values, remove_fetches, run
 from tools.reports import NeverRuns, Report
 
 CASES = tensor_cases.CASES + layer_cases.CASES
@@ -119,12 +116,11 @@ def check_case(tool: Path, index: int) -> Outcome:
 
 
 def check_apart(tool: Path, index: int) -> Outcome:
-    """Some of Paddle's kernels crash."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        try:
-            return pool.submit(check_case, tool, index).result()
-        except BrokenProcessPool:
-            return Outcome(wrong=["Paddle crashed"])
+    try:
+        [outcome] = apart(lambda: [check_case(tool, index)])
+    except Crash as crash:
+        return Outcome(wrong=[str(crash)])
+    return outcome
 
 
 def main() -> int:
@@ -132,12 +128,13 @@ def main() -> int:
     parser.add_argument("--tool", type=Path, default=Path("build/dimex"))
     parser.add_argument("-v", "--verbose", action="store_true", help="also print what is not wrong")
     parser.add_argument("labels", nargs="*", help="all cases if there are none")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth case")
     options = parser.parse_args()
     paddle.enable_static()
 
     total = Outcome()
     for index, case in enumerate(CASES):
-        if options.labels and case.label not in options.labels:
+        if index % options.every or (options.labels and case.label not in options.labels):
             continue
         outcome = check_apart(options.tool, index)
         total.built |= outcome.built
@@ -150,7 +147,7 @@ def main() -> int:
 
     listing = subprocess.check_output([options.tool, "ops"], text=True).split()
     names = {name for name in listing if name.startswith("pd_op.") and not UNBUILDABLE.search(name)}
-    missed = set() if options.labels else names - total.built
+    missed = set() if options.labels or options.every > 1 else names - total.built
     print(f"{len(names & total.built)} of {len(names)} names built, {len(names & total.ran)} run")
     print("not run:", *sorted(names & total.built - total.ran))
     print("not exercised:", *sorted(missed))

@@ -1,197 +1,276 @@
-"""Check that Paddle loads what `dimex opt` writes, and computes the same outputs from it.
+"""Check that Paddle loads each program that dimex writes, and computes the same outputs from it.
 
-python -m tools.paddle.check_passes --tool build/dimex '' inplace squeeze-to-reshape,inplace
+    python -m tools.paddle.check_passes --random 1000 --jobs 2
+    python -m tools.paddle.check_passes --network all --verbose
+    python -m tools.paddle.check_passes saved/ other/inference.json
 
-In place of a pass, `bind` folds with the sizes of one run, and counts what stays dynamic.
+A source counts at the sizes at which it runs, and only if it gives the same outputs each time.
 """
 
-# mypy: disable-error-code="misc"
-
 import argparse
-import random
+import contextlib
+import functools
+import json
+import multiprocessing
 import shutil
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from itertools import takewhile, zip_longest
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import paddle
-from paddle import Tensor, nn
 
-from tools.paddle.networks import NETWORKS, Network
-from tools.paddle.runs import named_values
+from tools.paddle import programs, random_programs
+from tools.paddle.loaders import LOADERS, Loader, Output, declared_inputs, invent_weights
+from tools.paddle.networks import NETWORKS, TRAPS
+from tools.paddle.runs import REFUSALS, Arrays, Crash, apart, last_words
 
-RUNS = 3
-Arrays = list[np.ndarray[Any, Any]]
+# "infer" is `dimex infer -o`, and "bind" is fold with the sizes of the first run.
+PASSES = [
+    *("infer", "fold", "inplace", "squeeze-to-reshape"),
+    *("remove-xshape", "explicit-broadcast", "group"),
+]
+CHAINS = ["fold,inplace", "inplace,fold", "squeeze-to-reshape,inplace,fold", "bind,inplace"]
+STABILITY_RUNS = 20
+BATCH = 10  # Programs for each process. Paddle never ends the threads of a loaded layer.
 
-
-class Views(nn.Layer):
-    """Overwriting any of these views, or x, would change an output."""
-
-    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
-        wide = x.unsqueeze([0, 2])
-        y = (x + 1).unsqueeze(-1)
-        first = paddle.exp(y.squeeze(-1))
-        z = x * 2
-        flat = paddle.tanh(z.reshape([-1]))
-        rows = x.sum(1).unsqueeze(1)
-        return paddle.sin(wide), first, y * 3, flat, paddle.full_like(z, 7), z.shape[1] + rows
+Source = int | str | Path
+"""A seed, a network's name or a saved program."""
 
 
-class Idle(nn.Layer):
-    """A branch that never runs, with an input and weights of its own."""
+@dataclass
+class Verdict:
+    """As it stands if Paddle crashes next."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.taken, self.never, self.last = nn.Linear(4, 4), nn.Linear(4, 4), nn.Linear(4, 3)
-
-    def forward(self, x: Tensor, spare: Tensor) -> Tensor:
-        return self.last(self.taken(x) if paddle.shape(x)[1] == 4 else self.never(x) + spare.sum())
-
-
-class Sizes(nn.Layer):
-    """Ops that change nothing, and sizes that are computed the long way."""
-
-    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
-        a, b = paddle.shape(x)[0], paddle.shape(x)[1]
-        same = x.reshape([a, b, 4]).expand([a, b, 4])[:, 0:b].tile([1, 1, 1]).transpose([0, 1, 2])
-        rows = paddle.concat([same, x], 1).reshape([(a * b * 6 + a * b * 2) // 4, 4])
-        half = paddle.maximum((2 * b + 6) // 4 + a - a, paddle.minimum(a + 1, a + 2) - 1)
-        filled = paddle.ones(paddle.stack([half, (b + a) * 3 - 2 * b - 3 * a, a * 0 + 2]))
-        return rows + 1, filled, paddle.arange(half * 2 - half)
+    source: Source
+    is_final: bool = False
+    running: str = ""
+    differences: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
 
 
-def with_empty_inputs(build: type[nn.Layer]) -> Network:
-    sizes = {"a": range(1, 9), "b": range(1, 9)}
-    return Network(build, {"x": ("float32", ["a", "b", 4])}, sizes, [{"a": 0}, {"b": 0}])
-
-
-OWN = {
-    "idle": Network(
-        Idle, {"x": ("float32", ["a", 4]), "spare": ("float32", ["a"])}, {"a": range(1, 9)}
-    ),
-    "sizes": with_empty_inputs(Sizes),
-    "views": with_empty_inputs(Views),
-}
-
-
-def save(network: Network, prefix: Path) -> None:
-    layer = network.build()
-    layer.eval()
-    specs = [
-        paddle.static.InputSpec([d if isinstance(d, int) else None for d in dims], dtype, name)
-        for name, (dtype, dims) in network.inputs.items()
+def random_feeds(model: Path, shapes: list[dict[str, list[int]]]) -> list[Arrays]:
+    """Without shapes, all dynamic dims are alike or they rise from axis to axis."""
+    inputs, rng = declared_inputs(model), np.random.default_rng(0)
+    shapes = shapes or [
+        {
+            name: [size + step * axis if dim < 0 else dim for axis, dim in enumerate(dims)]
+            for name, (_, dims) in inputs.items()
+        }
+        for size, step in [(3, 0), (1, 0), (0, 0), (2, 1), (0, 2), (7, -2), (16, 0)]
     ]
-    paddle.jit.save(paddle.jit.to_static(layer, specs, full_graph=True), str(prefix))
-
-
-def draw_inputs(network: Network, fixed: dict[str, int]) -> Arrays:
-    sizes = {name: random.choice(choices) for name, choices in network.sizes.items()} | fixed
     return [
-        np.asarray(np.random.uniform(0, 1 if dtype == "float32" else 50, shape), dtype)
-        for dtype, dims in network.inputs.values()
-        for shape in [[sizes[d] if isinstance(d, str) else d for d in dims]]
+        {
+            name: np.asarray(rng.uniform(-0.9, 2, np.abs(shape[name])), dtype)
+            for name, (dtype, _) in inputs.items()
+        }
+        for shape in shapes
     ]
 
 
-def run(prefix: Path, feeds: list[Arrays]) -> list[Arrays]:
-    """Each run's outputs, and then its inputs as the run has left them."""
-    layer = paddle.jit.load(str(prefix))
-    layer.eval()
-    runs = []
-    for feed in feeds:
-        inputs = [paddle.to_tensor(array) for array in feed]
-        outputs = paddle.utils.flatten(layer(*inputs))
-        runs.append([tensor.numpy() for tensor in outputs + inputs])
-    return runs
+def prepare(source: Source, model: Path) -> list[Arrays]:
+    """Saves the source, and returns inputs for it."""
+    paddle.enable_static()
+    if isinstance(source, str):
+        network = (NETWORKS | TRAPS)[source]
+        programs.save(network, model.with_suffix(""))
+        feeds = programs.feeds(network)
+        return feeds[1:4] + feeds[programs.RUNS :]
+    shapes = []
+    if isinstance(source, int):
+        shapes = random_programs.save(source, model)
+    else:
+        shutil.copyfile(source, model)
+    if isinstance(source, Path) and source.with_suffix(".pdiparams").exists():
+        shutil.copyfile(source.with_suffix(".pdiparams"), model.with_suffix(".pdiparams"))
+    else:
+        invent_weights(model)
+    return random_feeds(model, shapes)
 
 
-def op_counts(tool: str, program: Path) -> Counter[str]:
-    text = subprocess.run([tool, "opt", program], check=True, capture_output=True, text=True).stdout
-    return Counter(line.split('"')[1] for line in text.splitlines() if ') = "' in line)
-
-
-def binding(network: Network, feed: Arrays) -> str:
-    return ",".join(
-        f"{name}_dim{axis}={array.shape[axis]}"
-        for (name, (_, dims)), array in zip(network.inputs.items(), feed, strict=True)
-        for axis, dim in enumerate(dims)
-        if isinstance(dim, str)
-    )
-
-
-def rewrite(tool: str, prefix: Path, passes: str, sizes: str) -> Path:
-    target = prefix.with_name(f"{prefix.name}_{passes or 'unchanged'}")
-    for beside in prefix.parent.glob(f"{prefix.name}.pdiparams*"):
-        shutil.copy(beside, str(target) + beside.name.removeprefix(prefix.name))
-    command = [tool, "opt", f"{prefix}.json", "-o", f"{target}.json"]
-    for name in filter(None, passes.split(",")):
-        command += ["--pass", "fold", "--bind", sizes] if name == "bind" else ["--pass", name]
+def rewrite(tool: Path, model: Path, pipeline: str, feed: Arrays) -> Path | str:
+    """Returns the written program, or what dimex says if it fails."""
+    target = model.with_stem(pipeline.replace(",", "+"))
+    command = [str(tool), "infer" if pipeline == "infer" else "opt", str(model), "-o", str(target)]
+    for name in pipeline.split(",") if pipeline != "infer" else []:
+        command += ["--pass", "fold" if name == "bind" else name]
+        for input_name, (_, dims) in declared_inputs(model).items() if name == "bind" else []:
+            for axis in np.flatnonzero(np.less(dims, 0)):
+                command += ["--bind", f"{input_name}_dim{axis}={feed[input_name].shape[axis]}"]
     done = subprocess.run(command, check=False, capture_output=True, text=True)
     if done.returncode:
-        sys.exit(done.stderr)
+        return f"dimex exits with {done.returncode}: {done.stderr.strip()}"
+    if model.with_suffix(".pdiparams").exists():
+        target.with_suffix(".pdiparams").symlink_to(model.with_suffix(".pdiparams").name)
     return target
 
 
-def dynamic_count(prefix: Path) -> int:
-    """Of the top-level tensors, as Paddle reads their types."""
-    layer = paddle.jit.load(str(prefix))  # The values live no longer than this.
-    return sum(-1 in value.shape for value in named_values(layer.program()).values())
+def bits(a: Output) -> object:
+    """All NaNs are alike."""
+    return None if a is None else (a.dtype, a.shape, a[a == a].tobytes(), (a != a).tobytes())
 
 
-def are_equal(expected: list[Arrays], actual: list[Arrays]) -> bool:
-    return all(
-        np.array_equal(a, b, equal_nan=True) and a.dtype == b.dtype
-        for before, after in zip(expected, actual, strict=True)
-        for a, b in zip(before, after, strict=True)
+def brief(a: Output) -> str:
+    return "missing" if a is None else f"{a.dtype}{list(a.shape)} {a.flat[:4]}"
+
+
+def is_complete(outputs: list[Output]) -> bool:
+    """A region that yields an empty tensor leaves its result without memory or shape."""
+    return all(output is not None for output in outputs)
+
+
+class Baseline:
+    """What one loader computes from the source. The first input runs again, to show races."""
+
+    def __init__(self, loader: Loader, model: Path, feeds: list[Arrays], repeats: int) -> None:
+        self.loader, self.model, self.feeds = loader, model, feeds + feeds[:1] * repeats
+        self.runs: list[list[Output]] = []
+        while len(self.runs) < len(self.feeds):
+            self.runs = []
+            with contextlib.suppress(*REFUSALS):
+                self.runs.extend(takewhile(is_complete, loader(model, self.feeds)))
+            if len(self.runs) < len(self.feeds):
+                refused = self.feeds[len(self.runs)]
+                self.feeds, self.runs = [f for f in self.feeds if f is not refused], []
+
+    def difference(self, model: Path, count: int | None = None) -> str | None:
+        runs = self.loader(model, self.feeds[:count])
+        for feed, expected in zip(self.feeds[:count], self.runs, strict=False):
+            sizes = " ".join(str(list(array.shape)) for array in feed.values())
+            try:
+                actual = next(runs)
+            except REFUSALS as error:
+                return f"fails at {sizes}: {last_words(error)}"
+            for index, pair in enumerate(zip_longest(expected, actual)):
+                if bits(pair[0]) != bits(pair[1]):
+                    return f"at {sizes}, output {index} is {brief(pair[1])}, not {brief(pair[0])}"
+        return None
+
+    @functools.cached_property
+    def is_stable(self) -> bool:
+        """Also on one thread, where a race may end differently."""
+        paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": True})
+        in_order = self.difference(self.model)
+        paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": False})
+        return not in_order and not any(self.difference(self.model) for _ in range(STABILITY_RUNS))
+
+
+def op_count(model: Path) -> int:
+    return model.read_bytes().count(b'"O":')
+
+
+def check(options: argparse.Namespace, source: Source, folder: Path) -> Iterator[Verdict]:
+    verdict, model = Verdict(source), folder / "source.json"
+    yield verdict
+    feeds = prepare(source, model)
+    baselines = {
+        name: Baseline(run, model, feeds, options.repeats) for name, run in LOADERS.items()
+    }
+    baselines = {name: baseline for name, baseline in baselines.items() if baseline.feeds}
+    seen = [json.loads(model.read_bytes())]
+    chains = [CHAINS[source % len(CHAINS)]] if isinstance(source, int) else CHAINS
+    for pipeline in (options.pipeline or PASSES + chains) if baselines else []:
+        first = next(iter(baselines.values())).feeds[0]
+        is_bound = "bind" in pipeline
+        if is_bound and not all(array.size for array in first.values()):
+            continue
+        target = rewrite(options.tool, model, pipeline, first)
+        if isinstance(target, str):
+            if not ("group" in pipeline and "exits with 2" in target and "cinn_op" in target):
+                verdict.differences.append(f"{pipeline}: {target}")
+        elif (written := json.loads(target.read_bytes())) not in seen:
+            seen.append(written)
+            verdict.counts["written programs"] += 1
+            verdict.notes.append(f"{pipeline}: {op_count(model)} ops to {op_count(target)}")
+            for name, baseline in list(baselines.items()):
+                if is_bound and baseline.feeds[0] is not first:
+                    continue
+                verdict.running = f"{pipeline}, {name}"
+                yield verdict
+                difference = baseline.difference(target, 1 if is_bound else None)
+                verdict.running = ""
+                yield verdict
+                if difference and baseline.is_stable:
+                    verdict.differences.append(f"{pipeline}, {name}: {difference}")
+                elif difference:
+                    verdict.notes.append(f"the source is unstable under {name}")
+                    del baselines[name]
+            if not baselines:
+                break
+    ran = [feed for feed in feeds if any(feed is f for b in baselines.values() for f in b.feeds)]
+    verdict.counts["programs" if ran else "sources that fail or are unstable"] += 1
+    verdict.counts["sizes"] += len(ran)
+    verdict.counts["empty sizes"] += sum(any(not a.size for a in feed.values()) for feed in ran)
+    verdict.is_final = True
+    yield verdict
+
+
+def check_batch(options: argparse.Namespace, sources: list[Source]) -> list[Verdict]:
+    verdicts: list[Verdict] = []
+
+    def check_rest() -> Iterator[Verdict]:
+        for source in sources[len(verdicts) :]:
+            folder = (options.keep or Path(scratch)) / Path(str(source)).stem
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            yield from check(options, source, folder)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        while len(verdicts) < len(sources):
+            try:
+                for verdict in apart(check_rest):
+                    verdicts += [verdict] if verdict.is_final else []
+            except Crash as crash:
+                if verdict.running:
+                    verdict.differences.append(f"{verdict.running}: {crash}")
+                verdict.counts["programs" if verdict.running else "sources that crash"] += 1
+                verdicts.append(verdict)
+    return verdicts
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-
-
-def check(tool: str, name: str, prefix: Path, pipelines: list[str]) -> int:
-    """Returns how many pipelines change an output."""
-    network = (NETWORKS | OWN)[name]
-    if not prefix.with_suffix(".json").exists():
-        save(network, prefix)
-    feeds = [draw_inputs(network, {}) for _ in range(RUNS)]
-    feeds += [draw_inputs(network, empty) for empty in network.odd if name in OWN]
-    expected, before = run(prefix, feeds), op_counts(tool, prefix.with_suffix(".json"))
-    wrong = 0
-    for passes in pipelines:
-        target = rewrite(tool, prefix, passes, binding(network, feeds[0]))
-        is_bound = "bind" in passes.split(",")
-        count = 1 if is_bound else len(feeds)
-        same = are_equal(expected[:count], run(target, feeds[:count]))
-        after = op_counts(tool, Path(f"{target}.json"))
-        print(
-            f"{name:20}{passes or 'unchanged':28}{'same' if same else 'DIFFERENT':11}"
-            f"{before.total()} ops to {after.total()}, {(after - before).total()} new"
-            + (f", {dynamic_count(target)} values dynamic" if is_bound else ""),
-            flush=True,
-        )
-        wrong += not same
-    return wrong
+    add = parser.add_argument
+    add("saved", nargs="*", type=Path, help="programs, or folders of them; weights are optional")
+    add("--random", type=int, default=0, metavar="COUNT", help="how many random programs")
+    add("--seed", type=int, default=0, help="of the first random program")
+    add("--network", action="append", default=[], choices=["all", *TRAPS, *NETWORKS])
+    add("--pipeline", action="append", help=f"instead of: {' '.join(PASSES + CHAINS)}")
+    add("--repeats", type=int, default=2, help="further runs at the first size (default: 2)")
+    add("--jobs", type=int, default=1)
+    add("--tool", type=Path, default=Path("build/dimex"))
+    add("--keep", type=Path, help="a folder that gets the sources and what was written")
+    add("-v", "--verbose", action="store_true", help="also print what is not wrong")
+    return parser.parse_args()
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pipelines", nargs="+", help="passes joined by commas; '' for none")
-    parser.add_argument("--tool", default="build/dimex")
-    parser.add_argument("--only", action="append", choices=list(NETWORKS | OWN))
-    parser.add_argument("--keep", type=Path, help="a folder in which saved programs are reused")
-    options = parser.parse_args()
-    random.seed(0)
-    np.random.seed(0)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        wrong = sum(
-            check(options.tool, name, folder / name, options.pipelines)
-            for name in options.only or OWN | NETWORKS
-        )
-    print(f"{wrong} different")
-    return wrong != 0
+    options = parse_options()
+    warnings.simplefilter("ignore")
+    sources: list[Source] = [*(TRAPS | NETWORKS if "all" in options.network else options.network)]
+    for path in options.saved:
+        sources += sorted(path.glob("*.json")) if path.is_dir() else [path]
+    sources += range(options.seed, options.seed + options.random)
+    batches = [sources[start : start + BATCH] for start in range(0, len(sources), BATCH)]
+    counts: Counter[str] = Counter(programs=0, differences=0)
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork")) as pool:
+        for verdicts in pool.map(functools.partial(check_batch, options), batches):
+            for verdict in verdicts:
+                counts.update(verdict.counts, differences=len(verdict.differences))
+                for line in verdict.differences + (verdict.notes if options.verbose else []):
+                    print(f"{verdict.source}: {line}", flush=True)
+    print(", ".join(f"{count} {what}" for what, count in counts.items()))
+    return counts["differences"] > 0 or counts["programs"] < max(1, len(sources) / 2)
 
 
 if __name__ == "__main__":

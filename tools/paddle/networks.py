@@ -195,3 +195,54 @@ NETWORKS = {
     "generator": text(Generator, ids=IDS, plan=("float32", ["steps", WIDTH])),
     "scanner": text(Scanner, x=STATES),
 }
+
+
+class Views(nn.Layer):
+    """Overwriting any of these views, or x, would change an output."""
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        wide = x.unsqueeze([0, 2])
+        y = (x + 1).unsqueeze(-1)
+        first = paddle.exp(y.squeeze(-1))
+        z = x * 2
+        flat = paddle.tanh(z.reshape([-1]))
+        rows = x.sum(1).unsqueeze(1)
+        return paddle.sin(wide), first, y * 3, flat, paddle.full_like(z, 7), z.shape[1] + rows
+
+
+class Idle(nn.Layer):
+    """A branch that never runs, with an input and weights of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.taken, self.never, self.last = nn.Linear(4, 4), nn.Linear(4, 4), nn.Linear(4, 3)
+
+    def forward(self, x: Tensor, spare: Tensor) -> Tensor:
+        return self.last(self.taken(x) if paddle.shape(x)[1] == 4 else self.never(x) + spare.sum())
+
+
+class Sizes(nn.Layer):
+    """Ops that change nothing, and sizes that are computed the long way."""
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        a, b = paddle.shape(x)[0], paddle.shape(x)[1]
+        same = x.reshape([a, b, 4]).expand([a, b, 4])[:, 0:b].tile([1, 1, 1]).transpose([0, 1, 2])
+        rows = paddle.concat([same, x], 1).reshape([(a * b * 6 + a * b * 2) // 4, 4])
+        half = paddle.maximum((2 * b + 6) // 4 + a - a, paddle.minimum(a + 1, a + 2) - 1)
+        filled = paddle.ones(paddle.stack([half, (b + a) * 3 - 2 * b - 3 * a, a * 0 + 2]))
+        return rows + 1, filled, paddle.arange(half * 2 - half)
+
+
+def with_empty_inputs(build: type[nn.Layer]) -> Network:
+    sizes = {"a": range(1, 9), "b": range(1, 9)}
+    return Network(build, {"x": ("float32", ["a", "b", 4])}, sizes, [{"a": 0}, {"b": 0}])
+
+
+# Small networks that tempt a pass.
+TRAPS = {
+    "idle": Network(
+        Idle, {"x": ("float32", ["a", 4]), "spare": ("float32", ["a"])}, {"a": range(1, 9)}
+    ),
+    "sizes": with_empty_inputs(Sizes),
+    "views": with_empty_inputs(Views),
+}

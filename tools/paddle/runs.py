@@ -1,12 +1,53 @@
 """What the values of a Paddle program are when Paddle runs it, under dimex's names for them."""
 
+import contextlib
 import itertools
-from collections.abc import Iterator
-from typing import Any
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
 Arrays = dict[str, NDArray[Any]]
+T = TypeVar("T")
+
+REFUSALS = (RuntimeError, ValueError, TypeError, IndexError, OSError, MemoryError, SystemError)
+"""What Paddle raises for a program that it cannot build, load or run."""
+
+TIMEOUT_S = 120
+
+
+class Crash(Exception):
+    """Paddle has killed its process, or hangs."""
+
+
+def apart(produce: Callable[[], Iterable[T]]) -> Iterator[T]:
+    """Yields what a child process produces, since some of Paddle's kernels crash."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def send_all() -> None:
+        signal.alarm(TIMEOUT_S)
+        for item in produce():
+            sender.send(item)
+            signal.alarm(TIMEOUT_S)
+
+    child = context.Process(target=send_all)
+    child.start()
+    sender.close()
+    with receiver, contextlib.suppress(EOFError):
+        while True:
+            yield receiver.recv()
+    child.join()
+    if child.exitcode == 1:
+        raise ChildProcessError("the check itself has failed")
+    if child.exitcode:
+        raise Crash(f"Paddle ends its process with status {child.exitcode}")
+
+
+def last_words(error: Exception) -> str:
+    return " ".join(str(error).split())[-200:]
 
 
 def _number_results(block: Any, numbers: Iterator[int]) -> Iterator[tuple[int, Any]]:
