@@ -39,6 +39,7 @@ PASSES = [
 ]
 CHAINS = ["fold,inplace", "inplace,fold", "squeeze-to-reshape,inplace,fold", "bind,inplace"]
 STABILITY_RUNS = 20
+FLAGS = ["FLAGS_enable_pir_in_executor_trace_run", "FLAGS_pir_apply_inplace_pass"]
 BATCH = 10  # Programs for each process. Paddle never ends the threads of a loaded layer.
 
 Source = int | str | Path
@@ -156,11 +157,15 @@ class Baseline:
 
     @functools.cached_property
     def is_stable(self) -> bool:
-        """Also on one thread, where a race may end differently."""
-        paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": True})
-        in_order = self.difference(self.model)
-        paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": False})
-        return not in_order and not any(self.difference(self.model) for _ in range(STABILITY_RUNS))
+        """Also if the ops run in another order, or Paddle's own passes do not run."""
+        for flag in FLAGS:
+            before = paddle.get_flags(flag)
+            paddle.set_flags({flag: not before[flag]})
+            difference = self.difference(self.model)
+            paddle.set_flags(before)
+            if difference:
+                return False
+        return not any(self.difference(self.model) for _ in range(STABILITY_RUNS))
 
 
 def op_count(model: Path) -> int:
