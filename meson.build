@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'],
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release', 'b_ndebug=if-release'],
 )
 
 cc = meson.get_compiler('c')
@@ -12,6 +12,7 @@ add_project_arguments(
   '-D_POSIX_C_SOURCE=200809L',
   '-DDX_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
+  cc.get_supported_arguments('-Wno-missing-field-initializers'), # A record's row ends where it has no more to say.
   language: 'c',
 )
 

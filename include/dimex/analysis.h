@@ -162,7 +162,8 @@ DX_API dx_status dx_analysis_register_rule(dx_analysis *analysis, const char *op
 /* A rule written as a signature: "my.Op: [b, s, h], [h, k] -> [b, s, k], int64[b*s]".
  * `...` stands for any leading or trailing dims, and `_` for an operand of any shape. A name that
  * no operand gives is the integer attribute of that name, or else a size that depends on contents.
- * A result has the first operand's dtype unless it names one. */
+ * A result has the first operand's dtype unless it names one. Traits and a formula (see dialect.h)
+ * may follow, each after a semicolon: "my.Op: [n], [n] -> [n]; pure; = x * tanh(y)". */
 DX_API dx_status dx_analysis_register_signature(dx_analysis *analysis, const char *signature);
 
 DX_API const dx_op *dx_rule_op(const dx_rule *rule);

@@ -36,6 +36,14 @@ DX_API dx_status dx_op_erase(dx_op *op);
  * for each result; that of an unused result may be NULL. */
 DX_API dx_status dx_analysis_replace_op(dx_analysis *analysis, dx_op *op, dx_value *const *values);
 
+/* It grows with each change to the graph's ops or types. A pass that leaves it as it was has
+ * changed nothing. */
+DX_API uint64_t dx_graph_edit_count(const dx_graph *graph);
+
+/* DX_ERROR_FORMAT unless each value is defined where it is used, and before that in a dialect whose
+ * ops run in order. Every pass and every writer checks this. */
+DX_API dx_status dx_graph_verify(const dx_graph *graph);
+
 /* Checkpoints nest. Inside one, dx_analysis_assume only adds to what is known, without starting
  * again. A rollback forgets the facts assumed since the latest checkpoint and whatever followed
  * from them, and ends it. Changes to the graph are not undone. */

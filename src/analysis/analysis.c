@@ -10,7 +10,7 @@ static void free_analysis(void *state)
     dx_env_free(analysis->env);
     free(analysis->stated_facts.items);
     free(analysis->stated_values.items);
-    free(analysis->rules.items);
+    free(analysis->warned_of_type.items);
     free(analysis->reals.items);
     free(analysis->values.items);
     free(analysis->op_states.items);
@@ -26,14 +26,16 @@ static void free_analysis(void *state)
     free(analysis);
 }
 
-dx_analysis *dx_analysis_new(dx_graph *graph, const dx_builtin *(*find_rule)(const char *op_type))
+dx_analysis *dx_graph_analysis(dx_graph *graph)
 {
+    if (!graph || graph->analysis.state)
+        return graph ? graph->analysis.state : NULL;
     dx_analysis *analysis = dx_alloc_zeroed(graph->ctx, 1, sizeof *analysis);
     if (!analysis)
         return NULL;
     analysis->ctx = analysis->arena.ctx = graph->ctx;
     analysis->graph = graph;
-    analysis->find_rule = find_rule;
+
     graph->analysis = (dx_attachment){analysis, free_analysis};
     return analysis;
 }
@@ -161,8 +163,8 @@ static void restart(dx_analysis *analysis)
         analysis->values.items[i] = (dx_value_state){.stated = analysis->values.items[i].stated};
     for (uint32_t i = 0; i < analysis->op_states.count; i++)
         analysis->op_states.items[i] = DX_OP_NEW;
-    for (uint32_t i = 0; i < analysis->rules.count; i++)
-        analysis->rules.items[i].warned = false;
+    for (uint32_t i = 0; i < analysis->warned_of_type.count; i++)
+        analysis->warned_of_type.items[i] = false;
     dx_forget_claims(analysis);
     analysis->guards.count = analysis->warnings.count = analysis->journal.count = 0;
     analysis->restarts++;
@@ -211,7 +213,8 @@ dx_status dx_prepare(dx_analysis *analysis)
     if (!dx_vec_extend(ctx, analysis->values, graph->value_count) ||
         !dx_vec_extend(ctx, analysis->op_states, graph->op_count) ||
         !dx_vec_extend(ctx, analysis->runs, graph->op_count) ||
-        !dx_vec_extend(ctx, analysis->rules, graph->op_defs.all.count) || ctx->out_of_memory)
+        !dx_vec_extend(ctx, analysis->warned_of_type, graph->op_defs.all.count) ||
+        ctx->out_of_memory)
         return DX_ERROR_MEMORY;
     if (analysis->revision != dx_revision_of(graph) || graph->changed.count || graph->is_reordered)
         catch_up(analysis);
@@ -327,19 +330,14 @@ dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value, const dx
     return dx_prepare(analysis);
 }
 
-dx_status dx_analysis_register_rule(dx_analysis *analysis, const char *op_type, dx_rule_fn *infer,
-                                    void *user)
+dx_op_def *dx_redefine_op(dx_analysis *analysis, const char *op_type)
 {
-    if (analysis && (!op_type || !infer))
-        return dx_fail(analysis->ctx, DX_ERROR_ARGUMENT, "a rule needs an op type and a function");
-    const dx_op_def *def =
-        analysis ? dx_op_def_of(analysis->graph, op_type, strlen(op_type)) : NULL;
+    dx_op_def *def = dx_op_def_of(analysis->graph, op_type, strlen(op_type));
     if (!def || !is_open_to_change(analysis))
-        return why_closed(analysis);
-    analysis->rules.items[def->id] =
-        (dx_rule_binding){.custom = infer, .user = user, .resolved = true};
+        return NULL;
+    analysis->graph->has_new_overwrites = true;
     schedule_restart(analysis);
-    return DX_OK;
+    return def;
 }
 
 bool dx_analysis_has(dx_analysis *analysis, const dx_value *value)

@@ -27,10 +27,12 @@ struct dx_guard {
     uint32_t position; /* In the journal. */
 };
 
-dx_analysis *dx_analysis_new(dx_graph *graph, const dx_builtin *(*find_rule)(const char *op_type));
-
 /* Brings the state up to date with the graph, restarting if need be. */
 dx_status dx_prepare(dx_analysis *analysis);
+
+/* For a host that is about to change what is known of an op type. The next query starts again. NULL
+ * on failure. */
+dx_op_def *dx_redefine_op(dx_analysis *analysis, const char *op_type);
 
 /* Forgets the stated facts from this index on. */
 void dx_retract_facts(dx_analysis *analysis, uint32_t first);
@@ -95,8 +97,7 @@ const dx_shape *dx_renormalise(dx_analysis *analysis, const dx_shape *shape);
 
 /* run.c */
 
-bool dx_has_rule(dx_analysis *analysis, const dx_op *op);
-bool dx_has_custom_rule(dx_analysis *analysis, const dx_op *op);
+bool dx_has_rule(const dx_op *op);
 
 /* Runs the rule of an op without blocks again, and leaves no trace. Returns its raw results, or
  * NULL when out of memory. `motion` may be NULL. */

@@ -69,9 +69,8 @@ static void forget_downstream(sweep *s)
     while (s->pending.count) {
         dx_op *op = (dx_op *)s->pending.items[--s->pending.count];
         forget_results(analysis, op);
-        for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-            if (a->kind == DX_ATTRIBUTE_BLOCK)
-                dx_forget_block(analysis, a->block);
+        DX_EACH_REGION (a, op)
+            dx_forget_block(analysis, a->block);
         for (uint32_t i = 0; i < op->result_count; i++) {
             dx_users users = dx_users_of(&op->results[i]);
             for (uint32_t j = 0;

@@ -87,6 +87,13 @@ dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)
     return size;
 }
 
+dx_shape dx_declared_result(dx_rule *r, int index)
+{
+    return dx_shape_of_type(r->analysis, r->analysis->premises.ignores_declarations
+                                             ? NULL
+                                             : r->op->results[index].type);
+}
+
 dx_expr dx_known_measure(dx_rule *r, const dx_value *value, int measure)
 {
     const dx_value_state *state =

@@ -25,18 +25,12 @@ struct dx_rule {
     const dx_op *op;
     dx_analysis *analysis;
     dx_shape *results;
-    int variant;       /* From the rule's entry in its table. */
+    int variant;       /* From the op's record. */
     dx_motion *motion; /* Usually NULL. */
     bool stopped;
     bool is_read_only; /* A pass that reads an op like a rule, and cannot fail it. */
     dx_shape spare;    /* Takes the writes to results that the op does not have. */
 };
-
-typedef struct dx_builtin {
-    const char *op_type;
-    void (*infer)(dx_rule *r);
-    int variant; /* Tells apart the ops that share a function. */
-} dx_builtin;
 
 /* A shape or a list of integers, by value. */
 
@@ -183,6 +177,9 @@ void dx_set_dtype(dx_rule *r, int index, dx_dtype dtype);
 
 /* The dims, or unknown rank, of `like`. The dtype stays. */
 void dx_copy_dims(dx_rule *r, int index, const dx_shape *like);
+
+/* What the model declares of a result. Nothing, while a pass ignores declarations. */
+dx_shape dx_declared_result(dx_rule *r, int index);
 
 /* Everything of `like`. */
 void dx_copy_result(dx_rule *r, int index, const dx_shape *like);

@@ -2,16 +2,6 @@
 #include "analysis/scope.h"
 #include "analysis/state.h"
 
-static dx_rule_binding *binding_of(dx_analysis *analysis, const dx_op *op)
-{
-    dx_rule_binding *binding = &analysis->rules.items[op->def->id];
-    if (!binding->resolved) {
-        binding->builtin = analysis->find_rule(op->def->type);
-        binding->resolved = true;
-    }
-    return binding;
-}
-
 /* The body of a function that the model defines. */
 static void infer_call(dx_rule *r, const dx_block *body)
 {
@@ -23,14 +13,15 @@ static void infer_call(dx_rule *r, const dx_block *body)
         dx_set_outcomes(r, 0, outputs, (int)body->outputs.count);
 }
 
-static void believe_annotations(dx_rule *r, dx_rule_binding *binding)
+static void believe_annotations(dx_rule *r)
 {
     dx_analysis *analysis = r->analysis;
     for (int i = 0; i < dx_result_count(r); i++)
-        *dx_result(r, i) = dx_shape_of_type(analysis, r->op->results[i].type);
-    if (binding->warned)
+        *dx_result(r, i) = dx_declared_result(r, i);
+    bool *warned = &analysis->warned_of_type.items[r->op->def->id];
+    if (*warned)
         return;
-    binding->warned = true;
+    *warned = true;
     dx_text message = {.ctx = analysis->ctx};
     dx_text_put(&message, "no rule for ");
     dx_text_put_escaped(&message, r->op->def->type);
@@ -117,16 +108,10 @@ static void commit(dx_analysis *analysis, const dx_value *value, dx_shape *shape
         state->memo = state->first = memo;
 }
 
-bool dx_has_rule(dx_analysis *analysis, const dx_op *op)
+bool dx_has_rule(const dx_op *op)
 {
-    const dx_rule_binding *binding = binding_of(analysis, op);
-    return binding->custom || binding->builtin ||
+    return op->def->host_rule || op->def->record.infer ||
            (op->has_blocks && dx_op_get_block(op, DX_FUNCTION_BODY));
-}
-
-bool dx_has_custom_rule(dx_analysis *analysis, const dx_op *op)
-{
-    return binding_of(analysis, op)->custom;
 }
 
 static dx_shape *apply_rule(dx_analysis *analysis, const dx_op *op, dx_motion *motion)
@@ -135,22 +120,22 @@ static dx_shape *apply_rule(dx_analysis *analysis, const dx_op *op, dx_motion *m
     r.results = dx_arena_alloc(&analysis->arena, op->result_count * sizeof *r.results);
     if (!r.results)
         return NULL;
-    dx_rule_binding *binding = binding_of(analysis, op);
+    const dx_op_def *def = op->def;
     dx_shape blank = {.kind = DX_SHAPE_TENSOR, .rank = DX_UNKNOWN_RANK};
-    if (!binding->custom && dx_has_operand(&r, 0))
+    if (!def->host_rule && dx_has_operand(&r, 0))
         blank.dtype = analysis->values.items[op->operands[0]->id].memo->dtype;
     for (uint32_t i = 0; i < op->result_count; i++)
         r.results[i] = blank;
 
-    if (binding->custom) {
-        binding->custom(&r, binding->user);
-    } else if (binding->builtin) {
-        r.variant = binding->builtin->variant;
-        binding->builtin->infer(&r);
-    } else if (dx_has_rule(analysis, op)) {
+    if (def->host_rule) {
+        def->host_rule(&r, def->user);
+    } else if (def->record.infer) {
+        r.variant = def->record.variant;
+        def->record.infer(&r);
+    } else if (dx_has_rule(op)) {
         infer_call(&r, dx_op_get_block(op, DX_FUNCTION_BODY));
     } else {
-        believe_annotations(&r, binding);
+        believe_annotations(&r);
     }
     return r.results;
 }
@@ -163,7 +148,7 @@ void dx_run_rule(dx_analysis *analysis, const dx_op *op)
     if (!op->block->parent)
         analysis->running = op;
     dx_shape *results = apply_rule(analysis, op, NULL);
-    dx_cause cause = dx_has_rule(analysis, op) ? DX_CAUSE_CONTENTS : DX_CAUSE_NO_RULE;
+    dx_cause cause = dx_has_rule(op) ? DX_CAUSE_CONTENTS : DX_CAUSE_NO_RULE;
     for (uint32_t i = 0; i < op->result_count && !dx_has_failed(analysis); i++)
         commit(analysis, &op->results[i], &results[i], cause);
     if (!op->block->parent) {

@@ -25,9 +25,8 @@ void dx_forget_block(dx_analysis *analysis, const dx_block *block)
         analysis->op_states.items[op->id] = DX_OP_NEW;
         for (uint32_t j = 0; j < op->result_count; j++)
             forget_value(analysis, &op->results[j]);
-        for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-            if (a->kind == DX_ATTRIBUTE_BLOCK)
-                dx_forget_block(analysis, a->block);
+        DX_EACH_REGION (a, op)
+            dx_forget_block(analysis, a->block);
     }
 }
 

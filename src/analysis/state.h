@@ -38,18 +38,11 @@ typedef struct dx_frame {
     uint32_t first_capture; /* Its captures that are still to infer are stacked from here. */
 } dx_frame;
 
-typedef struct dx_rule_binding {
-    const dx_builtin *builtin;
-    dx_rule_fn *custom;
-    void *user;
-    bool resolved, warned;
-} dx_rule_binding;
-
 struct dx_analysis {
     dx_context *ctx;
     dx_graph *graph;
     dx_arena arena;
-    const dx_builtin *(*find_rule)(const char *op_type);
+
     uint64_t rule_runs;
 
     /* What the caller has said, and the symbols: these outlive a restart. */
@@ -59,7 +52,7 @@ struct dx_analysis {
     DX_VEC(dx_analysis_mark) checkpoints;
     dx_premises premises;
     uint32_t restarts;
-    DX_VEC(dx_rule_binding) rules; /* By op definition. */
+
     struct dx_symbol_entry *by_symbol, *by_position;
     DX_VEC(dx_real) reals;
 
@@ -73,6 +66,7 @@ struct dx_analysis {
     const dx_op *running; /* At the top level. */
     DX_VEC(dx_guard) guards;
     DX_VEC(const char *) warnings;
+    DX_VEC(bool) warned_of_type; /* By op definition: that it has no rule. */
     uint32_t ops_in_order; /* How many top-level ops were run by infer_all, and nothing else. */
     bool queried_lazily;
     dx_status failure;

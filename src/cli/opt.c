@@ -9,6 +9,7 @@ typedef struct pass {
     const char *name;
     dx_status (*run)(dx_analysis *analysis);
     exit_code (*run_with_options)(session *s); /* For one that has no `run`. */
+    bool only_reads;
 } pass;
 
 static exit_code run_inplace(session *s)
@@ -30,13 +31,13 @@ static exit_code run_inplace(session *s)
 }
 
 static const pass passes[] = {
-    {"check-inference", NULL, run_check_inference},
+    {"check-inference", NULL, run_check_inference, .only_reads = true},
     {"explicit-broadcast", dx_pass_explicit_broadcast, NULL},
     {"fold", NULL, run_fold},
     {"group", dx_pass_group, NULL},
     {"inplace", NULL, run_inplace},
     {"remove-xshape", dx_pass_remove_xshape, NULL},
-    {"sharding", NULL, run_sharding},
+    {"sharding", NULL, run_sharding, .only_reads = true},
     {"squeeze-to-reshape", dx_pass_squeeze_to_reshape, NULL},
 };
 
@@ -52,9 +53,13 @@ static exit_code run_pass(session *s, const pass *p)
 {
     if (s->sharding)
         return refuse("--pass sharding must be the last");
-    if (!p->run)
-        return p->run_with_options(s);
-    return p->run(dx_graph_analysis(s->graph)) == DX_OK ? EXIT_OK : fail(s->call->ctx);
+    uint64_t edits = dx_graph_edit_count(s->graph);
+    exit_code code = !p->run                                        ? p->run_with_options(s)
+                     : p->run(dx_graph_analysis(s->graph)) == DX_OK ? EXIT_OK
+                                                                    : fail(s->call->ctx);
+    if (code == EXIT_OK && !p->only_reads && dx_graph_edit_count(s->graph) == edits)
+        (void)fprintf(stderr, "dimex: %s changed nothing\n", p->name);
+    return code;
 }
 
 static void comment(dx_printer *printer, const dx_op *op, void *user)
@@ -153,7 +158,7 @@ const command opt_command = {
             "  explicit-broadcast  broadcast the operands of elementwise ops inside groups\n"
             "  fold                fold shape computations, and remove what changes nothing\n"
             "    --bind DIM=SIZE        check these sizes, and make them the model's: 'seq=128'\n"
-            "  group               put each fusion group into a cinn_op.group\n"
+            "  group               put each fusion group into an op of its own\n"
             "  inplace             let ops reuse the buffers that nothing needs later\n"
             "    --no-need-buffer NAME  an output that is kept only for its shape\n"
             "    --backward FILE        find such outputs from the last program in FILE\n"

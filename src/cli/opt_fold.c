@@ -80,11 +80,13 @@ exit_code run_fold(session *s)
     free(sizes.items);
     if (code != EXIT_OK)
         return code;
+    uint64_t edits = dx_graph_edit_count(s->graph);
     size_t before = dx_block_op_count(dx_graph_block(s->graph));
     if (dx_pass_fold(dx_graph_analysis(s->graph)) != DX_OK)
         return print_report(s->call, s->graph, NULL);
-    (void)fprintf(stderr, "dimex: folded %zu ops to %zu\n", before,
-                  dx_block_op_count(dx_graph_block(s->graph)));
+    if (dx_graph_edit_count(s->graph) != edits)
+        (void)fprintf(stderr, "dimex: folded %zu ops to %zu\n", before,
+                      dx_block_op_count(dx_graph_block(s->graph)));
     if (sizes.count)
         list_dynamic(s);
     return EXIT_OK;

@@ -1,38 +1,48 @@
-/* Finding a rule, and the analysis that uses them all. */
+/* What goes through all dialects: new graphs, listing ops, and telling a file's format. */
 #include "dialects/registry.h"
 
-#include "analysis/analysis.h"
+#include "base/mapping.h"
+#include "ir/ir.h"
 
-static const dx_family *const dialects[] = {dx_onnx_families, dx_pir_families};
+#include <dimex/formats.h>
 
-/* An analysis asks once per op type. */
-const dx_builtin *dx_find_rule(const char *op_type)
+/* The first takes each graph, and each file, that no other claims. */
+static const dx_dialect *const dialects[] = {&dx_onnx_dialect, &dx_pir_dialect, NULL};
+
+dx_graph *dx_graph_new(dx_context *ctx)
 {
-    for (size_t i = 0; i < DX_COUNT(dialects); i++)
-        for (const dx_family *family = dialects[i]; family->name; family++)
-            for (const dx_builtin *rule = family->rules; rule->op_type; rule++)
-                if (rule->op_type[0] == op_type[0] && strcmp(rule->op_type, op_type) == 0)
-                    return rule;
-    return NULL;
+    return dx_new_graph(ctx, dialects);
 }
 
 const char *dx_known_op_type(size_t index, const char **family_name)
 {
-    for (size_t i = 0; i < DX_COUNT(dialects); i++) {
-        for (const dx_family *family = dialects[i]; family->name; family++) {
+    for (const dx_dialect *const *dialect = dialects; *dialect; dialect++) {
+        for (const dx_op_family *family = (*dialect)->families; family->name; family++) {
             if (family_name)
                 *family_name = family->name;
-            for (const dx_builtin *rule = family->rules; rule->op_type; rule++)
-                if (index-- == 0)
-                    return rule->op_type;
+            for (const dx_op_record *record = family->records; record->type; record++)
+                if (record->infer && index-- == 0)
+                    return record->type;
         }
     }
     return NULL;
 }
 
-dx_analysis *dx_graph_analysis(dx_graph *graph)
+dx_graph *dx_read_file(dx_context *ctx, const char *path)
+{
+    const dx_dialect *found = dialects[0];
+    dx_span bytes = {0};
+    bool is_mapped = ctx && path && dx_map_file(ctx, path, &bytes) == DX_OK;
+    for (const dx_dialect *const *dialect = dialects; is_mapped && *dialect; dialect++)
+        if ((*dialect)->recognises && (*dialect)->recognises(bytes))
+            found = *dialect;
+    dx_unmap_file(bytes);
+    return found->read_file(ctx, path);
+}
+
+dx_status dx_write_file(dx_graph *graph, const char *path)
 {
     if (!graph)
-        return NULL;
-    return graph->analysis.state ? graph->analysis.state : dx_analysis_new(graph, dx_find_rule);
+        return DX_ERROR_ARGUMENT;
+    return (graph->write_back ? graph->write_back : graph->dialect->write_file)(graph, path);
 }

@@ -1,19 +1,12 @@
-/* The built-in rules of all dialects. */
+/* The dialects that the library knows. */
 #ifndef DX_DIALECTS_REGISTRY_H
 #define DX_DIALECTS_REGISTRY_H
 
-#include "analysis/rule.h"
+#include "ir/record.h"
 
-typedef struct dx_family {
-    const char *name;
-    const dx_builtin *rules; /* Ends with an entry that has no op type. */
-} dx_family;
+extern const dx_dialect dx_onnx_dialect, dx_pir_dialect;
 
-/* Each ends with an entry that has no name. */
-extern const dx_family dx_onnx_families[];
-extern const dx_family dx_pir_families[];
-
-/* NULL if the op type has none. */
-const dx_builtin *dx_find_rule(const char *op_type);
+/* The op that holds a fusion group, in any dialect. */
+#define DX_GROUP_TYPE "cinn_op.group"
 
 #endif

@@ -3,6 +3,7 @@
 #define DX_FUSION_GROUP_H
 
 #include "fusion/space.h"
+#include "ir/schedule.h"
 
 #include <dimex/fusion.h>
 
@@ -79,23 +80,6 @@ struct dx_fusion {
 /* With `keeps_shape_users`, an op that only asks for a value's shape counts as a user like any
  * other, and blocks are not looked into. Such groups can become ops without making a cycle. */
 dx_fusion *dx_plan_block(dx_analysis *analysis, bool keeps_shape_users);
-
-/* schedule.c */
-
-typedef DX_VEC(const dx_op *) dx_op_list;
-
-/* Every op in dependency order. With `flattened`, the ops of calls and of group ops stand in their
- * place. The caller frees the items. */
-dx_op_list dx_schedule(dx_analysis *analysis, bool flattened);
-
-/* The value that this one stands for, across the borders of calls and group ops. Takes NULL. */
-const dx_value *dx_behind_borders(const dx_value *value);
-
-/* The reverse for an output: the outermost result that it becomes, whose name the user knows. */
-const dx_value *dx_outside_borders(const dx_value *value);
-
-/* Calls `visit` on each operand of an op, and each outer value that its blocks use. */
-void dx_visit_uses(const dx_op *op, void (*visit)(void *user, const dx_value *value), void *user);
 
 /* lower.c: fills in all but the ops and the bytes saved. False when out of memory. */
 bool dx_lower_space(const dx_space *space, dx_arena *arena, dx_group *group);

@@ -1,11 +1,11 @@
 /* Turning fusion groups into ops. */
 #include "fusion/group.h"
-#include "ir/rewrite.h"
+#include "passes/edit.h"
 
-static void enclose(const dx_group *group)
+static void enclose(const dx_group *group, const char *type)
 {
-    dx_op *holder = dx_op_insert_before((dx_op *)group->ops[group->op_count - 1], "cinn_op.group",
-                                        NULL, NULL, 0, (size_t)group->output_count);
+    dx_op *holder = dx_op_insert_before((dx_op *)group->ops[group->op_count - 1], type, NULL, NULL,
+                                        0, (size_t)group->output_count);
     dx_block *body = dx_op_add_block(holder, DX_FIRST_REGION);
     if (!body)
         return;
@@ -30,14 +30,14 @@ static void enclose(const dx_group *group)
 
 dx_status dx_pass_group(dx_analysis *analysis)
 {
-    if (!analysis)
-        return DX_ERROR_ARGUMENT;
-    dx_premises premises = dx_set_premises(analysis, DX_REWRITING);
-    dx_fusion *fusion = dx_plan_block(analysis, true);
-    dx_status status = fusion ? DX_OK : dx_analysis_context(analysis)->status;
+    dx_editor e = dx_begin_edit(analysis);
+
+    dx_fusion *fusion = e.status == DX_OK ? dx_plan_block(analysis, true) : NULL;
+    if (e.status == DX_OK && !fusion)
+        e.status = e.ctx->status;
     for (uint32_t i = 0; fusion && i < fusion->groups.count; i++)
-        enclose(fusion->groups.items[i]);
+        enclose(fusion->groups.items[i], e.build->group_type);
     dx_fusion_free(fusion);
-    dx_set_premises(analysis, premises);
-    return status == DX_OK ? dx_memory_status(dx_analysis_context(analysis)) : status;
+    e.first_new_op = UINT32_MAX; /* A group's results are declared as its ops' were. */
+    return dx_end_edit(&e);
 }

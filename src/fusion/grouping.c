@@ -3,7 +3,7 @@
  * The ops are taken from last to first, and each is offered to the earliest stage that uses it. A
  * group runs at the place of its last op, so all other users come later, and no cycle can form. */
 #include "fusion/group.h"
-#include "ir/aliases.h"
+
 #include "ir/rewrite.h"
 
 typedef struct stage {
@@ -133,19 +133,9 @@ static void start_stage(planner *p, uint32_t position)
         join(p, s);
 }
 
-static void note_write(void *found, dx_op *op)
-{
-    *(bool *)found |= dx_overwrites(op, 0) || dx_overwrites(op, 1);
-}
-
 static bool writes(const dx_op *op)
 {
-    bool found = false;
-    note_write(&found, (dx_op *)op);
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        if (a->kind == DX_ATTRIBUTE_BLOCK)
-            dx_visit_ops(a->block, note_write, &found);
-    return found;
+    return dx_effects_of(op) & DX_CHANGES_ANY;
 }
 
 static void place(planner *p, const dx_op *op, uint32_t position)
@@ -195,8 +185,9 @@ static const dx_group *finish_group(planner *p, stage *s)
 
 static bool reuses_operand(dx_analysis *analysis, const dx_op *op)
 {
-    if (!op->def->is_in_place || op->result_count != 1 || !dx_op_operand(op, 0) ||
-        dx_overwrites(op, 1))
+    dx_traits traits = dx_traits_of(op);
+    if (!(traits & DX_IN_PLACE) || !(traits & DX_VIEW_OF(0)) || op->result_count != 1 ||
+        !dx_op_operand(op, 0))
         return false;
     dx_expr bytes = dx_bytes_of(analysis, op->results);
     return bytes && bytes == dx_bytes_of(analysis, op->operands[0]);
@@ -227,7 +218,7 @@ static void plan(planner *p)
     const dx_block *top = dx_graph_of(p->analysis)->top;
     for (uint32_t i = 0; i < top->outputs.count; i++)
         p->demands[source_of(p, top->outputs.items[i])->id].is_shared = true;
-    dx_op_list order = dx_schedule(p->analysis, !p->keeps_shape_users);
+    dx_op_list order = dx_schedule(dx_graph_of(p->analysis), !p->keeps_shape_users);
     for (uint32_t i = order.count; i-- > 0 && !dx_analysis_context(p->analysis)->out_of_memory;)
         place(p, order.items[i], i);
     free(order.items);

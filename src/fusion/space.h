@@ -7,7 +7,7 @@
 #ifndef DX_FUSION_SPACE_H
 #define DX_FUSION_SPACE_H
 
-#include "fusion/formula.h"
+#include "fusion/decompose.h"
 
 enum {
     DX_MAX_LOOPS = 12, /* With the next two, this keeps a kernel's arguments within 4 KiB. */

@@ -1,81 +1,49 @@
-/* Finding the values that an in-place op changes.
+/* The alias analysis.
  *
  * The ops are taken in order. Values that may share a buffer form a set, and a write makes all of
  * its members so far stale. A value that is read when it is stale is volatile. */
 #include "ir/aliases.h"
 
-static const char reshapes[] = " flatten flatten_grad reshape reshape_grad squeeze squeeze_grad"
-                               " unsqueeze unsqueeze_grad ";
+enum {
+    FOREVER = INT32_MAX /* The last use of what is needed after the run. */
+};
 
-/* Those that are views where Paddle uses strides, and those that may hand their operand on. */
-static const char views[] =
-    " as_complex as_real as_strided c_identity cast contiguous depend diagonal expand expand_as"
-    " fetch imag index_select_strided memcpy print real shadow_feed share_data slice split"
-    " split_with_num strided_slice tensor_unfold transpose unbind view_dtype view_shape"
-    " view_slice ";
-
-/* They update only their running statistics in place. */
-static const char batch_norms[] = " batch_norm sync_batch_norm ";
-
-bool dx_names_in_place_op(const char *type)
-{
-    return strstr(type, "_op.") && type[strlen(type) - 1] == '_';
-}
-
-bool dx_is_among(const dx_op *op, const char *list, bool in_place)
-{
-    if (strncmp(op->def->type, "pd_op.", strlen("pd_op.")) != 0)
-        return false;
-    dx_span name = dx_span_of(op->def->type + strlen("pd_op."));
-    name.size -= in_place && op->def->is_in_place;
-    for (const char *at = list; at[1]; at = strchr(at + 1, ' '))
-        if (strncmp(at + 1, name.data, name.size) == 0 && strcspn(at + 1, " ") == name.size)
-            return true;
-    return false;
-}
-
-bool dx_may_hand_on(const dx_op *op)
-{
-    return dx_is_among(op, reshapes, true) || dx_is_among(op, views, true);
-}
-
-bool dx_overwrites(const dx_op *op, uint32_t operand)
-{
-    if (!op->def->is_in_place || dx_is_among(op, reshapes, true) ||
-        dx_is_among(op, " share_data ", true))
-        return false;
-    if (dx_is_among(op, " assign_out where ", true))
-        return operand == 1;
-    if (dx_is_among(op, batch_norms, true))
-        return operand == 1 || operand == 2;
-    return operand == 0 || op->result_count > 1;
-}
-
-uint32_t dx_first_shared_result(const dx_op *op)
-{
-    return op->def->is_in_place && dx_is_among(op, batch_norms, true);
-}
-
-void dx_outdate_overwrites(const dx_value *value, const dx_op *user)
-{
-    if (value && (value->is_overwritten || (user && user->def->is_in_place)))
-        value->block->graph->has_new_overwrites = true;
-}
+/* What is known of a set. Positions count the ops in order. */
+typedef struct buffer {
+    uint32_t last_read;
+    uint32_t reads; /* Of its contents, by ops whose results are not in the set. */
+    int depth;      /* Of its outermost block. An inner one may run many times. */
+    bool is_changed, is_external;
+} buffer;
 
 typedef struct member {
     dx_value *value; /* NULL until it is defined. */
     struct member *parent;
     struct member *next_fresh; /* A ring, through the set's root, of those that are not stale. */
-    bool is_stale, is_volatile;
+    buffer set;                /* At a root. */
+    uint32_t last_use, reads;  /* Its own. A use may be for the shape alone. */
+    uint32_t idle_outputs;
+    bool is_stale, is_volatile, is_external;
     bool is_captured; /* An inner block has read it. */
-    bool is_written;  /* At a root: any member. */
 } member;
+
+struct dx_aliases {
+    const uint8_t *idle;
+    uint32_t position;
+    uint32_t *positions; /* By op. */
+    member members[];    /* By value. */
+};
 
 static member *root_of(member *m)
 {
     while (m->parent != m)
         m = m->parent = m->parent->parent;
     return m;
+}
+
+static buffer *set_of(dx_aliases *a, const dx_value *value)
+{
+    return &root_of(&a->members[value->id])->set;
 }
 
 static void splice(member *a, member *b)
@@ -85,39 +53,61 @@ static void splice(member *a, member *b)
     b->next_fresh = next;
 }
 
-static void share(member *members, const dx_value *a, const dx_value *b)
+static void share(dx_aliases *a, const dx_value *x, const dx_value *y)
 {
-    member *kept = a ? root_of(&members[a->id]) : NULL,
-           *joined = b ? root_of(&members[b->id]) : NULL;
+    member *kept = x ? root_of(&a->members[x->id]) : NULL,
+           *joined = y ? root_of(&a->members[y->id]) : NULL;
     if (!kept || !joined || kept == joined)
         return;
     joined->parent = kept;
-    kept->is_written |= joined->is_written;
     splice(kept, joined);
+    buffer *set = &kept->set, other = joined->set;
+    set->last_read = set->last_read > other.last_read ? set->last_read : other.last_read;
+    set->depth = set->depth < other.depth ? set->depth : other.depth;
+    set->reads += other.reads;
+    set->is_changed |= other.is_changed;
+    set->is_external |= other.is_external;
 }
 
-static void define(member *members, dx_value *value)
+static void define(dx_aliases *a, dx_value *value, bool is_external)
 {
-    member *m = &members[value->id];
+    member *m = &a->members[value->id];
     if (m->parent != m && m->next_fresh == m) /* A loop has put it in a set ahead of time. */
         splice(root_of(m), m);
     m->value = value;
     m->is_stale = false;
+    m->is_external = is_external;
+    buffer *set = set_of(a, value);
+    set->depth = set->depth < value->block->depth ? set->depth : value->block->depth;
+    set->is_external |= is_external;
 }
 
-static void note_read(member *members, const dx_value *value, const dx_block *block)
+typedef enum use {
+    SHAPE_ONLY,
+    PASSED_ON, /* To a value of the same set. */
+    READ,
+    KEPT
+} use;
+
+static void note_use(dx_aliases *a, const dx_value *value, const dx_block *block, use how)
 {
-    member *m = value ? &members[value->id] : NULL;
-    if (m) {
-        m->is_volatile |= m->is_stale;
-        m->is_captured |= value->block != block;
-    }
+    if (!value)
+        return;
+    member *m = &a->members[value->id];
+    buffer *set = set_of(a, value);
+    uint32_t until = how == KEPT ? FOREVER : a->position;
+    m->is_volatile |= m->is_stale;
+    m->is_captured |= value->block != block;
+    m->last_use = m->last_use > until ? m->last_use : until;
+    m->reads += how == READ;
+    set->reads += how == READ;
+    if (how != SHAPE_ONLY && set->last_read < until)
+        set->last_read = until;
 }
 
-static void note_write(member *members, const dx_value *value, const dx_block *block)
+static void note_write(dx_aliases *a, const dx_value *value, const dx_block *block)
 {
-    member *root = root_of(&members[value->id]), *m = root;
-    root->is_written = true;
+    member *root = root_of(&a->members[value->id]), *m = root;
     do {
         member *next = m->next_fresh;
         m->is_stale = true;
@@ -127,91 +117,176 @@ static void note_write(member *members, const dx_value *value, const dx_block *b
     } while (m != root);
 }
 
-static void visit_block(member *members, const dx_block *block);
-
-/* A loop's operands and the outputs of its body start with the condition, so they line up with the
- * arguments and the results at the end. */
 static dx_value *from_end(dx_value *const *values, uint32_t count, uint32_t back)
 {
     return back <= count ? values[count - back] : NULL;
 }
 
-static void visit_region(member *members, const dx_op *op, const dx_block *block)
+static void visit_ops(dx_aliases *a, const dx_block *block);
+
+/* The first output of a loop's body is its condition. */
+static void visit_region(dx_aliases *a, const dx_op *op, const dx_block *block, bool is_loop)
 {
-    for (uint32_t back = 1; back <= block->inputs.count; back++) {
-        const dx_value *argument = from_end(block->inputs.items, block->inputs.count, back);
-        share(members, argument, from_end(op->operands, op->operand_count, back));
-        share(members, argument, from_end(block->outputs.items, block->outputs.count, back));
+    uint32_t skipped = is_loop && block->outputs.count > op->result_count
+                           ? block->outputs.count - op->result_count
+                           : 0;
+    for (uint32_t i = 0; i < block->inputs.count; i++) {
+        uint32_t back = block->inputs.count - i;
+        const dx_value *argument = block->inputs.items[i];
+        share(a, argument,
+              is_loop ? from_end(op->operands, op->operand_count, back) : dx_op_operand(op, i));
+        share(a, argument,
+              is_loop ? from_end(block->outputs.items, block->outputs.count, back) : NULL);
     }
-    visit_block(members, block);
-    for (uint32_t back = 1; back <= op->result_count; back++)
-        share(members, from_end(block->outputs.items, block->outputs.count, back),
-              &op->results[op->result_count - back]);
+    visit_ops(a, block);
+    for (uint32_t i = 0; i < block->outputs.count; i++) {
+        const dx_value *result = i < skipped ? NULL : dx_op_result(op, i - skipped);
+        note_use(a, block->outputs.items[i], block, result ? PASSED_ON : READ);
+        share(a, block->outputs.items[i], result);
+    }
 }
 
-static bool may_share(const dx_op *op, uint32_t operand)
+/* All of the op's values join the first. */
+static void visit_opaque_region(dx_aliases *a, const dx_op *op, const dx_block *block)
 {
-    bool passes_lists = strncmp(op->def->type, "builtin.", strlen("builtin.")) == 0;
-    return passes_lists || dx_overwrites(op, operand) || (operand == 0 && dx_may_hand_on(op));
+    const dx_value *first = dx_op_result(op, 0);
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        share(a, first = first ? first : op->operands[i], op->operands[i]);
+    for (uint32_t i = 0; i < op->result_count; i++)
+        share(a, first, &op->results[i]);
+    for (uint32_t i = 0; i < block->inputs.count; i++)
+        share(a, first = first ? first : block->inputs.items[i], block->inputs.items[i]);
+    for (uint32_t i = 0; i < block->outputs.count; i++)
+        share(a, first = first ? first : block->outputs.items[i], block->outputs.items[i]);
+    visit_ops(a, block);
+    for (uint32_t i = 0; i < block->outputs.count; i++)
+        note_use(a, block->outputs.items[i], block, KEPT);
 }
 
-static void visit_op(member *members, dx_op *op)
+static void visit_operands(dx_aliases *a, const dx_op *op, dx_traits traits)
 {
-    for (uint32_t i = 0; i < op->operand_count; i++)
-        note_read(members, op->operands[i], op->block);
-    for (uint32_t i = 0; i < op->operand_count; i++)
-        if (op->operands[i] && dx_overwrites(op, i))
-            note_write(members, op->operands[i], op->block);
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        if (a->kind == DX_ATTRIBUTE_BLOCK)
-            visit_region(members, op, a->block);
-
-    uint32_t first = dx_first_shared_result(op);
-    bool shares = false;
-    for (uint32_t i = 0; i < op->operand_count && first < op->result_count; i++) {
-        if (may_share(op, i)) {
-            share(members, op->operands[i], &op->results[first]);
-            shares = true;
-        }
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        if (a->idle && a->idle[op->id] && op->operands[i])
+            a->members[op->operands[i]->id].idle_outputs++;
+        else
+            note_use(a, op->operands[i], op->block,
+                     dx_has_role(traits, DX_KEPT, i)       ? KEPT
+                     : dx_has_role(traits, DX_VIEWED, i)   ? PASSED_ON
+                     : dx_has_role(traits, DX_MEASURED, i) ? SHAPE_ONLY
+                                                           : READ);
     }
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        bool is_written = dx_has_role(traits, DX_WRITTEN, i);
+        if (op->operands[i] && (is_written || dx_has_role(traits, DX_CONSUMED, i)))
+            set_of(a, op->operands[i])->is_changed = true;
+        if (op->operands[i] && is_written)
+            note_write(a, op->operands[i], op->block);
+    }
+}
+
+static void visit_op(dx_aliases *a, dx_op *op)
+{
+    dx_traits traits = dx_traits_of(op);
+    a->positions[op->id] = ++a->position;
+    visit_operands(a, op, traits);
+    DX_EACH_REGION (region, op) {
+        if (traits & (DX_BODY | DX_BRANCHES | DX_LOOPS))
+            visit_region(a, op, region->block, traits & DX_LOOPS);
+        else
+            visit_opaque_region(a, op, region->block);
+    }
+    uint32_t first = traits & DX_OWN_FIRST_RESULT ? 1 : 0;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        if (dx_has_role(traits, DX_VIEWED, i))
+            share(a, op->operands[i], dx_op_result(op, first));
+    bool (*is_persistent)(const dx_value *) = op->block->graph->dialect->is_persistent;
     for (uint32_t i = 0; i < op->result_count; i++) {
-        if (shares && i > first)
-            share(members, &op->results[first], &op->results[i]);
-        define(members, &op->results[i]);
+        if (traits & DX_VIEW_OF_ALL && i > first)
+            share(a, &op->results[first], &op->results[i]);
+        define(a, &op->results[i],
+               traits & DX_EXTERNAL || (is_persistent && is_persistent(&op->results[i])));
     }
 }
 
-static void visit_block(member *members, const dx_block *block)
+static void visit_ops(dx_aliases *a, const dx_block *block)
 {
     for (uint32_t i = 0; i < block->inputs.count; i++)
-        define(members, block->inputs.items[i]);
+        define(a, block->inputs.items[i], true);
     for (uint32_t i = 0; i < block->constants.count; i++)
-        define(members, block->constants.items[i]);
+        define(a, block->constants.items[i], true);
     for (uint32_t i = 0; i < block->ops.count; i++)
-        visit_op(members, block->ops.items[i]);
-    for (uint32_t i = 0; i < block->outputs.count; i++)
-        note_read(members, block->outputs.items[i], block);
+        visit_op(a, block->ops.items[i]);
+    a->position++;
+}
+
+dx_aliases *dx_find_aliases(const dx_graph *graph, const uint8_t *idle)
+{
+    dx_aliases *a = dx_alloc_zeroed(graph->ctx, 1,
+                                    sizeof *a + graph->value_count * sizeof(member) +
+                                        graph->op_count * sizeof(uint32_t));
+    if (!a)
+        return NULL;
+    a->idle = idle;
+    a->positions = (uint32_t *)(void *)(a->members + graph->value_count);
+    for (member *m = a->members; m < a->members + graph->value_count; m++)
+        *m = (member){.parent = m, .next_fresh = m, .set.depth = DX_MAX_NESTING};
+    const dx_block *top = graph->top;
+    visit_ops(a, top);
+    for (uint32_t i = 0; i < top->outputs.count; i++) {
+        member *output = &a->members[top->outputs.items[i]->id];
+        output->is_volatile |= output->is_stale;
+        if (output->idle_outputs)
+            output->idle_outputs--;
+        else
+            note_use(a, top->outputs.items[i], top, KEPT);
+    }
+    return a;
+}
+
+static bool owns_operand(dx_aliases *a, const dx_op *op)
+{
+    const buffer *set = set_of(a, op->operands[0]);
+    for (uint32_t i = 1; i < op->operand_count; i++)
+        if (op->operands[i] && set_of(a, op->operands[i]) == set)
+            return false;
+    return !set->is_external && !a->members[op->results->id].is_external &&
+           set->depth == op->block->depth;
+}
+
+/* An executor orders a write after the reads of the same value, but not after those of its aliases.
+ */
+bool dx_may_overwrite_operand(dx_aliases *aliases, const dx_op *op)
+{
+    const buffer *set = set_of(aliases, op->operands[0]);
+    return owns_operand(aliases, op) && set->last_read == aliases->positions[op->id] &&
+           set->reads == aliases->members[op->operands[0]->id].reads;
+}
+
+/* A view that was a copy until now would begin to see the writes to its set. */
+bool dx_may_reshape_operand(dx_aliases *aliases, const dx_op *op)
+{
+    return owns_operand(aliases, op) && !set_of(aliases, op->operands[0])->is_changed &&
+           aliases->members[op->operands[0]->id].last_use == aliases->positions[op->id];
+}
+
+void dx_outdate_overwrites(const dx_value *value, const dx_op *user)
+{
+    if (value && (value->is_overwritten || (user && dx_traits_of(user) & DX_CHANGES_ANY)))
+        value->block->graph->has_new_overwrites = true;
 }
 
 void dx_find_overwrites(dx_graph *graph)
 {
-    member *members = graph->has_new_overwrites
-                          ? dx_alloc_zeroed(graph->ctx, graph->value_count + 1, sizeof *members)
-                          : NULL;
-    if (!members)
+    dx_aliases *a = graph->has_new_overwrites ? dx_find_aliases(graph, NULL) : NULL;
+    if (!a)
         return;
-    for (uint32_t i = 0; i < graph->value_count; i++)
-        members[i].parent = members[i].next_fresh = &members[i];
-    visit_block(members, graph->top);
-    bool has_changed = false;
-    for (member *m = members; m < members + graph->value_count; m++) {
+    for (member *m = a->members; m < a->members + graph->value_count; m++) {
         if (!m->value)
             continue;
-        has_changed |= m->value->is_volatile != m->is_volatile;
+        graph->revision += m->value->is_volatile != m->is_volatile;
         m->value->is_volatile = m->is_volatile;
-        m->value->is_overwritten = root_of(m)->is_written;
+        m->value->is_overwritten = root_of(m)->set.is_changed;
     }
     graph->has_new_overwrites = false;
-    free(members);
-    graph->revision += has_changed;
+    free(a);
 }

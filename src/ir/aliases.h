@@ -1,30 +1,29 @@
-/* In-place ops. A program that reads a buffer again after such an op is not in SSA form: what was
+/* Which values may share a buffer, by the traits of the ops between them.
+ *
+ * A program that reads a buffer again after an op has written to it is not in SSA form: what was
  * known of the value's elements holds for some readers only. */
 #ifndef DX_IR_ALIASES_H
 #define DX_IR_ALIASES_H
 
 #include "ir/ir.h"
 
-/* Paddle's dialects mark an in-place form with a last "_". */
-bool dx_names_in_place_op(const char *type);
+typedef struct dx_aliases dx_aliases;
 
-/* The list has names of pd_op's operators, between spaces. An in-place form counts as its op if
- * `in_place`. */
-bool dx_is_among(const dx_op *op, const char *list, bool in_place);
+/* `idle` may be NULL; it marks, by op, the ops that name an output whose contents nobody needs. The
+ * result is for the graph as it is now, and NULL when out of memory. Release it with free(). */
+dx_aliases *dx_find_aliases(const dx_graph *graph, const uint8_t *idle);
 
-/* Whether its results may be its first operand's buffer, or parts of it. */
-bool dx_may_hand_on(const dx_op *op);
+/* Whether the op could write over its first operand without any other op noticing, in whichever
+ * order an executor runs the ops that do not depend on each other. */
+bool dx_may_overwrite_operand(dx_aliases *aliases, const dx_op *op);
 
-/* Whether it changes the contents of this operand. */
-bool dx_overwrites(const dx_op *op, uint32_t operand);
-
-/* The results before this one have buffers of their own in any case. */
-uint32_t dx_first_shared_result(const dx_op *op);
+/* Whether it could give that operand's buffer another shape, and leave the contents. */
+bool dx_may_reshape_operand(dx_aliases *aliases, const dx_op *op);
 
 /* For whoever adds, removes or moves a use. Both may be NULL. */
 void dx_outdate_overwrites(const dx_value *value, const dx_op *user);
 
-/* Brings is_overwritten and is_volatile up to date. */
+/* Brings each value's is_overwritten and is_volatile up to date. */
 void dx_find_overwrites(dx_graph *graph);
 
 #endif

@@ -249,6 +249,7 @@ dx_status dx_value_set_type(dx_value *value, dx_dtype dtype, int rank, const dx_
     if (type) {
         value->type = type;
         graph->revision += value->observed;
+        graph->edit_count++;
         dx_op_changed(value->op ? value->op : value->block->parent);
     }
     return status_of(graph, type);

@@ -1,7 +1,7 @@
 /* Creating and freeing the parts of a graph. */
-#include "ir/aliases.h"
+#include "ir/ir.h"
 
-dx_graph *dx_graph_new(dx_context *ctx)
+dx_graph *dx_new_graph(dx_context *ctx, const dx_dialect *const *dialects)
 {
     dx_graph *graph = ctx ? dx_alloc_zeroed(ctx, 1, sizeof *graph) : NULL;
     if (!graph)
@@ -13,6 +13,8 @@ dx_graph *dx_graph_new(dx_context *ctx)
         return NULL;
     }
     graph->top->graph = graph;
+    graph->dialects = dialects;
+    graph->dialect = dialects[0];
     return graph;
 }
 
@@ -43,17 +45,6 @@ void dx_graph_free(dx_graph *graph)
     free(graph);
 }
 
-const dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length)
-{
-    dx_name *name = dx_names_intern(&graph->op_defs, &graph->arena, type, length);
-    if (name && !name->meaning) {
-        dx_op_def def = {name->text, graph->op_defs.all.count - 1,
-                         dx_names_in_place_op(name->text)};
-        name->meaning = dx_arena_copy(&graph->arena, &def, sizeof def);
-    }
-    return name ? name->meaning : NULL;
-}
-
 dx_value *dx_new_value(dx_block *block, const char *name)
 {
     dx_value *value = dx_arena_alloc(&block->graph->arena, sizeof *value);
@@ -74,7 +65,7 @@ dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count,
                                                   operand_count * sizeof(dx_value *));
     if (!def || !op || !dx_vec_push(graph->ctx, block->ops, op))
         return NULL;
-    graph->has_new_overwrites |= def->is_in_place;
+
     dx_value *results = (dx_value *)(op + 1);
     *op = (dx_op){.def = def,
                   .name = "",
@@ -89,6 +80,7 @@ dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count,
         op->operands[i] = NULL;
     for (uint32_t i = 0; i < result_count; i++)
         results[i] = (dx_value){.name = "", .block = block, .op = op, .id = graph->value_count++};
+    graph->has_new_overwrites |= operand_count && dx_traits_of(op) & DX_CHANGES_ANY;
     return op;
 }
 
@@ -125,7 +117,10 @@ dx_attribute *dx_new_attribute(dx_op *op, const char *name, dx_attribute_kind ki
 
 void dx_op_changed(const dx_op *op)
 {
-    op = op ? dx_outermost(op) : NULL;
-    if (op && op->observed)
+    if (!op)
+        return;
+    op->block->graph->edit_count++;
+    op = dx_outermost(op);
+    if (op->observed)
         (void)dx_vec_push(op->block->graph->ctx, op->block->graph->changed, op);
 }

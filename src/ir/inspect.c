@@ -1,5 +1,5 @@
 /* Reading a graph. */
-#include "ir/ir.h"
+#include "ir/rewrite.h"
 
 dx_block *dx_graph_block(dx_graph *graph)
 {
@@ -179,4 +179,9 @@ void dx_put_op_label_and_type(dx_text *out, const dx_op *op)
         dx_text_put_escaped(out, op->def->type);
         dx_text_put(out, ")");
     }
+}
+
+uint64_t dx_graph_edit_count(const dx_graph *graph)
+{
+    return graph ? graph->edit_count : 0;
 }

@@ -7,6 +7,7 @@
 
 #include "base/names.h"
 #include "base/text.h"
+#include "ir/record.h"
 #include "ir/tensor.h"
 
 enum {
@@ -76,11 +77,15 @@ typedef struct dx_attribute {
     bool is_loose : 1;  /* Integers that may as well be floats; or, if there are none, strings. */
 } dx_attribute;
 
-/* What all ops of one type share. */
+/* What all ops of one type in one graph share. */
 typedef struct dx_op_def {
     const char *type;
+    dx_op_record record;       /* Its dialect's, with whatever the host has stated on top. */
+    const dx_dialect *dialect; /* NULL if none has this type. */
+    dx_rule_fn *host_rule;     /* It stands in place of the record's. */
+    void *user;
     uint32_t id;
-    bool is_in_place;
+    bool has_host_formula;
 } dx_op_def;
 
 struct dx_value {
@@ -91,8 +96,8 @@ struct dx_value {
     dx_tensor *constant;
     uint32_t id;   /* Dense, in order of creation, like an op's. */
     bool observed; /* The analysis has relied on it: a change must advance the graph's revision. */
-    bool is_overwritten; /* An in-place op writes to a buffer that it may share. */
-    bool is_volatile;    /* It is read after that too, so nothing is known of its elements. */
+    bool is_overwritten; /* An op writes to, or consumes, a buffer that it may share. */
+    bool is_volatile;    /* It is read after a write, so nothing is known of its elements. */
 };
 
 struct dx_op {
@@ -152,11 +157,15 @@ struct dx_graph {
     dx_context *ctx;
     dx_arena arena;
     dx_block *top;
+    const dx_dialect *const *dialects; /* Those that its ops may come from, up to a NULL. */
+    const dx_dialect *dialect;         /* Its file's, or else that of its first op to have one. */
+    bool is_dialect_known;
     dx_names op_defs;
     DX_VEC(dx_opset) opsets;
     DX_VEC(dx_label) labels;
     DX_VEC(dx_users) users; /* By value, once has_users is set. */
     uint32_t value_count, op_count;
+    uint64_t edit_count;
 
     /* What the analysis has yet to hear of. A new revision makes it start again. */
     uint32_t revision;
@@ -164,12 +173,32 @@ struct dx_graph {
     bool is_reordered, has_users, has_new_overwrites;
 
     dx_attachment analysis, source;
-    void (*load_external)(dx_graph *graph, dx_tensor *tensor); /* Sets its data or its problem. */
+    dx_status (*write_back)(dx_graph *graph, const char *path); /* If not as its dialect writes. */
+    void (*load_external)(dx_graph *graph, dx_tensor *tensor);  /* Sets its data or its problem. */
 };
+
+/* record.c */
+
+void dx_set_dialect(dx_graph *graph, const dx_dialect *dialect);
+
+/* NULL when out of memory. */
+dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length);
+
+/* Never 0: an op that states none has all that its graph's dialect allows. */
+dx_traits dx_traits_of(const dx_op *op);
+
+/* Of the op and the ops in its regions together: DX_EFFECTS unless all are pure, and their roles
+ * within DX_CHANGES_ANY. */
+dx_traits dx_effects_of(const dx_op *op);
+
+/* The block of an op that does nothing but run it, once; otherwise NULL. Takes NULL. */
+const dx_block *dx_body_of(const dx_op *op);
 
 /* For readers: nothing is copied or checked. All return NULL on failure. */
 
-const dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length);
+/* The first dialect is the graph's until an op or a reader tells otherwise. */
+dx_graph *dx_new_graph(dx_context *ctx, const dx_dialect *const *dialects);
+
 dx_value *dx_new_value(dx_block *block, const char *name);
 
 /* The operands are left NULL. */
@@ -186,7 +215,19 @@ dx_attribute *dx_new_attribute(dx_op *op, const char *name, dx_attribute_kind ki
 
 const dx_attribute *dx_find_attribute(const dx_op *op, const char *name);
 
-/* Tells the analysis, if it has seen this op or one around it. Takes NULL. */
+static inline const dx_attribute *dx_next_region(const dx_attribute *attribute)
+{
+    while (attribute && attribute->kind != DX_ATTRIBUTE_BLOCK)
+        attribute = attribute->next;
+    return attribute;
+}
+
+/* Steps through the attributes that hold an op's blocks. */
+#define DX_EACH_REGION(region, op) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                \
+    for (const dx_attribute *region = (op)->has_blocks ? dx_next_region((op)->attributes) : NULL;  \
+         region; (region) = dx_next_region((region)->next))
+
+/* Counts an edit, and tells the analysis if it has seen this op or one around it. Takes NULL. */
 void dx_op_changed(const dx_op *op);
 
 /* After a change that was made directly, makes the analysis start again. */

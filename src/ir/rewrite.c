@@ -25,13 +25,12 @@ static void unlink_op(const dx_op *op)
     memmove(&block->ops.items[index], &block->ops.items[index + 1],
             (--block->ops.count - index) * sizeof(dx_op *));
     block->graph->is_reordered = true;
+    block->graph->edit_count++;
 }
 
 static void set_depths(dx_op *op)
 {
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next) {
-        if (a->kind != DX_ATTRIBUTE_BLOCK)
-            continue;
+    DX_EACH_REGION (a, op) {
         a->block->depth = op->block->depth + 1;
         for (uint32_t i = 0; i < a->block->ops.count; i++)
             set_depths(a->block->ops.items[i]);
@@ -63,7 +62,7 @@ bool dx_retype_op(dx_op *op, const char *type)
 {
     const dx_op_def *def = dx_op_def_of(op->block->graph, type, strlen(type));
     if (def) {
-        op->block->graph->has_new_overwrites |= def->is_in_place || op->def->is_in_place;
+        op->block->graph->has_new_overwrites = true;
         op->def = def;
     }
     dx_op_changed(op);
@@ -116,6 +115,7 @@ static void replace_in(dx_value **list, uint32_t count, dx_op *user, dx_value *v
     for (uint32_t i = 0; i < count; i++) {
         if (list[i] == value) {
             list[i] = replacement;
+            value->block->graph->edit_count += value != replacement;
             dx_forget_use(value, user);
             dx_note_use(replacement, user);
         }
@@ -129,10 +129,8 @@ void dx_redirect_uses(dx_value *value, dx_value *replacement, bool quietly)
         if (!user || user == replacement->op)
             continue;
         replace_in(user->operands, user->operand_count, user, value, replacement);
-        for (const dx_attribute *a = user->attributes; user->has_blocks && a; a = a->next)
-            if (a->kind == DX_ATTRIBUTE_BLOCK)
-                replace_in(a->block->outputs.items, a->block->outputs.count, user, value,
-                           replacement);
+        DX_EACH_REGION (a, user)
+            replace_in(a->block->outputs.items, a->block->outputs.count, user, value, replacement);
         if (!quietly)
             dx_op_changed(user);
     }
@@ -158,8 +156,8 @@ static void detach(void *unused, dx_op *op)
     op->erased = true;
     for (uint32_t i = 0; i < op->operand_count; i++)
         dx_forget_use(op->operands[i], op);
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        for (uint32_t i = 0; a->kind == DX_ATTRIBUTE_BLOCK && i < a->block->outputs.count; i++)
+    DX_EACH_REGION (a, op)
+        for (uint32_t i = 0; i < a->block->outputs.count; i++)
             dx_forget_use(a->block->outputs.items[i], op);
 }
 
@@ -172,9 +170,8 @@ dx_status dx_op_erase(dx_op *op)
         if (dx_is_used(&op->results[i]))
             return dx_fail(ctx, DX_ERROR_ARGUMENT, "result %u of the op is still in use",
                            (unsigned)i);
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        if (a->kind == DX_ATTRIBUTE_BLOCK)
-            dx_visit_ops(a->block, detach, NULL);
+    DX_EACH_REGION (a, op)
+        dx_visit_ops(a->block, detach, NULL);
     detach(NULL, op);
     unlink_op(op);
     dx_op_changed(op);

@@ -1,17 +1,6 @@
-/* The order in which a graph's ops can run. */
-#include "fusion/group.h"
-#include "ir/rewrite.h"
+#include "ir/schedule.h"
 
-/* The block of an op that does nothing but run it, once. */
-static const dx_block *plain_body(const dx_op *op)
-{
-    if (!op || !op->has_blocks)
-        return NULL;
-    bool is_group =
-        strcmp(op->def->type, "cinn_op.group") == 0 || strcmp(op->def->type, "cinn_op.fusion") == 0;
-    const dx_block *body = dx_op_get_block(op, is_group ? DX_FIRST_REGION : DX_FUNCTION_BODY);
-    return body && body->outputs.count >= op->result_count ? body : NULL;
-}
+#include "ir/rewrite.h"
 
 const dx_value *dx_behind_borders(const dx_value *value)
 {
@@ -21,9 +10,9 @@ const dx_value *dx_behind_borders(const dx_value *value)
         while (call && index < value->block->inputs.count &&
                value->block->inputs.items[index] != value)
             index++;
-        if (value->op && plain_body(value->op))
-            value = plain_body(value->op)->outputs.items[value - value->op->results];
-        else if (call && plain_body(call) && index < call->operand_count && call->operands[index])
+        if (value->op && dx_body_of(value->op))
+            value = dx_body_of(value->op)->outputs.items[value - value->op->results];
+        else if (call && dx_body_of(call) && index < call->operand_count && call->operands[index])
             value = call->operands[index];
         else
             break;
@@ -35,7 +24,7 @@ const dx_value *dx_outside_borders(const dx_value *value)
 {
     const dx_block *body = value->block;
     const dx_op *holder = body->parent;
-    for (uint32_t i = 0; plain_body(holder) == body && i < holder->result_count; i++)
+    for (uint32_t i = 0; dx_body_of(holder) == body && i < holder->result_count; i++)
         if (body->outputs.items[i] == value)
             return dx_outside_borders(&holder->results[i]);
     return value;
@@ -57,18 +46,16 @@ static void visit_outer(const use_visitor *v, dx_value *const *values, uint32_t 
 static void visit_own_uses(void *visitor, dx_op *op)
 {
     visit_outer(visitor, op->operands, op->operand_count);
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        if (a->kind == DX_ATTRIBUTE_BLOCK)
-            visit_outer(visitor, a->block->outputs.items, a->block->outputs.count);
+    DX_EACH_REGION (a, op)
+        visit_outer(visitor, a->block->outputs.items, a->block->outputs.count);
 }
 
 void dx_visit_uses(const dx_op *op, void (*visit)(void *user, const dx_value *value), void *user)
 {
     use_visitor v = {visit, user, op->block->depth};
     visit_own_uses(&v, (dx_op *)op);
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        if (a->kind == DX_ATTRIBUTE_BLOCK)
-            dx_visit_ops(a->block, visit_own_uses, &v);
+    DX_EACH_REGION (a, op)
+        dx_visit_ops(a->block, visit_own_uses, &v);
 }
 
 typedef struct scheduler {
@@ -86,7 +73,6 @@ static void stack_producer(void *user, const dx_value *value)
         (void)dx_vec_push(s->ctx, s->pending, value->op);
 }
 
-/* Inference has shown that there is no cycle. */
 static void schedule_block(scheduler *s, const dx_block *block)
 {
     uint32_t base = s->pending.count;
@@ -100,21 +86,28 @@ static void schedule_block(scheduler *s, const dx_block *block)
         s->block = block;
         if (state == DX_OP_NEW)
             dx_visit_uses(op, stack_producer, s);
-        else if (state == DX_OP_WAITING && s->flattened && plain_body(op))
-            schedule_block(s, plain_body(op));
+        else if (state == DX_OP_WAITING && s->flattened && dx_body_of(op))
+            schedule_block(s, dx_body_of(op));
         else if (state == DX_OP_WAITING)
             (void)dx_vec_push(s->ctx, s->order, op);
     }
 }
 
-dx_op_list dx_schedule(dx_analysis *analysis, bool flattened)
+dx_op_list dx_schedule_block(const dx_block *block, uint8_t *states)
 {
-    scheduler s = {.ctx = dx_analysis_context(analysis),
-                   .states = dx_alloc_zeroed(dx_analysis_context(analysis),
-                                             dx_graph_of(analysis)->op_count + 1U, 1),
+    scheduler s = {.ctx = block->graph->ctx, .states = states};
+    schedule_block(&s, block);
+    free(s.pending.items);
+    return s.order;
+}
+
+dx_op_list dx_schedule(const dx_graph *graph, bool flattened)
+{
+    scheduler s = {.ctx = graph->ctx,
+                   .states = dx_alloc_zeroed(graph->ctx, graph->op_count + 1U, 1),
                    .flattened = flattened};
     if (s.states)
-        schedule_block(&s, dx_graph_of(analysis)->top);
+        schedule_block(&s, graph->top);
     free(s.states);
     free(s.pending.items);
     return s.order;

@@ -6,9 +6,8 @@ void dx_visit_ops(const dx_block *block, void (*visit)(void *user, dx_op *op), v
 {
     for (uint32_t i = 0; i < block->ops.count; i++) {
         dx_op *op = block->ops.items[i];
-        for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-            if (a->kind == DX_ATTRIBUTE_BLOCK)
-                dx_visit_ops(a->block, visit, user);
+        DX_EACH_REGION (a, op)
+            dx_visit_ops(a->block, visit, user);
         visit(user, op);
     }
 }
@@ -54,8 +53,8 @@ static void note_uses_of(void *unused, dx_op *op)
     (void)unused;
     for (uint32_t i = 0; i < op->operand_count; i++)
         dx_note_use(op->operands[i], op);
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        for (uint32_t i = 0; a->kind == DX_ATTRIBUTE_BLOCK && i < a->block->outputs.count; i++)
+    DX_EACH_REGION (a, op)
+        for (uint32_t i = 0; i < a->block->outputs.count; i++)
             dx_note_use(a->block->outputs.items[i], op);
 }
 

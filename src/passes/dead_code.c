@@ -1,5 +1,5 @@
 /* Removing what nothing needs. */
-#include "fusion/group.h"
+
 #include "passes/fold.h"
 
 typedef struct marker {
@@ -15,39 +15,13 @@ static void mark_producer(void *user, const dx_value *value)
         m->live[value->op->id] = true;
 }
 
-static void note_effect(void *found, dx_op *op)
+void dx_mark_live_ops(const dx_graph *graph, uint8_t *live)
 {
-    const char *type = op->def->type;
-    *(bool *)found |= !op->result_count || op->def->is_in_place ||
-                      strcmp(type, "pd_op.fetch") == 0 || strcmp(type, "pd_op.print") == 0;
-}
-
-/* It writes in place, or does something besides giving results. */
-static bool has_effects(dx_analysis *analysis, dx_op *op)
-{
-    bool found = dx_has_run(analysis, op) && !dx_has_rule(analysis, op);
-    note_effect(&found, op);
-    for (const dx_attribute *a = op->attributes; op->has_blocks && a; a = a->next)
-        if (a->kind == DX_ATTRIBUTE_BLOCK)
-            dx_visit_ops(a->block, note_effect, &found);
-    return found;
-}
-
-/* Callers go on feeding every input, and Paddle reads a file of weights by the parameters' order.
- */
-static bool is_interface(const dx_op *op)
-{
-    return dx_declares_input(op) || strcmp(op->def->type, "builtin.parameter") == 0 ||
-           strcmp(op->def->type, "pd_op.data") == 0;
-}
-
-void dx_mark_live_ops(dx_analysis *analysis, uint8_t *live)
-{
-    const dx_block *top = dx_graph_of(analysis)->top;
-    marker m = {.ctx = dx_analysis_context(analysis), .live = live};
+    const dx_block *top = graph->top;
+    marker m = {.ctx = graph->ctx, .live = live};
     for (uint32_t i = 0; i < top->ops.count; i++) {
         dx_op *op = top->ops.items[i];
-        live[op->id] |= has_effects(analysis, op) || is_interface(op);
+        live[op->id] |= dx_effects_of(op) || dx_declares_input(op);
         if (live[op->id])
             (void)dx_vec_push(m.ctx, m.pending, op);
     }
@@ -58,10 +32,10 @@ void dx_mark_live_ops(dx_analysis *analysis, uint8_t *live)
     free(m.pending.items);
 }
 
-void dx_erase_dead_ops(dx_analysis *analysis, const uint8_t *live)
+void dx_erase_dead_ops(dx_graph *graph, const uint8_t *live)
 {
-    dx_block *top = dx_graph_of(analysis)->top;
-    dx_op_list order = dx_schedule(analysis, false);
+    dx_block *top = graph->top;
+    dx_op_list order = dx_schedule(graph, false);
     for (uint32_t i = order.count; i-- > 0;)
         if (!live[order.items[i]->id])
             (void)dx_op_erase((dx_op *)order.items[i]);
@@ -71,5 +45,6 @@ void dx_erase_dead_ops(dx_analysis *analysis, const uint8_t *live)
     for (uint32_t i = 0; i < top->constants.count; i++)
         if (dx_is_used(top->constants.items[i]))
             top->constants.items[kept++] = top->constants.items[i];
+    graph->edit_count += top->constants.count - kept;
     top->constants.count = kept;
 }

@@ -1,51 +1,41 @@
-/* What the passes over PIR share. A change inside a block outdates the whole op around it, so each
- * pass first plans all its changes, and then makes them. */
+/* What all rewrites share: a pass's beginning and end, and making ops in the graph's dialect.
+ *
+ * A change inside a block outdates the whole op around it, so a pass that enters blocks first plans
+ * all its changes, and then makes them. Errors are sticky, and each function passes NULL on. */
 #ifndef DX_PASSES_EDIT_H
 #define DX_PASSES_EDIT_H
 
 #include "analysis/analysis.h"
-#include "dialects/pir/attributes.h"
 #include "ir/rewrite.h"
 
 #include <dimex/passes.h>
 
-/* views.c: the ops that give the same elements another shape. */
-
-typedef enum dx_view_family {
-    DX_NO_VIEW,
-    DX_VIEW_RESHAPE,
-    DX_VIEW_SQUEEZE,
-    DX_VIEW_UNSQUEEZE,
-    DX_VIEW_FLATTEN
-} dx_view_family;
-
-typedef struct dx_view_op {
-    dx_view_family family;
-    const char *name; /* Today's, without the dialect. */
-    bool is_onnx, is_legacy, is_gradient, is_in_place;
-} dx_view_op;
-
-dx_view_op dx_as_view(const dx_op *op);
-
-/* edit.c. Errors are sticky, and each function passes NULL on. */
+typedef struct dx_builders dx_builders;
 
 typedef struct dx_editor {
     dx_analysis *analysis;
     dx_context *ctx;
+    dx_graph *graph;
+    const dx_builders *build;
+    dx_arena arena;
     DX_VEC(dx_op *) ops; /* All that the graph had, inner ones first. */
     dx_op *op;           /* New ones go before it. */
-    DX_VEC(dx_value *) made;
+    uint32_t first_new_op;
+
+    /* A pass that only moves forward through one block may make each constant once. */
+    bool shares_constants;
+    dx_names constants;
+
+    bool sharpens_types;  /* At the end, all results are declared as they are inferred. */
     dx_premises premises; /* The caller's. */
     dx_status status;
 } dx_editor;
 
-/* Infers the graph for empty inputs too. The list of ops is empty if that fails. */
+/* Verifies the graph, and infers it under DX_REWRITING. The list of ops is empty if that fails. */
 dx_editor dx_begin_edit(dx_analysis *analysis);
 
-/* Declares the types of the new values. */
+/* Declares the types of the new values, and verifies the graph. */
 dx_status dx_end_edit(dx_editor *e);
-
-bool dx_is_in_group(const dx_op *op);
 
 /* Returns the new op's one result. */
 dx_value *dx_emit(dx_editor *e, const char *type, dx_value *const *operands, size_t count);
@@ -53,12 +43,86 @@ dx_value *dx_emit(dx_editor *e, const char *type, dx_value *const *operands, siz
 #define DX_EMIT(e, type, ...)                                                                      \
     dx_emit(e, type, (dx_value *[]){__VA_ARGS__}, DX_COUNT(((dx_value *[]){__VA_ARGS__})))
 
-/* An int64 constant: a vector, and a scalar. */
-dx_value *dx_emit_integers(dx_editor *e, const int64_t *integers, size_t count);
-dx_value *dx_emit_integer(dx_editor *e, int64_t integer);
+/* The tensor is small, and has its data. NULL also if the dialect has no such constant. */
+dx_value *dx_emit_constant(dx_editor *e, const dx_tensor *tensor);
+
+/* An int64 constant: a vector, or with a rank of 0 a scalar. */
+dx_value *dx_emit_integers(dx_editor *e, const int64_t *integers, size_t count, int rank);
+
+/* Lets later constants of these contents be `value`, unless the editor has one already. */
+void dx_offer_constant(dx_editor *e, const dx_tensor *tensor, dx_value *value);
 
 /* Puts the op of `result` in the place of the editor's, whose other results must be unused. It
  * inherits names, type and annotations. Constants that are left unused go too. */
 void dx_supersede(dx_editor *e, dx_value *result);
+
+/* The op's traits if it is a reshape or the like, or its gradient, with the operands for that;
+ * otherwise 0. */
+dx_traits dx_reshape_traits(const dx_op *op);
+
+bool dx_is_in_group(const dx_op *op);
+
+/* What a dialect gives the passes */
+
+/* The ops that int64 sizes are computed with. */
+typedef enum dx_size_op {
+    DX_SIZE_SHAPE,
+    DX_SIZE_ELEMENT,
+    DX_SIZE_CONCAT,
+    DX_SIZE_ADD,
+    DX_SIZE_SUB,
+    DX_SIZE_MUL,
+    DX_SIZE_DIV,
+    DX_SIZE_MIN,
+    DX_SIZE_MAX,
+    DX_SIZE_OP_COUNT
+} dx_size_op;
+
+/* The result of the editor's op, which has its first operand's dims and some of size 1. */
+typedef struct dx_reshaping {
+    int rank, dynamic_count;
+    int64_t sizes[DX_MAX_RANK];   /* -1 for a dynamic one. */
+    int64_t sources[DX_MAX_RANK]; /* The operand's axis of that size; its rank for a new 1. */
+    bool has_zero, may_be_empty;
+} dx_reshaping;
+
+/* A -1 can stand for one size, if the others are not 0. */
+static inline bool dx_has_constant_target(const dx_reshaping *to)
+{
+    return to->dynamic_count == 0 || (to->dynamic_count == 1 && !to->has_zero);
+}
+
+struct dx_folder;
+
+/* Each function returns NULL for what the dialect cannot write. */
+struct dx_builders {
+    dx_value *(*constant)(dx_editor *e, const dx_tensor *tensor);
+    const char *(*size_op)(const dx_editor *e, dx_size_op op); /* Its type. */
+
+    /* An element is a scalar or a vector by its `rank`, and takes one op. */
+    dx_value *(*element)(dx_editor *e, dx_value *vector, int64_t index, int rank);
+    dx_value *(*concat)(dx_editor *e, dx_value *const *vectors, size_t count);
+    int concat_cost; /* In ops, without constants. */
+
+    const char *group_type; /* Of the op that holds a fusion group. */
+
+    /* The rest is optional. */
+
+    dx_value *(*reshape)(dx_editor *e, const dx_reshaping *to);
+
+    /* Makes the editor's op, which has DX_HAS_IN_PLACE_FORM, that form. */
+    void (*make_in_place)(dx_editor *e);
+
+    /* Makes the op that is being folded need fewer computed shapes. */
+    void (*simplify_op)(struct dx_folder *f, bool is_a_check);
+
+    /* Where outputs are known by name, a value under the name of the one that it replaces. */
+    dx_value *(*rename)(dx_editor *e, dx_value *value, const char *name);
+
+    /* These are called when the changed graph has been inferred. The first makes the declared types
+     * as sharp as the inferred shapes. The second gives a type for a new value. */
+    void (*sharpen_types)(dx_graph *graph);
+    const dx_type *(*type_of)(const dx_value *value);
+};
 
 #endif

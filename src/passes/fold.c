@@ -5,7 +5,6 @@
 #include "passes/fold.h"
 
 #include "dimexpr/store.h"
-#include "fusion/group.h"
 
 #include <dimex/fold.h>
 
@@ -23,7 +22,7 @@ enum {
 
 dx_dims dx_dims_so_far(const dx_folder *f, const dx_value *value)
 {
-    const dx_shape *shape = dx_first_shape(f->analysis, value);
+    const dx_shape *shape = dx_first_shape(f->edit.analysis, value);
     dx_dims dims = shape ? dx_dims_of(shape) : DX_SCALAR;
     for (int i = 0; i < dims.rank; i++)
         dims.at[i] = dx_simplify(f->env, dims.at[i]);
@@ -32,7 +31,7 @@ dx_dims dx_dims_so_far(const dx_folder *f, const dx_value *value)
 
 static dx_name *source_entry(dx_folder *f, dx_expr size)
 {
-    return dx_names_intern(&f->sources, &f->arena, (const char *)&size, sizeof size);
+    return dx_names_intern(&f->sources, &f->edit.arena, (const char *)&size, sizeof size);
 }
 
 const dx_size_source *dx_source_of_size(dx_folder *f, dx_expr size)
@@ -46,11 +45,12 @@ static void offer_sizes(dx_folder *f, dx_value *tensor)
     /* An assignment can change its dims. */
     dx_dims dims = tensor->is_overwritten ? DX_SCALAR : dx_dims_so_far(f, tensor);
     for (int axis = 0;
-         axis < dims.rank && dx_first_shape(f->analysis, tensor)->presence == DX_PRESENT; axis++) {
+         axis < dims.rank && dx_first_shape(f->edit.analysis, tensor)->presence == DX_PRESENT;
+         axis++) {
         dx_name *entry = dx_is_small(dims.at[axis]) ? NULL : source_entry(f, dims.at[axis]);
         if (entry && !entry->meaning)
-            entry->meaning =
-                dx_arena_copy(&f->arena, &(dx_size_source){tensor, axis}, sizeof(dx_size_source));
+            entry->meaning = dx_arena_copy(&f->edit.arena, &(dx_size_source){tensor, axis},
+                                           sizeof(dx_size_source));
     }
 }
 
@@ -86,9 +86,8 @@ static bool feeds_tensor_op(dx_folder *f, const dx_value *value)
 static void fold_known(dx_folder *f, dx_value *value, const dx_known_tensor *tensor)
 {
     dx_name *entry = dx_tensor_entry(f, tensor);
-    dx_value *same = tensor->is_constant ? dx_fold_constant(f, tensor)
-                     : entry             ? entry->meaning
-                                         : NULL;
+    dx_value *same = tensor->is_constant ? dx_fold_constant(f, tensor, value) : NULL;
+    same = same || !entry ? same : entry->meaning;
     bool is_needed = feeds_tensor_op(f, value);
     if (!tensor->is_constant && is_needed) {
         dx_value *minimal =
@@ -103,19 +102,13 @@ static void fold_known(dx_folder *f, dx_value *value, const dx_known_tensor *ten
     dx_redirect_uses(value, same, true);
 }
 
-static bool is_listed(const char *const *types, const dx_op *op)
-{
-    while (*types && strcmp(*types, op->def->type) != 0)
-        types++;
-    return *types != NULL;
-}
-
 static bool only_resizes(dx_folder *f, const dx_op *op)
 {
-    if (!op->result_count || !op->operand_count || !is_listed(f->dialect->movers, op))
-        return op->result_count && op->operand_count && is_listed(f->dialect->resizers, op);
+    dx_traits traits = op->result_count && dx_op_operand(op, 0) ? dx_traits_of(op) : 0;
+    if (!(traits & DX_MOVES_AXES))
+        return traits & DX_RESIZES;
     dx_motion motion = {0};
-    const dx_shape *result = dx_dry_run_rule(f->analysis, op, &motion);
+    const dx_shape *result = dx_dry_run_rule(f->edit.analysis, op, &motion);
     for (int i = 0; result && i < result->rank; i++)
         if (motion.step[i] ? motion.step[i] != DX_ONE : motion.from[i] != i)
             return false;
@@ -124,8 +117,8 @@ static bool only_resizes(dx_folder *f, const dx_op *op)
 
 static bool keeps_shape(const dx_folder *f, const dx_op *op)
 {
-    const dx_shape *x = dx_first_shape(f->analysis, op->operands[0]),
-                   *y = dx_first_shape(f->analysis, op->results);
+    const dx_shape *x = dx_first_shape(f->edit.analysis, op->operands[0]),
+                   *y = dx_first_shape(f->edit.analysis, op->results);
     if (!x || !y || !dx_is_ranked(x) || x->rank != y->rank || x->dtype != y->dtype || !x->dtype)
         return false;
     dx_dims before = dx_dims_so_far(f, op->operands[0]), after = dx_dims_so_far(f, op->results);
@@ -137,10 +130,10 @@ static bool keeps_shape(const dx_folder *f, const dx_op *op)
 
 static void fold_op(dx_folder *f, dx_op *op)
 {
-    f->op = op;
+    f->edit.op = op;
     bool checks = f->marks[op->id] & CHECKS;
     if (!checks) /* Its facts, if any, are assumptions, which are kept. */
-        dx_replay_facts(f->analysis, op, f->env, &f->learned);
+        dx_replay_facts(f->edit.analysis, op, f->env, &f->learned);
     /* Two equal values do not stay equal if one is overwritten. */
     bool may_go = !checks && op->result_count && !dx_is_graph_output(op->results) &&
                   !op->results->is_overwritten;
@@ -151,8 +144,9 @@ static void fold_op(dx_folder *f, dx_op *op)
                !op->operands[0]->is_overwritten) {
         dx_redirect_uses(op->results, op->operands[0], true);
     } else {
-        f->dialect->simplify_op(f, checks);
-        dx_replay_facts(f->analysis, op, f->env, &f->learned);
+        if (f->edit.build->simplify_op)
+            f->edit.build->simplify_op(f, checks);
+        dx_replay_facts(f->edit.analysis, op, f->env, &f->learned);
         for (uint32_t i = 0; i < op->result_count; i++)
             offer_sizes(f, &op->results[i]);
     }
@@ -162,15 +156,16 @@ static void fold_op(dx_folder *f, dx_op *op)
 static bool computes_shape(dx_folder *f, const dx_op *op)
 {
     const dx_shape *result =
-        op->result_count == 1 ? dx_first_shape(f->analysis, op->results) : NULL;
+        op->result_count == 1 ? dx_first_shape(f->edit.analysis, op->results) : NULL;
     return result && !op->results->is_overwritten &&
            (result->elements ||
-            (strcmp(op->def->type, "builtin.combine") == 0 && !feeds_tensor_op(f, op->results)));
+            (result->kind == DX_SHAPE_SEQUENCE && dx_has_role(dx_traits_of(op), DX_VIEWED, 1) &&
+             !feeds_tensor_op(f, op->results)));
 }
 
 static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
 {
-    dx_analysis *analysis = f->analysis;
+    dx_analysis *analysis = f->edit.analysis;
     for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++) {
         const dx_guard *guard = &dx_guards_of(analysis).items[i];
         const dx_op *op = dx_guard_owner(analysis, guard);
@@ -188,31 +183,31 @@ static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
 
 static void fold_in_order(dx_folder *f, dx_op_list order)
 {
-    const dx_block *top = dx_graph_of(f->analysis)->top;
-    dx_replay_facts(f->analysis, NULL, f->env, &f->learned);
+    const dx_block *top = f->edit.graph->top;
+    dx_replay_facts(f->edit.analysis, NULL, f->env, &f->learned);
     for (uint32_t i = 0; i < top->inputs.count; i++)
         offer_sizes(f, top->inputs.items[i]);
-    for (uint32_t i = 0; i < order.count && !dx_analysis_context(f->analysis)->out_of_memory; i++)
+    for (uint32_t i = 0; i < order.count && !f->edit.ctx->out_of_memory; i++)
         fold_op(f, (dx_op *)order.items[i]);
 }
 
 static uint8_t *live_ops(dx_folder *f)
 {
-    uint8_t *live = dx_arena_zeroed(&f->arena, dx_graph_of(f->analysis)->op_count);
+    uint8_t *live = dx_arena_zeroed(&f->edit.arena, f->edit.graph->op_count);
     for (uint32_t i = 0; live && i < f->op_count; i++)
         live[i] = f->marks[i] & CHECKS;
     if (live)
-        dx_mark_live_ops(f->analysis, live);
+        dx_mark_live_ops(f->edit.graph, live);
     return live;
 }
 
 static void fold_ops(dx_folder *f)
 {
-    dx_analysis *analysis = f->analysis;
+    dx_analysis *analysis = f->edit.analysis;
     f->op_count = dx_graph_of(analysis)->op_count;
-    f->marks = dx_arena_zeroed(&f->arena, f->op_count);
+    f->marks = dx_arena_zeroed(&f->edit.arena, f->op_count);
     f->env = dx_env_new(dx_analysis_context(analysis));
-    dx_op_list order = dx_schedule(analysis, false);
+    dx_op_list order = dx_schedule(dx_graph_of(analysis), false);
     uint8_t *live = f->marks && f->env ? live_ops(f) : NULL;
     if (live) {
         mark_ops(f, order, live);
@@ -220,8 +215,7 @@ static void fold_ops(dx_folder *f)
         live = live_ops(f);
     }
     if (live && !dx_analysis_context(analysis)->out_of_memory)
-        dx_erase_dead_ops(analysis, live);
-    dx_outdate_graph(dx_graph_of(analysis));
+        dx_erase_dead_ops(f->edit.graph, live);
     free(order.items);
     dx_env_free(f->env);
 }
@@ -244,37 +238,20 @@ static void fix_inputs(dx_analysis *analysis)
     dx_retract_fixed_sizes(analysis);
 }
 
-static const dx_fold_dialect *dialect_of(const dx_graph *graph)
-{
-    for (uint32_t i = 0; i < graph->op_defs.all.count; i++)
-        if (strncmp(graph->op_defs.all.items[i]->text, "pd_op.", strlen("pd_op.")) == 0)
-            return &dx_pir_folding;
-    return &dx_onnx_folding;
-}
-
 dx_status dx_pass_fold(dx_analysis *analysis)
 {
-    if (!analysis)
-        return DX_ERROR_ARGUMENT;
-    dx_premises premises = dx_set_premises(analysis, DX_REWRITING);
-    dx_folder f = {.analysis = analysis,
-                   .dialect = dialect_of(dx_graph_of(analysis)),
-                   .arena = {.ctx = dx_analysis_context(analysis)}};
-    dx_status status = dx_analysis_infer_all(analysis);
-    if (status == DX_OK)
+    dx_folder f = {.edit = dx_begin_edit(analysis)};
+    dx_status *status = &f.edit.status;
+    f.edit.shares_constants = f.edit.sharpens_types = true;
+    if (*status == DX_OK)
         fix_inputs(analysis);
-    while (status == DX_OK && (status = dx_analysis_infer_all(analysis)) == DX_OK &&
-           dx_inline_branches(&f))
+    while (*status == DX_OK && (*status = dx_analysis_infer_all(analysis)) == DX_OK &&
+           dx_inline_branches(&f.edit))
         continue;
-    if (status == DX_OK)
+    if (*status == DX_OK)
         fold_ops(&f);
     dx_names_free(&f.tensors);
     dx_names_free(&f.sources);
     dx_names_free(&f.parts);
-    dx_arena_free(&f.arena);
-    if (status == DX_OK && f.dialect->declare_types &&
-        (status = dx_analysis_infer_all(analysis)) == DX_OK)
-        f.dialect->declare_types(dx_graph_of(analysis));
-    dx_set_premises(analysis, premises);
-    return status == DX_OK ? dx_memory_status(dx_analysis_context(analysis)) : status;
+    return dx_end_edit(&f.edit);
 }

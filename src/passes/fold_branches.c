@@ -10,37 +10,34 @@ static bool decides_for_itself(const dx_analysis *analysis, const dx_op *op)
     return false;
 }
 
-static dx_block *certain_branch(dx_folder *f, const dx_op *op)
+static dx_block *certain_branch(dx_editor *e, const dx_op *op)
 {
-    if (strcmp(op->def->type, f->dialect->conditional) != 0 || !op->operand_count ||
-        !op->operands[0])
+    if (!(dx_traits_of(op) & DX_BRANCHES) || !dx_op_operand(op, 0))
         return NULL;
-    const dx_shape *condition = dx_current_shape(f->analysis, op->operands[0]);
+    const dx_shape *condition = dx_current_shape(e->analysis, op->operands[0]);
     dx_expr truth = condition->dtype == DX_BOOL && condition->element_count == 1
                         ? condition->elements[0]
                         : DX_NO_EXPR;
-    if ((truth != DX_TRUE && truth != DX_FALSE) || decides_for_itself(f->analysis, op))
+    if ((truth != DX_TRUE && truth != DX_FALSE) || decides_for_itself(e->analysis, op))
         return NULL;
-    dx_block *branch = dx_op_get_block(op, f->dialect->branches[truth == DX_FALSE]);
+    dx_block *branch = dx_op_get_block(op, e->graph->dialect->branch_names[truth == DX_FALSE]);
     return branch && branch->outputs.count == op->result_count ? branch : NULL;
 }
 
-static void inline_branch(dx_folder *f, dx_op *op, dx_block *branch)
+static void inline_branch(dx_editor *e, dx_op *op, dx_block *branch)
 {
     dx_block *top = op->block;
-    f->op = op;
+    e->op = op;
     for (uint32_t i = 0; i < branch->constants.count; i++)
-        if (dx_vec_push(dx_analysis_context(f->analysis), top->constants,
-                        branch->constants.items[i]))
+        if (dx_vec_push(e->ctx, top->constants, branch->constants.items[i]))
             branch->constants.items[i]->block = top;
     branch->constants.count = 0;
-    for (uint32_t left = branch->ops.count;
-         left > 0 && !dx_analysis_context(f->analysis)->out_of_memory; left--)
+    for (uint32_t left = branch->ops.count; left > 0 && !e->ctx->out_of_memory; left--)
         dx_move_op(branch->ops.items[0], top, op);
     for (uint32_t i = 0; i < op->result_count; i++) {
         dx_value *result = &op->results[i], *value = branch->outputs.items[i];
-        if (dx_is_graph_output(result) && f->dialect->rename)
-            value = f->dialect->rename(f, value, result->name);
+        if (dx_is_graph_output(result) && e->build->rename)
+            value = e->build->rename(e, value, result->name);
         else if (dx_is_graph_output(result) && value->op && !dx_is_graph_output(value))
             value->name = result->name;
         if (value)
@@ -50,18 +47,18 @@ static void inline_branch(dx_folder *f, dx_op *op, dx_block *branch)
     dx_outdate_graph(top->graph);
 }
 
-bool dx_inline_branches(dx_folder *f)
+bool dx_inline_branches(dx_editor *e)
 {
-    const dx_block *top = dx_graph_of(f->analysis)->top;
+    const dx_block *top = e->graph->top;
     DX_VEC(dx_block *) certain = {0};
     for (uint32_t i = 0; i < top->ops.count; i++) {
         dx_block *branch =
-            top->ops.items[i]->has_blocks ? certain_branch(f, top->ops.items[i]) : NULL;
+            top->ops.items[i]->has_blocks ? certain_branch(e, top->ops.items[i]) : NULL;
         if (branch)
-            (void)dx_vec_push(dx_analysis_context(f->analysis), certain, branch);
+            (void)dx_vec_push(e->ctx, certain, branch);
     }
     for (uint32_t i = 0; i < certain.count; i++)
-        inline_branch(f, certain.items[i]->parent, certain.items[i]);
+        inline_branch(e, certain.items[i]->parent, certain.items[i]);
     free(certain.items);
     return certain.count > 0;
 }

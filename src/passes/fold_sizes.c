@@ -14,15 +14,24 @@ typedef struct builder {
     bool is_dry;
 } builder;
 
-static dx_value *add_op(builder *b, const char *type, dx_value *const *operands, size_t count)
+/* Counts `cost` ops, or fails the walk if the dialect has no such op. Returns whether to add them.
+ */
+static bool spend(builder *b, dx_size_op op, int cost)
 {
-    b->cost += type ? 1 : IMPOSSIBLE;
-    return b->is_dry ? NULL : dx_fold_emit(b->f, type, operands, count);
+    dx_editor *e = &b->f->edit;
+    b->cost += e->build->size_op(e, op) ? cost : IMPOSSIBLE;
+    return !b->is_dry;
+}
+
+static dx_value *add_op(builder *b, dx_size_op op, dx_value *const *operands, size_t count)
+{
+    dx_editor *e = &b->f->edit;
+    return spend(b, op, 1) ? dx_emit(e, e->build->size_op(e, op), operands, count) : NULL;
 }
 
 static dx_value *add_binary(builder *b, dx_size_op op, dx_value *x, dx_value *y)
 {
-    return add_op(b, b->f->dialect->size_op(b->f, op), (dx_value *[]){x, y}, 2);
+    return add_op(b, op, (dx_value *[]){x, y}, 2);
 }
 
 static dx_value *integers(builder *b, const dx_expr *list, int count)
@@ -33,18 +42,18 @@ static dx_value *integers(builder *b, const dx_expr *list, int count)
 static dx_name *part_named(builder *b, uint32_t kind, uint32_t id)
 {
     uint32_t key[] = {kind, id};
-    return dx_names_intern(&b->f->parts, &b->f->arena, (const char *)key, sizeof key);
+    return dx_names_intern(&b->f->parts, &b->f->edit.arena, (const char *)key, sizeof key);
 }
 
 static dx_value *read_size(builder *b, const dx_size_source *source)
 {
-    const dx_fold_dialect *dialect = b->f->dialect;
+    dx_editor *e = &b->f->edit;
     dx_name *shape = part_named(b, WHOLE_SHAPE, source->tensor->id);
     if (shape && !shape->meaning)
-        shape->meaning = add_op(b, dialect->size_op(b->f, DX_SIZE_SHAPE), &source->tensor, 1);
-    b->cost++;
-    return b->is_dry || !shape ? NULL
-                               : dialect->element(b->f, shape->meaning, source->axis, b->rank);
+        shape->meaning = add_op(b, DX_SIZE_SHAPE, &source->tensor, 1);
+    return spend(b, DX_SIZE_ELEMENT, 1) && shape
+               ? e->build->element(e, shape->meaning, source->axis, b->rank)
+               : NULL;
 }
 
 static dx_value *build(builder *b, dx_expr e);
@@ -115,8 +124,10 @@ static dx_value *build_tensor(builder *b, const dx_known_tensor *tensor)
         pieces[count++] =
             run ? integers(b, tensor->elements + i, run) : build(b, tensor->elements[i]);
     }
-    b->cost += count == 1 ? 0 : b->f->dialect->concat_cost;
-    return count == 1 || b->is_dry ? pieces[0] : b->f->dialect->concat(b->f, pieces, count);
+    dx_editor *e = &b->f->edit;
+    return count != 1 && spend(b, DX_SIZE_CONCAT, e->build->concat_cost)
+               ? e->build->concat(e, pieces, count)
+               : pieces[0];
 }
 
 dx_value *dx_minimal_form(dx_folder *f, const dx_known_tensor *tensor, int cost)
@@ -131,7 +142,7 @@ dx_value *dx_minimal_form(dx_folder *f, const dx_known_tensor *tensor, int cost)
 
 bool dx_fold_reshape_target(dx_folder *f, bool copies)
 {
-    dx_op *op = f->op;
+    dx_op *op = f->edit.op;
     if (op->operand_count != 2 || !op->operands[1] || op->operands[1]->constant ||
         !op->result_count)
         return false;

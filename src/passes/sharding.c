@@ -164,6 +164,11 @@ static carried carry(dx_sharding *s, const dx_value *from, const int *mapping, c
     return c;
 }
 
+static bool is_gradient(const dx_op *op)
+{
+    return dx_traits_of(op) & DX_GRADIENT;
+}
+
 static void offer(dx_sharding *s, const dx_value *value, const int *mapping)
 {
     if (value && !s->found[value->id])
@@ -177,7 +182,7 @@ static void place(dx_sharding *s, const dx_op *op, const int *x, const int *othe
     placement *p = &s->placements[op->id];
     if (!x)
         return;
-    if (!dx_as_view(op).is_gradient) {
+    if (!is_gradient(op)) {
         bool has_xshape = rank_of(s, dx_op_result(op, 1)) == rank_of(s, op->operands[0]) + 1;
         *p = (placement){{x}, {other, has_xshape ? x - 1 : NULL}};
     } else {
@@ -205,11 +210,11 @@ static void refuse_to_reshard(dx_sharding *s, const dx_op *op, int axis)
 /* The gradient of a reshape follows x; the others follow the gradient that they are given. */
 static void go_forward(dx_sharding *s, const dx_op *op)
 {
-    dx_view_op view = dx_as_view(op);
-    const dx_value *source = op->operands[view.is_gradient];
+    bool backward = is_gradient(op);
+    const dx_value *source = op->operands[backward];
     const int *x = dx_sharding_get(s, op->operands[0]), *mapping = dx_sharding_get(s, source);
     int rank = rank_of(s, op->results), extra = rank_of(s, op->operands[0]) - rank;
-    if (view.is_gradient && view.family == DX_VIEW_RESHAPE && x && (extra == 0 || extra == 1)) {
+    if (backward && dx_traits_of(op) & DX_RESHAPE && x && (extra == 0 || extra == 1)) {
         carried c = carry(s, op->results, x + extra, source);
         for (int i = 0; c.from && i < rank; i++)
             if (c.from[i] != x[i + extra])
@@ -217,26 +222,25 @@ static void go_forward(dx_sharding *s, const dx_op *op)
         place(s, op, c.from, c.to);
     } else if (mapping) {
         carried c = carry(s, source, mapping, op->results);
-        place(s, op, view.is_gradient ? c.to : c.from, view.is_gradient ? c.from : c.to);
+        place(s, op, backward ? c.to : c.from, backward ? c.from : c.to);
     }
 }
 
 static void go_in_reverse(dx_sharding *s, const dx_op *op)
 {
-    bool is_gradient = dx_as_view(op).is_gradient;
+    bool backward = is_gradient(op);
     const int *mapping = dx_sharding_get(s, op->results);
     if (mapping) {
-        carried c = carry(s, op->results, mapping, op->operands[is_gradient]);
-        place(s, op, is_gradient ? c.from : c.to, is_gradient ? c.to : c.from);
+        carried c = carry(s, op->results, mapping, op->operands[backward]);
+        place(s, op, backward ? c.from : c.to, backward ? c.to : c.from);
     }
 }
 
 static void collect_view(void *sharding, dx_op *op)
 {
     dx_sharding *s = sharding;
-    dx_view_op view = dx_as_view(op);
-    if (view.family && rank_of(s, op->results) >= 0 &&
-        rank_of(s, op->operands[view.is_gradient]) >= 0)
+    if (dx_reshape_traits(op) && rank_of(s, op->results) >= 0 &&
+        rank_of(s, op->operands[is_gradient(op)]) >= 0)
         (void)dx_vec_push(dx_analysis_context(s->analysis), s->views, op);
 }
 

@@ -132,7 +132,7 @@ static sources sources_of(dx_analysis *analysis, dx_place place)
     const dx_op *op = place.value->op;
     if (!op || dx_stated_shape(analysis, place.value))
         return (sources){.is_loss = !op && place.index == DX_THE_RANK};
-    if (!dx_has_rule(analysis, op))
+    if (!dx_has_rule(op))
         return (sources){.is_loss = true};
     dx_expr e = now_at(analysis, place);
     if (!e || is_own_symbol(analysis, place)) {

@@ -84,7 +84,7 @@ void dx_put_remedy(dx_analysis *analysis, dx_text *out, dx_place place)
     const dx_tensor *lost = op ? lost_data(analysis, op) : NULL;
     if (!op) {
         dx_text_put(out, "the model declares no shape; --input would give it one");
-    } else if (!dx_has_rule(analysis, op)) {
+    } else if (!dx_has_rule(op)) {
         dx_text_put(out, "the op has no rule; --rule '");
         dx_text_put_escaped(out, op->def->type);
         dx_text_put(out, ": [..] -> [..]' would give it one");

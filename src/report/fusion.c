@@ -1,6 +1,6 @@
 /* A fusion plan's groups and refusals. */
 #include "fusion/group.h"
-#include "ir/aliases.h"
+
 #include "report/views.h"
 
 enum {
@@ -71,7 +71,8 @@ static void write_text(dx_report *report, const dx_fusion *fusion, bool with_rea
         add_refusal(&table, fusion->refusals.items[i]);
     for (uint32_t i = 0; i < fusion->stages.count; i++)
         alone += !fusion->stages.items[i].group &&
-                 (!fusion->stages.items[i].is_view || dx_overwrites(fusion->stages.items[i].op, 0));
+                 (!fusion->stages.items[i].is_view ||
+                  dx_traits_of(fusion->stages.items[i].op) & DX_WRITES(0));
     const char *saved = dx_legend_spell(&report->legend, total_saved(fusion));
     dx_add_legend_rows(report, &table);
     dx_table_finish(&table, &report->out);

@@ -116,8 +116,10 @@ void apply_pass(dx_graph *graph, dx_status (*pass)(dx_analysis *analysis))
     assert_succeeds(pass(dx_graph_analysis(graph)));
     ck_assert_str_eq(show_outputs(graph), before);
     const char *once = print_pir(graph);
+    uint64_t edits = dx_graph_edit_count(graph);
     assert_succeeds(pass(dx_graph_analysis(graph)));
     ck_assert_str_eq(print_pir(graph), once);
+    ck_assert_uint_eq(dx_graph_edit_count(graph), edits);
 }
 
 const char *show_op_types(dx_graph *graph)

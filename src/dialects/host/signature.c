@@ -1,5 +1,5 @@
 /* Rules that are written as signatures. */
-#include "analysis/analysis.h"
+#include "dialects/host/records.h"
 
 enum {
     MAX_PATTERNS = 32, /* On each side of the arrow. */
@@ -252,13 +252,46 @@ static const char *read_signature(reader *in, signature *rule)
     return valid ? type : NULL;
 }
 
+/* What may follow a signature. Either may be NULL. */
+typedef struct clauses {
+    const char *traits, *formula;
+} clauses;
+
+/* Ends the text at each semicolon after the op's type. */
+static bool split_clauses(dx_context *ctx, char *text, clauses *found)
+{
+    const char *colon = strrchr(text, ':');
+    for (char *end = strchr(colon ? colon : text, ';'); end;) {
+        *end++ = '\0';
+        const char *clause = end + strspn(end, " \t\r\n");
+        const char **slot = *clause == '=' ? &found->formula : &found->traits;
+        if (*slot)
+            return !dx_fail(
+                ctx, DX_ERROR_SYNTAX,
+                "a rule has one list of traits and one formula, so '%.400s' is too much", clause);
+        *slot = clause + (*clause == '=');
+        end = strchr(end, ';');
+    }
+    return (!found->traits || dx_parse_traits(ctx, found->traits)) &&
+           (!found->formula || dx_check_host_formula(ctx, found->formula) == DX_OK);
+}
+
 dx_status dx_analysis_register_signature(dx_analysis *analysis, const char *text)
 {
     if (!analysis)
         return DX_ERROR_ARGUMENT;
-    reader in = {analysis, text ? text : "", text ? text : ""};
+    dx_context *ctx = dx_analysis_context(analysis);
+    char *head = dx_arena_string(dx_arena_of(analysis), text ? text : "", text ? strlen(text) : 0);
     signature *rule = dx_arena_zeroed(dx_arena_of(analysis), sizeof *rule);
-    const char *type = rule ? read_signature(&in, rule) : NULL;
-    return type ? dx_analysis_register_rule(analysis, type, infer_signature, rule)
-                : dx_analysis_context(analysis)->status;
+    reader in = {analysis, head, head};
+    clauses rest = {0};
+    const char *type =
+        head && rule && split_clauses(ctx, head, &rest) ? read_signature(&in, rule) : NULL;
+    dx_status status =
+        type ? dx_analysis_register_rule(analysis, type, infer_signature, rule) : ctx->status;
+    if (status == DX_OK && rest.traits)
+        status = dx_analysis_register_traits(analysis, type, rest.traits);
+    if (status == DX_OK && rest.formula)
+        status = dx_analysis_register_formula(analysis, type, rest.formula);
+    return status;
 }

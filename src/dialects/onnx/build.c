@@ -1,87 +1,102 @@
-/* How shape folding writes ONNX. */
+/* How passes write ONNX. */
+#include "dialects/onnx/onnx.h"
 #include "passes/fold.h"
 
+/* The opsets from which these exist. */
 enum {
-    INTEGER_EXTREMA = 12 /* The opset from which Min and Max take int64. */
+    SHAPE_OPERAND = 5,
+    INTEGER_EXTREMA = 12,
+    ALLOW_ZERO = 14
 };
 
-static dx_value *add_constant(dx_folder *f, const dx_known_tensor *tensor)
+static dx_value *add_constant(dx_editor *e, const dx_tensor *tensor)
 {
-    int64_t dims[DX_MAX_RANK];
-    unsigned char bytes[DX_MAX_ELEMENTS * sizeof(int64_t)];
-    for (int i = 0; i < tensor->dims.rank; i++)
-        dims[i] = dx_small_value(tensor->dims.at[i]);
-    dx_pack_elements(f, tensor, bytes);
-    return dx_block_add_constant(f->op->block, NULL, tensor->dtype, tensor->dims.rank, dims, bytes);
+    return dx_block_add_constant(e->op->block, NULL, tensor->dtype, tensor->rank, tensor->dims,
+                                 tensor->data);
 }
 
-static const char *size_op(const dx_folder *f, dx_size_op op)
+static const char *size_op(const dx_editor *e, dx_size_op op)
 {
-    static const char *const types[] = {
-        [DX_SIZE_SHAPE] = "Shape", [DX_SIZE_ADD] = "Add", [DX_SIZE_SUB] = "Sub",
-        [DX_SIZE_MUL] = "Mul",     [DX_SIZE_DIV] = "Div", [DX_SIZE_MIN] = "Min",
-        [DX_SIZE_MAX] = "Max"};
-    return op >= DX_SIZE_MIN && f->op->version < INTEGER_EXTREMA ? NULL : types[op];
+    static const char *const types[DX_SIZE_OP_COUNT] = {
+        [DX_SIZE_SHAPE] = "Shape", [DX_SIZE_ELEMENT] = "Gather", [DX_SIZE_CONCAT] = "Concat",
+        [DX_SIZE_ADD] = "Add",     [DX_SIZE_SUB] = "Sub",        [DX_SIZE_MUL] = "Mul",
+        [DX_SIZE_DIV] = "Div",     [DX_SIZE_MIN] = "Min",        [DX_SIZE_MAX] = "Max"};
+    int version = dx_version_for(e->graph, types[op]);
+    bool is_extremum = op == DX_SIZE_MIN || op == DX_SIZE_MAX;
+    return version < (is_extremum ? INTEGER_EXTREMA : DX_FIRST_KNOWN_OPSET) ? NULL : types[op];
 }
 
-static dx_value *add_element(dx_folder *f, dx_value *vector, int index, int rank)
+static dx_value *add_element(dx_editor *e, dx_value *vector, int64_t index, int rank)
 {
-    dx_expr at = DX_SMALL(index);
-    return dx_fold_emit(f, "Gather", (dx_value *[]){vector, dx_fold_integers(f, &at, 1, rank)}, 2);
+    return DX_EMIT(e, "Gather", vector, dx_emit_integers(e, &index, 1, rank));
 }
 
-static dx_value *add_concat(dx_folder *f, dx_value *const *vectors, size_t count)
+static dx_value *add_concat(dx_editor *e, dx_value *const *vectors, size_t count)
 {
-    dx_value *whole = dx_fold_emit(f, "Concat", vectors, count);
+    dx_value *whole = dx_emit(e, "Concat", vectors, count);
     dx_op_set_int(dx_value_op(whole), "axis", 0);
     return whole;
 }
 
-static void simplify_reshape(dx_folder *f)
+static dx_value *target_of(dx_editor *e, const dx_reshaping *to)
 {
-    if (dx_fold_reshape_target(f, true) && dx_find_attribute(f->op, "allowzero"))
-        dx_op_set_int(f->op, "allowzero", 0);
+    if (dx_has_constant_target(to))
+        return dx_emit_integers(e, to->sizes, (size_t)to->rank, 1);
+    dx_value *sizes = DX_EMIT(e, "Shape", e->op->operands[0]);
+    if (dx_traits_of(e->op) & DX_UNSQUEEZE)
+        sizes = add_concat(e, (dx_value *[]){sizes, dx_emit_integers(e, &(int64_t){1}, 1, 1)}, 2);
+    return DX_EMIT(e, "Gather", sizes, dx_emit_integers(e, to->sources, (size_t)to->rank, 1));
+}
+
+/* A 0 in the target copies a dim, unless Reshape is told otherwise. */
+static dx_value *add_reshape(dx_editor *e, const dx_reshaping *to)
+{
+    bool has_literal_zeros = dx_has_constant_target(to) ? to->has_zero : to->may_be_empty;
+    if (e->op->version < (has_literal_zeros ? ALLOW_ZERO : SHAPE_OPERAND))
+        return NULL;
+    dx_value *reshaped = DX_EMIT(e, "Reshape", e->op->operands[0], target_of(e, to));
+    if (has_literal_zeros)
+        dx_op_set_int(dx_value_op(reshaped), "allowzero", 1);
+    return reshaped;
 }
 
 /* onnxruntime runs a range on vectors of one element, but does not load one on such constants. */
-static void simplify_range(dx_folder *f)
+static void simplify_range(dx_op *op)
 {
-    for (uint32_t i = 0; i < f->op->operand_count; i++) {
-        const dx_tensor *bound = f->op->operands[i] ? f->op->operands[i]->constant : NULL;
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        const dx_tensor *bound = op->operands[i] ? op->operands[i]->constant : NULL;
         if (bound && bound->rank && bound->data && dx_tensor_small_count(bound) == 1)
             dx_op_set_operand(
-                f->op, i,
-                dx_block_add_constant(f->op->block, NULL, bound->dtype, 0, NULL, bound->data));
+                op, i, dx_block_add_constant(op->block, NULL, bound->dtype, 0, NULL, bound->data));
     }
 }
 
 static void simplify_op(dx_folder *f, bool is_a_check)
 {
-    if (strcmp(f->op->def->type, "Reshape") == 0 && !is_a_check)
-        simplify_reshape(f);
-    else if (strcmp(f->op->def->type, "Range") == 0)
-        simplify_range(f);
+    dx_op *op = f->edit.op;
+    if (strcmp(op->def->type, "Range") == 0)
+        simplify_range(op);
+    else if (dx_traits_of(op) & DX_RESHAPE && !is_a_check && dx_fold_reshape_target(f, true) &&
+             dx_find_attribute(op, "allowzero"))
+        dx_op_set_int(op, "allowzero", 0);
 }
 
-static dx_value *under_name(dx_folder *f, dx_value *value, const char *name)
+static dx_value *under_name(dx_editor *e, dx_value *value, const char *name)
 {
-    dx_value *named = dx_fold_emit(f, "Identity", &value, 1);
+    dx_value *named = DX_EMIT(e, "Identity", value);
     if (named)
         named->name = name;
     return named;
 }
 
-const dx_fold_dialect dx_onnx_folding = {
-    .resizers = (const char *const[]){"Identity", "Cast", "CastLike", "Reshape", "Flatten",
-                                      "Squeeze", "Expand", "Tile", NULL},
-    .movers = (const char *const[]){"Slice", "Transpose", NULL},
-    .conditional = "If",
-    .branches = {"then_branch", "else_branch"},
+const dx_builders dx_onnx_builders = {
     .constant = add_constant,
     .size_op = size_op,
     .element = add_element,
     .concat = add_concat,
     .concat_cost = 1,
+    .group_type = DX_GROUP_TYPE,
+    .reshape = add_reshape,
     .simplify_op = simplify_op,
     .rename = under_name,
 };

@@ -1,5 +1,6 @@
 /* ModelProto, and the helpers that all parts of the reader use. */
 #include "dialects/onnx/format/reader.h"
+#include "dialects/registry.h"
 
 enum {
     FIRST_IR_WITH_OPSETS = 3 /* Models before it follow opset 1. */
@@ -130,6 +131,7 @@ dx_graph *dx_read_model(dx_context *ctx, dx_model_file *file)
                         .scratch = {.ctx = ctx}};
     if (!reader.graph)
         return NULL;
+    dx_set_dialect(reader.graph, &dx_onnx_dialect);
     read_model(&reader, bytes);
 
     dx_names_free(&reader.values);

@@ -1,5 +1,6 @@
 /* Saving a model: all of its files, or none. */
 #include "dialects/onnx/format/data_files.h"
+#include "ir/rewrite.h"
 
 #include <inttypes.h>
 
@@ -95,7 +96,7 @@ dx_status dx_onnx_write_file(dx_graph *graph, const char *path,
     if (graph->source.state && !dx_model_file_of(graph))
         return dx_fail(graph->ctx, DX_ERROR_ARGUMENT, "the graph was read from another format");
     dx_analysis *analysis = dx_graph_analysis(graph);
-    if (!analysis || dx_analysis_infer_all(analysis) != DX_OK)
+    if (!analysis || dx_analysis_infer_all(analysis) != DX_OK || dx_graph_verify(graph) != DX_OK)
         return graph->ctx->status;
 
     uint32_t callers_facts = dx_stated_fact_count(analysis);

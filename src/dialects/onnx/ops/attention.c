@@ -128,10 +128,10 @@ static void infer_rotary_embedding(dx_rule *r)
         dx_require_indices(r, dx_extrema_of(r, ids), table.at[0], dx_is_empty(r, x));
 }
 
-const dx_builtin dx_onnx_attention[] = {
-    {"Attention", infer_attention, 0},
-    {"LinearAttention", infer_linear_attention, 0},
-    {"RotaryEmbedding", infer_rotary_embedding, 0},
-    {"ai.onnx.preview.FlexAttention", infer_flex_attention, 0},
+const dx_op_record dx_onnx_attention[] = {
+    {"Attention", infer_attention, DX_PURE},
+    {"LinearAttention", infer_linear_attention, DX_PURE},
+    {"RotaryEmbedding", infer_rotary_embedding, DX_PURE},
+    {"ai.onnx.preview.FlexAttention", infer_flex_attention, DX_PURE},
     {0},
 };

@@ -197,9 +197,9 @@ static void infer_scan(dx_rule *r)
     dx_set_outcomes(r, states, result.others, results - states);
 }
 
-const dx_builtin dx_onnx_control[] = {
-    {"If", infer_if, 0},
-    {"Loop", infer_loop, 0},
-    {"Scan", infer_scan, 0},
+const dx_op_record dx_onnx_control[] = {
+    {"If", infer_if, DX_PURE | DX_BRANCHES},
+    {"Loop", infer_loop, DX_PURE | DX_VIEW_OF_ALL},
+    {"Scan", infer_scan, DX_PURE | DX_VIEW_OF_ALL},
     {0},
 };

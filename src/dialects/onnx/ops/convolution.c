@@ -215,20 +215,22 @@ static void infer_global_pool(dx_rule *r)
     dx_set_result(r, 0, dx_reduce_dims(dx_operand_of_min_rank(r, 0, 2), ~3U, true));
 }
 
-const dx_builtin dx_onnx_convolution[] = {
-    {"Conv", infer_conv, 0},
-    {"ConvInteger", infer_conv_integer, 0},
-    {"QLinearConv", infer_qlinear_conv, 0},
-    {"DeformConv", infer_deform_conv, 0},
-    {"CausalConvWithState", infer_causal_conv, 0},
-    {"Col2Im", infer_col2im, 0},
-    {"ConvTranspose", infer_conv_transpose, 0},
-    {"AveragePool", infer_pool, 0},
-    {"LpPool", infer_pool, 0},
-    {"MaxPool", infer_pool, 0},
-    {"MaxUnpool", infer_unpool, 0},
-    {"GlobalAveragePool", infer_global_pool, 0},
-    {"GlobalLpPool", infer_global_pool, 0},
-    {"GlobalMaxPool", infer_global_pool, 0},
+const dx_op_record dx_onnx_convolution[] = {
+    {"Conv", infer_conv, DX_PURE},
+    {"ConvInteger", infer_conv_integer, DX_PURE},
+    {"QLinearConv", infer_qlinear_conv, DX_PURE},
+    {"DeformConv", infer_deform_conv, DX_PURE},
+    {"CausalConvWithState", infer_causal_conv, DX_PURE},
+    {"Col2Im", infer_col2im, DX_PURE},
+    {"ConvTranspose", infer_conv_transpose, DX_PURE},
+    {"AveragePool", infer_pool, DX_PURE},
+    {"LpPool", infer_pool, DX_PURE},
+    {"MaxPool", infer_pool, DX_PURE},
+    {"MaxUnpool", infer_unpool, DX_PURE},
+    {"GlobalAveragePool", infer_global_pool, DX_PURE, .formula = "mean(x)",
+     .choose_formula = dx_over_spatial_axes},
+    {"GlobalLpPool", infer_global_pool, DX_PURE},
+    {"GlobalMaxPool", infer_global_pool, DX_PURE, .formula = "amax(x)",
+     .choose_formula = dx_over_spatial_axes},
     {0},
 };

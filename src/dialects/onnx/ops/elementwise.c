@@ -90,82 +90,127 @@ static void infer_dropout(dx_rule *r)
     dx_copy_dims(r, 1, dx_tensor_operand(r, 0));
 }
 
-const dx_builtin dx_onnx_elementwise[] = {
-    {"Add", infer_broadcasting, DX_ADD},
-    {"Sub", infer_broadcasting, DX_SUB},
-    {"Mul", infer_broadcasting, DX_MUL},
-    {"Div", infer_broadcasting, DX_DIV},
-    {"Pow", infer_broadcasting, DX_POW},
-    {"Mod", infer_mod, 0},
-    {"Min", infer_broadcasting, DX_MIN},
-    {"Max", infer_broadcasting, DX_MAX},
-    {"Sum", infer_broadcasting, DX_ADD},
-    {"Mean", infer_broadcasting, DX_OPAQUE},
-    {"PRelu", infer_broadcasting, DX_OPAQUE},
-    {"And", infer_broadcasting, DX_AND},
-    {"Or", infer_broadcasting, DX_OR},
-    {"Xor", infer_broadcasting, DX_XOR},
-    {"Equal", infer_broadcasting, DX_EQUAL},
-    {"Less", infer_broadcasting, DX_LESS},
-    {"LessOrEqual", infer_broadcasting, DX_LESS_EQUAL},
-    {"Greater", infer_broadcasting, DX_GREATER},
-    {"GreaterOrEqual", infer_broadcasting, DX_GREATER_EQUAL},
-    {"BitShift", infer_broadcasting, DX_OPAQUE},
-    {"BitwiseAnd", infer_broadcasting, DX_OPAQUE},
-    {"BitwiseOr", infer_broadcasting, DX_OPAQUE},
-    {"BitwiseXor", infer_broadcasting, DX_OPAQUE},
-    {"Where", dx_infer_where, 0},
-    {"Identity", infer_identity, 0},
-    {"Cast", infer_cast, 0},
-    {"CastLike", infer_cast_like, 0},
-    {"BitCast", infer_bit_cast, 0},
-    {"GeGLU", infer_gated, 0},
-    {"SwiGLU", infer_gated, 0},
-    {"Clip", infer_clip, 0},
-    {"Dropout", infer_dropout, 0},
-    {"Abs", infer_unary, DX_ABS},
-    {"Ceil", infer_unary, DX_CEIL},
-    {"Floor", infer_unary, DX_FLOOR},
-    {"Neg", infer_unary, DX_NEG},
-    {"Not", infer_unary, DX_NOT},
-    {"Reciprocal", infer_unary, DX_RECIPROCAL},
-    {"Relu", infer_unary, DX_RELU},
-    {"Round", infer_unary, DX_ROUND},
-    {"Sign", infer_unary, DX_SIGN},
-    {"Sqrt", infer_unary, DX_SQRT},
-    {"IsInf", dx_onnx_like_input, DX_BOOL},
-    {"IsNaN", dx_onnx_like_input, DX_BOOL},
-    {"Acos", dx_onnx_like_input, 0},
-    {"Acosh", dx_onnx_like_input, 0},
-    {"Asin", dx_onnx_like_input, 0},
-    {"Asinh", dx_onnx_like_input, 0},
-    {"Atan", dx_onnx_like_input, 0},
-    {"Atanh", dx_onnx_like_input, 0},
-    {"BitwiseNot", dx_onnx_like_input, 0},
-    {"Celu", dx_onnx_like_input, 0},
-    {"Cos", dx_onnx_like_input, 0},
-    {"Cosh", dx_onnx_like_input, 0},
-    {"Elu", dx_onnx_like_input, 0},
-    {"Erf", dx_onnx_like_input, 0},
-    {"Exp", dx_onnx_like_input, 0},
-    {"Expm1", dx_onnx_like_input, 0},
-    {"Gelu", dx_onnx_like_input, 0},
-    {"HardSigmoid", dx_onnx_like_input, 0},
-    {"HardSwish", dx_onnx_like_input, 0},
-    {"LeakyRelu", dx_onnx_like_input, 0},
-    {"Log", dx_onnx_like_input, 0},
-    {"Log1p", dx_onnx_like_input, 0},
-    {"Mish", dx_onnx_like_input, 0},
-    {"Selu", dx_onnx_like_input, 0},
-    {"Shrink", dx_onnx_like_input, 0},
-    {"Sigmoid", dx_onnx_like_input, 0},
-    {"Sin", dx_onnx_like_input, 0},
-    {"Sinh", dx_onnx_like_input, 0},
-    {"Softplus", dx_onnx_like_input, 0},
-    {"Softsign", dx_onnx_like_input, 0},
-    {"Swish", dx_onnx_like_input, 0},
-    {"Tan", dx_onnx_like_input, 0},
-    {"Tanh", dx_onnx_like_input, 0},
-    {"ThresholdedRelu", dx_onnx_like_input, 0},
+/* Squares are by far the most common, and pow() is slow. */
+static const char *power_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    dx_expr exponent = dx_operand_scalar(r, 1);
+    dx_real real = exponent && dx_dtype_is_float(dx_operand(r, 1)->dtype)
+                       ? dx_real_at(r->analysis, exponent)
+                       : (dx_real){.constant = exponent == DX_SMALL(2) ? 2 : 0};
+    if (!dx_dtype_is_float(dx_operand(r, 0)->dtype))
+        return NULL;
+    return real.kind != DX_REAL_CONSTANT ? text
+           : real.constant == 2          ? "x*x"
+           : real.constant == 3          ? "x*x*x"
+                                         : text;
+}
+
+static const char *of_two(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    return dx_operand_count(r) == 2 ? text : NULL;
+}
+
+static const char *dropout_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    return dx_has_operand(r, 2) && dx_operand_scalar(r, 2) != DX_FALSE ? NULL : text;
+}
+
+static const char *gelu_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    return dx_attr_is(r, "approximate", "tanh") ? DX_TANH_GELU("x") : text;
+}
+
+const dx_op_record dx_onnx_elementwise[] = {
+    {"Add", infer_broadcasting, DX_PURE, DX_ADD, .formula = "x + y"},
+    {"Sub", infer_broadcasting, DX_PURE, DX_SUB, .formula = "x - y"},
+    {"Mul", infer_broadcasting, DX_PURE, DX_MUL, .formula = "x * y"},
+    {"Div", infer_broadcasting, DX_PURE, DX_DIV, .formula = "x / y"},
+    {"Pow", infer_broadcasting, DX_PURE, DX_POW, .formula = "pow(x, y)",
+     .choose_formula = power_formula},
+    {"Mod", infer_mod, DX_PURE},
+    {"Min", infer_broadcasting, DX_PURE, DX_MIN, .formula = "min(x, y)", .choose_formula = of_two},
+    {"Max", infer_broadcasting, DX_PURE, DX_MAX, .formula = "max(x, y)", .choose_formula = of_two},
+    {"Sum", infer_broadcasting, DX_PURE, DX_ADD, .formula = "x + y", .choose_formula = of_two},
+    {"Mean", infer_broadcasting, DX_PURE, DX_OPAQUE},
+    {"PRelu", infer_broadcasting, DX_PURE, DX_OPAQUE, .formula = "where(less(x, 0), y*x, x)"},
+    {"And", infer_broadcasting, DX_PURE, DX_AND, .formula = "and(x, y)"},
+    {"Or", infer_broadcasting, DX_PURE, DX_OR, .formula = "or(x, y)"},
+    {"Xor", infer_broadcasting, DX_PURE, DX_XOR, .formula = "not(equal(x, y))"},
+    {"Equal", infer_broadcasting, DX_PURE, DX_EQUAL, .formula = "equal(x, y)"},
+    {"Less", infer_broadcasting, DX_PURE, DX_LESS, .formula = "less(x, y)"},
+    {"LessOrEqual", infer_broadcasting, DX_PURE, DX_LESS_EQUAL, .formula = "less_equal(x, y)"},
+    {"Greater", infer_broadcasting, DX_PURE, DX_GREATER, .formula = "less(y, x)"},
+    {"GreaterOrEqual", infer_broadcasting, DX_PURE, DX_GREATER_EQUAL,
+     .formula = "less_equal(y, x)"},
+    {"BitShift", infer_broadcasting, DX_PURE, DX_OPAQUE},
+    {"BitwiseAnd", infer_broadcasting, DX_PURE, DX_OPAQUE},
+    {"BitwiseOr", infer_broadcasting, DX_PURE, DX_OPAQUE},
+    {"BitwiseXor", infer_broadcasting, DX_PURE, DX_OPAQUE},
+    {"Where", dx_infer_where, DX_PURE, .formula = "where(x, y, z)"},
+    {"Identity", infer_identity, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES, .formula = "reshape(x)"},
+    {"Cast", infer_cast, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES, .formula = "x",
+     .attributes = "round_mode saturate to"},
+    {"CastLike", infer_cast_like, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_SHAPE_OF(1),
+     .formula = "x", .attributes = "round_mode saturate"},
+    {"BitCast", infer_bit_cast, DX_PURE},
+    {"GeGLU", infer_gated, DX_PURE},
+    {"SwiGLU", infer_gated, DX_PURE},
+    {"Clip", infer_clip, DX_PURE, .formula = "min(max(x, y?min?x), z?max?max(x, y?min?x))",
+     .attributes = "max min"},
+    {"Dropout", infer_dropout, DX_EFFECTS | DX_VIEW_OF(0), .formula = "reshape(x)",
+     .choose_formula = dropout_formula, .attributes = "is_test ratio seed"},
+    {"Abs", infer_unary, DX_PURE, DX_ABS, .formula = "abs(x)"},
+    {"Ceil", infer_unary, DX_PURE, DX_CEIL, .formula = "ceil(x)"},
+    {"Floor", infer_unary, DX_PURE, DX_FLOOR, .formula = "floor(x)"},
+    {"Neg", infer_unary, DX_PURE, DX_NEG, .formula = "-x"},
+    {"Not", infer_unary, DX_PURE, DX_NOT, .formula = "not(x)"},
+    {"Reciprocal", infer_unary, DX_PURE, DX_RECIPROCAL, .formula = "1 / x"},
+    {"Relu", infer_unary, DX_PURE, DX_RELU, .formula = "max(x, 0)"},
+    {"Round", infer_unary, DX_PURE, DX_ROUND, .formula = "round(x)"},
+    {"Sign", infer_unary, DX_PURE, DX_SIGN},
+    {"Sqrt", infer_unary, DX_PURE, DX_SQRT, .formula = "sqrt(x)"},
+    {"IsInf", dx_onnx_like_input, DX_PURE, DX_BOOL},
+    {"IsNaN", dx_onnx_like_input, DX_PURE, DX_BOOL, .formula = "not(equal(x, x))"},
+    {"Acos", dx_onnx_like_input, DX_PURE},
+    {"Acosh", dx_onnx_like_input, DX_PURE},
+    {"Asin", dx_onnx_like_input, DX_PURE},
+    {"Asinh", dx_onnx_like_input, DX_PURE},
+    {"Atan", dx_onnx_like_input, DX_PURE},
+    {"Atanh", dx_onnx_like_input, DX_PURE},
+    {"BitwiseNot", dx_onnx_like_input, DX_PURE},
+    {"Celu", dx_onnx_like_input, DX_PURE},
+    {"Cos", dx_onnx_like_input, DX_PURE, .formula = "cos(x)"},
+    {"Cosh", dx_onnx_like_input, DX_PURE},
+    {"Elu", dx_onnx_like_input, DX_PURE, .formula = "where(less(x, 0), alpha?1 * (exp(x) - 1), x)",
+     .attributes = "alpha"},
+    {"Erf", dx_onnx_like_input, DX_PURE, .formula = "erf(x)"},
+    {"Exp", dx_onnx_like_input, DX_PURE, .formula = "exp(x)"},
+    {"Expm1", dx_onnx_like_input, DX_PURE},
+    {"Gelu", dx_onnx_like_input, DX_PURE, .formula = DX_GELU("x"), .choose_formula = gelu_formula,
+     .attributes = "approximate"},
+    {"HardSigmoid", dx_onnx_like_input, DX_PURE,
+     .formula = "max(0, min(1, alpha?0.2 * x + beta?0.5))", .attributes = "alpha beta"},
+    {"HardSwish", dx_onnx_like_input, DX_PURE, .formula = "x*max(0, min(1, x/6 + 0.5))"},
+    {"LeakyRelu", dx_onnx_like_input, DX_PURE, .formula = "where(less(x, 0), alpha?0.01 * x, x)",
+     .attributes = "alpha"},
+    {"Log", dx_onnx_like_input, DX_PURE, .formula = "log(x)"},
+    {"Log1p", dx_onnx_like_input, DX_PURE},
+    {"Mish", dx_onnx_like_input, DX_PURE},
+    {"Selu", dx_onnx_like_input, DX_PURE},
+    {"Shrink", dx_onnx_like_input, DX_PURE},
+    {"Sigmoid", dx_onnx_like_input, DX_PURE, .formula = DX_SIGMOID("x")},
+    {"Sin", dx_onnx_like_input, DX_PURE, .formula = "sin(x)"},
+    {"Sinh", dx_onnx_like_input, DX_PURE},
+    {"Softplus", dx_onnx_like_input, DX_PURE, .formula = "max(x, 0) + log(1 + exp(-abs(x)))"},
+    {"Softsign", dx_onnx_like_input, DX_PURE},
+    {"Swish", dx_onnx_like_input, DX_PURE, .formula = "x*" DX_SIGMOID("alpha?1 * x"),
+     .attributes = "alpha"},
+    {"Tan", dx_onnx_like_input, DX_PURE},
+    {"Tanh", dx_onnx_like_input, DX_PURE, .formula = "tanh(x)"},
+    {"ThresholdedRelu", dx_onnx_like_input, DX_PURE},
     {0},
 };

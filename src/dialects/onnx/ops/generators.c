@@ -107,18 +107,18 @@ static void infer_multinomial(dx_rule *r)
                           dx_int(r->env, dx_attr_int(r, "sample_size", 1))));
 }
 
-const dx_builtin dx_onnx_generators[] = {
-    {"Constant", infer_constant, 0},
-    {"ConstantOfShape", infer_constant_of_shape, 0},
-    {"Range", infer_range, 0},
-    {"Shape", infer_shape, 0},
-    {"Size", infer_size, 0},
-    {"Bernoulli", infer_like, 0},
-    {"EyeLike", infer_eye_like, 0},
-    {"Multinomial", infer_multinomial, 0},
-    {"RandomNormal", infer_random, 0},
-    {"RandomNormalLike", infer_like, 0},
-    {"RandomUniform", infer_random, 0},
-    {"RandomUniformLike", infer_like, 0},
+const dx_op_record dx_onnx_generators[] = {
+    {"Constant", infer_constant, DX_PURE | DX_ON_HOST},
+    {"ConstantOfShape", infer_constant_of_shape, DX_PURE},
+    {"Range", infer_range, DX_PURE},
+    {"Shape", infer_shape, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST},
+    {"Size", infer_size, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST},
+    {"Bernoulli", infer_like, DX_EFFECTS},
+    {"EyeLike", infer_eye_like, DX_PURE | DX_SHAPE_OF(0)},
+    {"Multinomial", infer_multinomial, DX_EFFECTS},
+    {"RandomNormal", infer_random, DX_EFFECTS},
+    {"RandomNormalLike", infer_like, DX_EFFECTS | DX_SHAPE_OF(0)},
+    {"RandomUniform", infer_random, DX_EFFECTS},
+    {"RandomUniformLike", infer_like, DX_EFFECTS | DX_SHAPE_OF(0)},
     {0},
 };

@@ -189,14 +189,14 @@ static void infer_one_hot(dx_rule *r)
     set_one_hot_elements(r, axis);
 }
 
-const dx_builtin dx_onnx_indexing[] = {
-    {"Gather", infer_gather, 0},
-    {"GatherElements", infer_gather_elements, 0},
-    {"GatherND", infer_gather_nd, 0},
-    {"OneHot", infer_one_hot, 0},
-    {"Scatter", infer_scatter_elements, 0},
-    {"ScatterElements", infer_scatter_elements, 0},
-    {"ScatterND", infer_scatter_nd, 0},
-    {"TensorScatter", infer_tensor_scatter, 0},
+const dx_op_record dx_onnx_indexing[] = {
+    {"Gather", infer_gather, DX_PURE},
+    {"GatherElements", infer_gather_elements, DX_PURE},
+    {"GatherND", infer_gather_nd, DX_PURE},
+    {"OneHot", infer_one_hot, DX_PURE},
+    {"Scatter", infer_scatter_elements, DX_PURE},
+    {"ScatterElements", infer_scatter_elements, DX_PURE},
+    {"ScatterND", infer_scatter_nd, DX_PURE},
+    {"TensorScatter", infer_tensor_scatter, DX_PURE},
     {0},
 };

@@ -81,17 +81,22 @@ static void infer_trilu(dx_rule *r)
     dx_set_result(r, 0, dx_operand_of_min_rank(r, 0, 2));
 }
 
-const dx_builtin dx_onnx_layout[] = {
-    {"DepthToSpace", infer_depth_to_space, 0},
-    {"Expand", infer_expand, 0},
-    {"Flatten", infer_flatten, 0},
-    {"Reshape", infer_reshape, 0},
-    {"ReverseSequence", infer_reverse_sequence, 0},
-    {"SpaceToDepth", infer_space_to_depth, 0},
-    {"Squeeze", infer_squeeze, 0},
-    {"Tile", infer_tile, 0},
-    {"Transpose", infer_transpose, 0},
-    {"Trilu", infer_trilu, 0},
-    {"Unsqueeze", infer_unsqueeze, 0},
+const dx_op_record dx_onnx_layout[] = {
+    {"DepthToSpace", infer_depth_to_space, DX_PURE},
+    {"Expand", infer_expand, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES, .formula = "x"},
+    {"Flatten", infer_flatten, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_FLATTEN,
+     .formula = "reshape(x)", .attributes = "axis"},
+    {"Reshape", infer_reshape, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_RESHAPE,
+     .formula = "reshape(x)", .attributes = "allowzero shape"},
+    {"ReverseSequence", infer_reverse_sequence, DX_PURE},
+    {"SpaceToDepth", infer_space_to_depth, DX_PURE},
+    {"Squeeze", infer_squeeze, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_SQUEEZE,
+     .formula = "reshape(x)", .attributes = "axes"},
+    {"Tile", infer_tile, DX_PURE | DX_RESIZES},
+    {"Transpose", infer_transpose, DX_PURE | DX_MOVES_AXES, .formula = "transpose(x)",
+     .attributes = "perm"},
+    {"Trilu", infer_trilu, DX_PURE},
+    {"Unsqueeze", infer_unsqueeze, DX_PURE | DX_VIEW_OF(0) | DX_UNSQUEEZE, .formula = "reshape(x)",
+     .attributes = "axes"},
     {0},
 };

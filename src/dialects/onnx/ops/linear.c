@@ -76,13 +76,13 @@ static void infer_det(dx_rule *r)
     dx_set_result(r, 0, x);
 }
 
-const dx_builtin dx_onnx_linear[] = {
-    {"Det", infer_det, 0},
-    {"Einsum", infer_einsum, 0},
-    {"Gemm", infer_gemm, 0},
-    {"GroupedMatMul", infer_grouped_matmul, 0},
-    {"MatMul", infer_matmul, 0},
-    {"MatMulInteger", infer_matmul, DX_INT32},
-    {"QLinearMatMul", infer_qlinear_matmul, 0},
+const dx_op_record dx_onnx_linear[] = {
+    {"Det", infer_det, DX_PURE},
+    {"Einsum", infer_einsum, DX_PURE},
+    {"Gemm", infer_gemm, DX_PURE},
+    {"GroupedMatMul", infer_grouped_matmul, DX_PURE},
+    {"MatMul", infer_matmul, DX_PURE},
+    {"MatMulInteger", infer_matmul, DX_PURE, DX_INT32},
+    {"QLinearMatMul", infer_qlinear_matmul, DX_PURE},
     {0},
 };

@@ -280,15 +280,15 @@ static void infer_decoder_attention(dx_rule *r)
     dx_set_result(r, 2, cache);
 }
 
-const dx_builtin dx_microsoft_attention[] = {
-    {"com.microsoft.Attention", infer_attention, FLOATS},
-    {"com.microsoft.DecoderAttention", infer_decoder_attention, 0},
-    {"com.microsoft.DecoderMaskedMultiHeadAttention", infer_masked_multi_head, 0},
-    {"com.microsoft.DecoderMaskedSelfAttention", infer_masked_self_attention, 0},
-    {"com.microsoft.LongformerAttention", infer_longformer, 0},
-    {"com.microsoft.MultiHeadAttention", infer_multi_head, 0},
-    {"com.microsoft.PackedAttention", infer_packed_attention, 0},
-    {"com.microsoft.PackedMultiHeadAttention", infer_packed_multi_head, 0},
-    {"com.microsoft.QAttention", infer_attention, QUANTIZED},
+const dx_op_record dx_microsoft_attention[] = {
+    {"com.microsoft.Attention", infer_attention, DX_PURE, FLOATS},
+    {"com.microsoft.DecoderAttention", infer_decoder_attention, DX_PURE},
+    {"com.microsoft.DecoderMaskedMultiHeadAttention", infer_masked_multi_head, DX_EFFECTS},
+    {"com.microsoft.DecoderMaskedSelfAttention", infer_masked_self_attention, DX_EFFECTS},
+    {"com.microsoft.LongformerAttention", infer_longformer, DX_PURE},
+    {"com.microsoft.MultiHeadAttention", infer_multi_head, DX_PURE},
+    {"com.microsoft.PackedAttention", infer_packed_attention, DX_PURE},
+    {"com.microsoft.PackedMultiHeadAttention", infer_packed_multi_head, DX_PURE},
+    {"com.microsoft.QAttention", infer_attention, DX_PURE, QUANTIZED},
     {0},
 };

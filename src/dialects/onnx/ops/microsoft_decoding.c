@@ -268,16 +268,16 @@ static void infer_causal_conv(dx_rule *r)
     set_state(r, PAST, state);
 }
 
-const dx_builtin dx_microsoft_decoding[] = {
-    {"com.microsoft.CausalConvWithState", infer_causal_conv, 0},
-    {"com.microsoft.DynamicSparseAttention", infer_dynamic_sparse, 0},
-    {"com.microsoft.GroupQueryAttention", infer_group_query, 0},
-    {"com.microsoft.LinearAttention", infer_linear_attention, 0},
-    {"com.microsoft.LinearAttentionGate", infer_linear_attention_gate, 0},
-    {"com.microsoft.PackedSparseAttentionIndexer", infer_packed_indexer, 0},
-    {"com.microsoft.PagedAttention", infer_paged, 0},
-    {"com.microsoft.SparseAttention", infer_sparse, 0},
-    {"com.microsoft.SparseAttentionIndexer", infer_indexer, 0},
-    {"com.microsoft.SparsePagedAttention", infer_paged, 0},
+const dx_op_record dx_microsoft_decoding[] = {
+    {"com.microsoft.CausalConvWithState", infer_causal_conv, DX_PURE},
+    {"com.microsoft.DynamicSparseAttention", infer_dynamic_sparse, DX_EFFECTS},
+    {"com.microsoft.GroupQueryAttention", infer_group_query, DX_EFFECTS},
+    {"com.microsoft.LinearAttention", infer_linear_attention, DX_PURE},
+    {"com.microsoft.LinearAttentionGate", infer_linear_attention_gate, DX_PURE},
+    {"com.microsoft.PackedSparseAttentionIndexer", infer_packed_indexer, DX_PURE},
+    {"com.microsoft.PagedAttention", infer_paged, DX_EFFECTS},
+    {"com.microsoft.SparseAttention", infer_sparse, DX_EFFECTS},
+    {"com.microsoft.SparseAttentionIndexer", infer_indexer, DX_PURE},
+    {"com.microsoft.SparsePagedAttention", infer_paged, DX_EFFECTS},
     {0},
 };

@@ -101,15 +101,15 @@ static void infer_unfold(dx_rule *r)
     dx_set_result(r, 0, dims);
 }
 
-const dx_builtin dx_microsoft_images[] = {
-    {"com.microsoft.CropAndResize", infer_crop_and_resize, 0},
-    {"com.microsoft.FusedConv", infer_conv, 0},
-    {"com.microsoft.NhwcConv", infer_conv, IMAGE_LAST | WEIGHTS_LAST},
-    {"com.microsoft.NhwcFusedConv", infer_conv, IMAGE_LAST},
-    {"com.microsoft.NhwcMaxPool", infer_pool, IMAGE_LAST},
-    {"com.microsoft.QLinearAveragePool", infer_pool, 0},
-    {"com.microsoft.QLinearConv", infer_quantized_conv, 0},
-    {"com.microsoft.QLinearGlobalAveragePool", infer_global_pool, 0},
-    {"com.microsoft.UnfoldTensor", infer_unfold, 0},
+const dx_op_record dx_microsoft_images[] = {
+    {"com.microsoft.CropAndResize", infer_crop_and_resize, DX_PURE},
+    {"com.microsoft.FusedConv", infer_conv, DX_PURE},
+    {"com.microsoft.NhwcConv", infer_conv, DX_PURE, IMAGE_LAST | WEIGHTS_LAST},
+    {"com.microsoft.NhwcFusedConv", infer_conv, DX_PURE, IMAGE_LAST},
+    {"com.microsoft.NhwcMaxPool", infer_pool, DX_PURE, IMAGE_LAST},
+    {"com.microsoft.QLinearAveragePool", infer_pool, DX_PURE},
+    {"com.microsoft.QLinearConv", infer_quantized_conv, DX_PURE},
+    {"com.microsoft.QLinearGlobalAveragePool", infer_global_pool, DX_PURE},
+    {"com.microsoft.UnfoldTensor", infer_unfold, DX_PURE},
     {0},
 };

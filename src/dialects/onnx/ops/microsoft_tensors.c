@@ -3,7 +3,7 @@
 
 static void infer_as(dx_rule *r, const char *op_type)
 {
-    const dx_builtin *standard = dx_find_rule(op_type);
+    const dx_op_record *standard = dx_find_record(&dx_onnx_dialect, op_type);
     r->variant = standard->variant;
     standard->infer(r);
 }
@@ -167,33 +167,33 @@ static void infer_copy(dx_rule *r)
     dx_copy_result(r, 0, dx_operand(r, 0));
 }
 
-const dx_builtin dx_microsoft_tensors[] = {
-    {"MemcpyFromHost", infer_copy, 0},
-    {"MemcpyToHost", infer_copy, 0},
-    {"com.microsoft.AllReduce", dx_onnx_like_input, 0},
-    {"com.microsoft.DequantizeLinear", infer_as_standard, 0},
-    {"com.microsoft.ExpandDims", infer_expand_dims, 0},
-    {"com.microsoft.GatherBlockQuantized", infer_gather_blocks, 0},
-    {"com.microsoft.GatherND", infer_as_standard, 0},
-    {"com.microsoft.GridSample", infer_as_standard, 0},
-    {"com.microsoft.MulInteger", infer_integer_product, 0},
-    {"com.microsoft.MurmurHash3", infer_hash, 0},
-    {"com.microsoft.NegativeLogLikelihoodLossInternal", infer_internal_loss, false},
-    {"com.microsoft.Pad", infer_as_standard, 0},
-    {"com.microsoft.PythonOp", infer_python, 0},
-    {"com.microsoft.QLinearAdd", infer_quantized_binary, 0},
-    {"com.microsoft.QLinearConcat", infer_quantized_concat, 0},
-    {"com.microsoft.QLinearLeakyRelu", dx_onnx_like_input, 0},
-    {"com.microsoft.QLinearMul", infer_quantized_binary, 0},
-    {"com.microsoft.QLinearReduceMean", infer_quantized_mean, 0},
-    {"com.microsoft.QLinearSigmoid", dx_onnx_like_input, 0},
-    {"com.microsoft.QLinearSoftmax", dx_onnx_like_input, 0},
-    {"com.microsoft.QLinearWhere", infer_quantized_where, 0},
-    {"com.microsoft.QuantizeLinear", infer_as_standard, 0},
-    {"com.microsoft.Range", infer_range, 0},
-    {"com.microsoft.SoftmaxCrossEntropyLossInternal", infer_internal_loss, true},
-    {"com.microsoft.TorchEmbedding", infer_embedding, 0},
-    {"com.microsoft.Trilu", infer_as_standard, 0},
-    {"com.microsoft.Unique", infer_unique, 0},
+const dx_op_record dx_microsoft_tensors[] = {
+    {"MemcpyFromHost", infer_copy, DX_PURE},
+    {"MemcpyToHost", infer_copy, DX_PURE},
+    {"com.microsoft.AllReduce", dx_onnx_like_input, DX_EFFECTS},
+    {"com.microsoft.DequantizeLinear", infer_as_standard, DX_PURE},
+    {"com.microsoft.ExpandDims", infer_expand_dims, DX_PURE},
+    {"com.microsoft.GatherBlockQuantized", infer_gather_blocks, DX_PURE},
+    {"com.microsoft.GatherND", infer_as_standard, DX_PURE},
+    {"com.microsoft.GridSample", infer_as_standard, DX_PURE},
+    {"com.microsoft.MulInteger", infer_integer_product, DX_PURE},
+    {"com.microsoft.MurmurHash3", infer_hash, DX_PURE},
+    {"com.microsoft.NegativeLogLikelihoodLossInternal", infer_internal_loss, DX_PURE, false},
+    {"com.microsoft.Pad", infer_as_standard, DX_PURE},
+    {"com.microsoft.PythonOp", infer_python, DX_EFFECTS},
+    {"com.microsoft.QLinearAdd", infer_quantized_binary, DX_PURE},
+    {"com.microsoft.QLinearConcat", infer_quantized_concat, DX_PURE},
+    {"com.microsoft.QLinearLeakyRelu", dx_onnx_like_input, DX_PURE},
+    {"com.microsoft.QLinearMul", infer_quantized_binary, DX_PURE},
+    {"com.microsoft.QLinearReduceMean", infer_quantized_mean, DX_PURE},
+    {"com.microsoft.QLinearSigmoid", dx_onnx_like_input, DX_PURE},
+    {"com.microsoft.QLinearSoftmax", dx_onnx_like_input, DX_PURE},
+    {"com.microsoft.QLinearWhere", infer_quantized_where, DX_PURE},
+    {"com.microsoft.QuantizeLinear", infer_as_standard, DX_PURE},
+    {"com.microsoft.Range", infer_range, DX_PURE},
+    {"com.microsoft.SoftmaxCrossEntropyLossInternal", infer_internal_loss, DX_PURE, true},
+    {"com.microsoft.TorchEmbedding", infer_embedding, DX_PURE},
+    {"com.microsoft.Trilu", infer_as_standard, DX_PURE},
+    {"com.microsoft.Unique", infer_unique, DX_PURE},
     {0},
 };

@@ -162,21 +162,21 @@ static void infer_time_warping(dx_rule *r)
     dx_set_result(r, 0, DX_DIMS(DX_SMALL(2), dx_fresh_size(r, 0, 1, dx_add(env, rows, columns))));
 }
 
-const dx_builtin dx_microsoft_tokens[] = {
-    {"com.microsoft.BeamSearch", infer_generation, true},
-    {"com.microsoft.DynamicTimeWarping", infer_time_warping, 0},
-    {"com.microsoft.EmbedLayerNormalization", infer_embed, FLOATS},
-    {"com.microsoft.GatedRelativePositionBias", infer_gated_relative_bias, 0},
-    {"com.microsoft.GemmaRotaryEmbedding", infer_gemma_rotary, 0},
-    {"com.microsoft.GreedySearch", infer_generation, false},
-    {"com.microsoft.MRotaryEmbedding", dx_onnx_like_input, 0},
-    {"com.microsoft.NGramRepeatBlock", infer_repeat_block, 0},
-    {"com.microsoft.QEmbedLayerNormalization", infer_embed, QUANTIZED},
-    {"com.microsoft.RelativePositionBias", infer_relative_bias, 0},
-    {"com.microsoft.RemovePadding", infer_remove_padding, 0},
-    {"com.microsoft.RestorePadding", infer_restore_padding, 0},
-    {"com.microsoft.RotaryEmbedding", infer_rotary, 0},
-    {"com.microsoft.Sampling", infer_generation, false},
-    {"com.microsoft.WhisperBeamSearch", infer_generation, true},
+const dx_op_record dx_microsoft_tokens[] = {
+    {"com.microsoft.BeamSearch", infer_generation, DX_PURE, true},
+    {"com.microsoft.DynamicTimeWarping", infer_time_warping, DX_PURE},
+    {"com.microsoft.EmbedLayerNormalization", infer_embed, DX_PURE, FLOATS},
+    {"com.microsoft.GatedRelativePositionBias", infer_gated_relative_bias, DX_PURE},
+    {"com.microsoft.GemmaRotaryEmbedding", infer_gemma_rotary, DX_PURE},
+    {"com.microsoft.GreedySearch", infer_generation, DX_PURE, false},
+    {"com.microsoft.MRotaryEmbedding", dx_onnx_like_input, DX_PURE},
+    {"com.microsoft.NGramRepeatBlock", infer_repeat_block, DX_PURE},
+    {"com.microsoft.QEmbedLayerNormalization", infer_embed, DX_PURE, QUANTIZED},
+    {"com.microsoft.RelativePositionBias", infer_relative_bias, DX_PURE},
+    {"com.microsoft.RemovePadding", infer_remove_padding, DX_PURE},
+    {"com.microsoft.RestorePadding", infer_restore_padding, DX_PURE},
+    {"com.microsoft.RotaryEmbedding", infer_rotary, DX_PURE},
+    {"com.microsoft.Sampling", infer_generation, DX_EFFECTS, false},
+    {"com.microsoft.WhisperBeamSearch", infer_generation, DX_PURE, true},
     {0},
 };

@@ -60,17 +60,55 @@ static void infer_instance_normalization(dx_rule *r)
     per_channel(r, 1, 2);
 }
 
-const dx_builtin dx_onnx_normalization[] = {
-    {"BatchNormalization", infer_batch_normalization, 0},
-    {"GroupNormalization", infer_group_normalization, 0},
-    {"Hardmax", dx_onnx_like_input, 0},
-    {"InstanceNormalization", infer_instance_normalization, 0},
-    {"LayerNormalization", infer_layer_normalization, 0},
-    {"LogSoftmax", dx_onnx_like_input, 0},
-    {"LpNormalization", dx_onnx_like_input, 0},
-    {"LRN", dx_onnx_like_input, 0},
-    {"MeanVarianceNormalization", dx_onnx_like_input, 0},
-    {"RMSNormalization", infer_rms_normalization, 0},
-    {"Softmax", dx_onnx_like_input, 0},
+const char *dx_over_spatial_axes(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)r;
+    *axes = ~3U;
+    return text;
+}
+
+static const char *batch_norm_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    return dx_attr_flag(r, "training_mode") || dx_result_count(r) > 1 ? NULL : text;
+}
+
+const char *dx_from_axis_on(dx_rule *r, const char *text, uint32_t *axes)
+{
+    *axes = ~0U << dx_axis(r, dx_attr_int(r, "axis", -1), dx_operand(r, 0)->rank);
+    return text;
+}
+
+static const char *softmax_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    bool flattens = r->op->version < 13;
+    int axis = dx_axis(r, dx_attr_int(r, "axis", flattens ? 1 : -1), dx_operand(r, 0)->rank);
+    *axes = (flattens ? ~0U : 1U) << axis;
+    return text;
+}
+
+const dx_op_record dx_onnx_normalization[] = {
+    {"BatchNormalization", infer_batch_normalization, DX_PURE,
+     .formula =
+         "(x - channels(u)) * (channels(y) / sqrt(channels(v) + epsilon?0.00001)) + channels(z)",
+     .choose_formula = batch_norm_formula,
+     .attributes = "epsilon is_test momentum spatial training_mode"},
+    {"GroupNormalization", infer_group_normalization, DX_PURE},
+    {"Hardmax", dx_onnx_like_input, DX_PURE},
+    {"InstanceNormalization", infer_instance_normalization, DX_PURE,
+     .formula = DX_STANDARDIZED("x") " * channels(y) + channels(z)",
+     .choose_formula = dx_over_spatial_axes, .attributes = "epsilon"},
+    {"LayerNormalization", infer_layer_normalization, DX_PURE,
+     .formula = DX_STANDARDIZED("x") " * y + z?0", .choose_formula = dx_from_axis_on,
+     .attributes = "axis epsilon stash_type"},
+    {"LogSoftmax", dx_onnx_like_input, DX_PURE, .formula = DX_LOG_SOFTMAX,
+     .choose_formula = softmax_formula, .attributes = "axis"},
+    {"LpNormalization", dx_onnx_like_input, DX_PURE},
+    {"LRN", dx_onnx_like_input, DX_PURE},
+    {"MeanVarianceNormalization", dx_onnx_like_input, DX_PURE},
+    {"RMSNormalization", infer_rms_normalization, DX_PURE, .formula = DX_RMS_NORMALIZED("x") " * y",
+     .choose_formula = dx_from_axis_on, .attributes = "axis epsilon stash_type"},
+    {"Softmax", dx_onnx_like_input, DX_PURE, .formula = DX_SOFTMAX,
+     .choose_formula = softmax_formula, .attributes = "axis"},
     {0},
 };

@@ -78,12 +78,12 @@ static void infer_unpack(dx_rule *r)
     dx_set_result(r, 0, dims);
 }
 
-const dx_builtin dx_onnx_quantization[] = {
-    {"DequantizeLinear", infer_dequantize, 0},
-    {"DequantizePacked", infer_dequantize_packed, 0},
-    {"DynamicQuantizeLinear", infer_dynamic_quantize, 0},
-    {"Pack", infer_pack, 0},
-    {"QuantizeLinear", infer_quantize, 0},
-    {"Unpack", infer_unpack, 0},
+const dx_op_record dx_onnx_quantization[] = {
+    {"DequantizeLinear", infer_dequantize, DX_PURE},
+    {"DequantizePacked", infer_dequantize_packed, DX_PURE},
+    {"DynamicQuantizeLinear", infer_dynamic_quantize, DX_PURE},
+    {"Pack", infer_pack, DX_PURE},
+    {"QuantizeLinear", infer_quantize, DX_PURE},
+    {"Unpack", infer_unpack, DX_PURE},
     {0},
 };

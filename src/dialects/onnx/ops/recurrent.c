@@ -30,9 +30,9 @@ static void infer_recurrent(dx_rule *r)
     dx_set_result(r, 2, state);
 }
 
-const dx_builtin dx_onnx_recurrent[] = {
-    {"GRU", infer_recurrent, 0},
-    {"LSTM", infer_recurrent, 0},
-    {"RNN", infer_recurrent, 0},
+const dx_op_record dx_onnx_recurrent[] = {
+    {"GRU", infer_recurrent, DX_PURE},
+    {"LSTM", infer_recurrent, DX_PURE},
+    {"RNN", infer_recurrent, DX_PURE},
     {0},
 };

@@ -179,13 +179,13 @@ static void infer_roi_align(dx_rule *r)
                           dx_int(r->env, dx_attr_int(r, "output_width", 1))));
 }
 
-const dx_builtin dx_onnx_sampling[] = {
-    {"AffineGrid", infer_affine_grid, 0},
-    {"GridSample", infer_grid_sample, 0},
-    {"ImageDecoder", infer_image_decoder, 0},
-    {"MaxRoiPool", infer_max_roi_pool, 0},
-    {"Resize", infer_resize, 0},
-    {"RoiAlign", infer_roi_align, 0},
-    {"Upsample", infer_upsample, 0},
+const dx_op_record dx_onnx_sampling[] = {
+    {"AffineGrid", infer_affine_grid, DX_PURE},
+    {"GridSample", infer_grid_sample, DX_PURE},
+    {"ImageDecoder", infer_image_decoder, DX_PURE},
+    {"MaxRoiPool", infer_max_roi_pool, DX_PURE},
+    {"Resize", infer_resize, DX_PURE},
+    {"RoiAlign", infer_roi_align, DX_PURE},
+    {"Upsample", infer_upsample, DX_PURE},
     {0},
 };

@@ -206,8 +206,11 @@ static void infer_non_max_suppression(dx_rule *r)
                 DX_SMALL(3)));
 }
 
-const dx_builtin dx_onnx_selection[] = {
-    {"Compress", infer_compress, 0}, {"NonMaxSuppression", infer_non_max_suppression, 0},
-    {"NonZero", infer_non_zero, 0},  {"TopK", infer_top_k, 0},
-    {"Unique", infer_unique, 0},     {0},
+const dx_op_record dx_onnx_selection[] = {
+    {"Compress", infer_compress, DX_PURE},
+    {"NonMaxSuppression", infer_non_max_suppression, DX_PURE},
+    {"NonZero", infer_non_zero, DX_PURE},
+    {"TopK", infer_top_k, DX_PURE},
+    {"Unique", infer_unique, DX_PURE},
+    {0},
 };

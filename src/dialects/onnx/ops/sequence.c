@@ -171,18 +171,18 @@ static void infer_get_element(dx_rule *r)
     dx_result(r, 0)->presence = DX_PRESENT;
 }
 
-const dx_builtin dx_onnx_sequence[] = {
-    {"ConcatFromSequence", infer_concat, 0},
-    {"SequenceAt", infer_at, 0},
-    {"SequenceConstruct", infer_construct, 0},
-    {"SequenceEmpty", infer_empty, 0},
-    {"SequenceErase", infer_erase, 0},
-    {"SequenceInsert", infer_insert, 0},
-    {"SequenceLength", infer_length, 0},
-    {"SequenceMap", infer_map, 0},
-    {"SplitToSequence", infer_split, 0},
-    {"Optional", infer_optional, 0},
-    {"OptionalGetElement", infer_get_element, 0},
-    {"OptionalHasElement", infer_has_element, 0},
+const dx_op_record dx_onnx_sequence[] = {
+    {"ConcatFromSequence", infer_concat, DX_PURE},
+    {"SequenceAt", infer_at, DX_PURE | DX_VIEW_OF(0)},
+    {"SequenceConstruct", infer_construct, DX_PURE | DX_VIEW_OF_ALL},
+    {"SequenceEmpty", infer_empty, DX_PURE},
+    {"SequenceErase", infer_erase, DX_PURE | DX_VIEW_OF(0)},
+    {"SequenceInsert", infer_insert, DX_PURE | DX_VIEW_OF_ALL},
+    {"SequenceLength", infer_length, DX_PURE},
+    {"SequenceMap", infer_map, DX_PURE | DX_VIEW_OF_ALL},
+    {"SplitToSequence", infer_split, DX_PURE},
+    {"Optional", infer_optional, DX_PURE | DX_VIEW_OF(0)},
+    {"OptionalGetElement", infer_get_element, DX_PURE | DX_VIEW_OF(0)},
+    {"OptionalHasElement", infer_has_element, DX_PURE},
     {0},
 };

@@ -80,12 +80,12 @@ static void infer_mel_weight_matrix(dx_rule *r)
     dx_set_result(r, 0, DX_DIMS(one_side_of(r->env, size_operand(r, 1)), bands));
 }
 
-const dx_builtin dx_onnx_signal[] = {
-    {"BlackmanWindow", infer_window, 0},
-    {"DFT", infer_dft, 0},
-    {"HammingWindow", infer_window, 0},
-    {"HannWindow", infer_window, 0},
-    {"MelWeightMatrix", infer_mel_weight_matrix, 0},
-    {"STFT", infer_stft, 0},
+const dx_op_record dx_onnx_signal[] = {
+    {"BlackmanWindow", infer_window, DX_PURE},
+    {"DFT", infer_dft, DX_PURE},
+    {"HammingWindow", infer_window, DX_PURE},
+    {"HannWindow", infer_window, DX_PURE},
+    {"MelWeightMatrix", infer_mel_weight_matrix, DX_PURE},
+    {"STFT", infer_stft, DX_PURE},
     {0},
 };

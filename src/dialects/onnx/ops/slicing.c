@@ -158,11 +158,12 @@ static void infer_center_crop_pad(dx_rule *r)
     dx_set_result(r, 0, dims);
 }
 
-const dx_builtin dx_onnx_slicing[] = {
-    {"CenterCropPad", infer_center_crop_pad, 0},
-    {"Concat", infer_concat, 0},
-    {"Pad", infer_pad, 0},
-    {"Slice", infer_slice, 0},
-    {"Split", infer_split, 0},
+const dx_op_record dx_onnx_slicing[] = {
+    {"CenterCropPad", infer_center_crop_pad, DX_PURE},
+    {"Concat", infer_concat, DX_PURE},
+    {"Pad", infer_pad, DX_PURE},
+    {"Slice", infer_slice, DX_PURE | DX_MOVES_AXES, .formula = "slice(x)",
+     .attributes = "axes ends starts"},
+    {"Split", infer_split, DX_PURE},
     {0},
 };

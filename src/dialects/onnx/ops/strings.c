@@ -47,11 +47,11 @@ static void infer_tf_idf(dx_rule *r)
     dx_set_result(r, 0, x.rank == 2 ? DX_DIMS(x.at[0], width) : DX_DIMS(width));
 }
 
-const dx_builtin dx_onnx_strings[] = {
-    {"RegexFullMatch", dx_onnx_like_input, DX_BOOL},
-    {"StringConcat", infer_concat, 0},
-    {"StringNormalizer", infer_normalizer, 0},
-    {"StringSplit", infer_split, 0},
-    {"TfIdfVectorizer", infer_tf_idf, 0},
+const dx_op_record dx_onnx_strings[] = {
+    {"RegexFullMatch", dx_onnx_like_input, DX_PURE, DX_BOOL},
+    {"StringConcat", infer_concat, DX_PURE},
+    {"StringNormalizer", infer_normalizer, DX_PURE},
+    {"StringSplit", infer_split, DX_PURE},
+    {"TfIdfVectorizer", infer_tf_idf, DX_PURE},
     {0},
 };

@@ -39,12 +39,12 @@ static void infer_optimizer(dx_rule *r)
         copy_type(r, i, FIRST + i + (i < tensors ? 0 : tensors));
 }
 
-const dx_builtin dx_onnx_training[] = {
-    {"NegativeLogLikelihoodLoss", infer_loss, 0},
-    {"SoftmaxCrossEntropyLoss", infer_loss, 0},
-    {"ai.onnx.preview.training.Adagrad", infer_optimizer, 1},
-    {"ai.onnx.preview.training.Adam", infer_optimizer, 2},
-    {"ai.onnx.preview.training.Gradient", infer_gradient, 0},
-    {"ai.onnx.preview.training.Momentum", infer_optimizer, 1},
+const dx_op_record dx_onnx_training[] = {
+    {"NegativeLogLikelihoodLoss", infer_loss, DX_PURE},
+    {"SoftmaxCrossEntropyLoss", infer_loss, DX_PURE},
+    {"ai.onnx.preview.training.Adagrad", infer_optimizer, DX_PURE, 1},
+    {"ai.onnx.preview.training.Adam", infer_optimizer, DX_PURE, 2},
+    {"ai.onnx.preview.training.Gradient", infer_gradient, DX_EFFECTS},
+    {"ai.onnx.preview.training.Momentum", infer_optimizer, DX_PURE, 1},
     {0},
 };

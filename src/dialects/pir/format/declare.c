@@ -84,13 +84,17 @@ static const dx_type *sharper(dx_graph *graph, const dx_type *declared, const dx
         return sharper_list(graph, declared, shape);
     const dx_type *inferred = type_of(graph, shape);
     if (!declared || !inferred || graph->ctx->out_of_memory)
-        return graph->ctx->out_of_memory ? NULL : inferred;
+        return graph->ctx->out_of_memory || !inferred || !inferred->dtype ? NULL : inferred;
     const dx_type_details *details = dx_details_of(declared);
     bool fits = declared->rank > 0 && declared->rank == inferred->rank &&
                 declared->dtype == inferred->dtype && !declared->is_sequence &&
                 !(details && (details->json || details->text));
-    for (int i = 0; fits && i < declared->rank; i++)
+    bool is_sharper = false;
+    for (int i = 0; fits && i < declared->rank; i++) {
         fits = !declared->dims[i] || declared->dims[i] == inferred->dims[i];
+        is_sharper |= declared->dims[i] != inferred->dims[i];
+    }
+    graph->edit_count += fits && is_sharper;
     return fits ? inferred : declared;
 }
 

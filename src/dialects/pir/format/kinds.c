@@ -71,7 +71,7 @@ bool dx_pir_dtype_named(dx_span name, dx_dtype *dtype)
     return *dtype || dx_span_is(name, "Undefined") || dx_span_is(name, "Undefined(ALL_DTYPE)");
 }
 
-const char *dx_pir_dialect(int64_t number)
+const char *dx_pir_dialect_name(int64_t number)
 {
     static const char *const names[] = {"builtin", "pd_op", "cf", "custom_op", "pd_dist"};
     return (uint64_t)number < DX_COUNT(names) ? names[number] : NULL;
@@ -99,8 +99,8 @@ bool dx_pir_is_null(const dx_value *value)
 int dx_pir_dialect_of(const dx_op *op)
 {
     dx_span prefix = {op->def->type, strcspn(op->def->type, ".")};
-    for (int number = 0; prefix.data[prefix.size] && dx_pir_dialect(number); number++)
-        if (dx_span_is(prefix, dx_pir_dialect(number)))
+    for (int number = 0; prefix.data[prefix.size] && dx_pir_dialect_name(number); number++)
+        if (dx_span_is(prefix, dx_pir_dialect_name(number)))
             return number;
     return -1;
 }

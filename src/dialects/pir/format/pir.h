@@ -92,7 +92,7 @@ dx_dtype dx_pir_element_named(dx_span name, bool in_json);
 bool dx_pir_dtype_named(dx_span name, dx_dtype *dtype);
 
 /* By their numbers in JSON. NULL past the last. */
-const char *dx_pir_dialect(int64_t number);
+const char *dx_pir_dialect_name(int64_t number);
 const char *dx_pir_device(int64_t number);
 
 /* The attributes that a builtin.parameter saves by position, as flags. */

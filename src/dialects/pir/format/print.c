@@ -2,6 +2,7 @@
 #include "dialects/pir/format/print.h"
 #include "analysis/analysis.h"
 #include "base/output.h"
+#include "ir/rewrite.h"
 
 enum {
     INDENT = 4
@@ -275,7 +276,7 @@ void dx_print_shapes(dx_printer *printer, const dx_op *op, void *unused)
 
 dx_status dx_pir_write_text(dx_graph *graph, const char *path, dx_print_hook *hook, void *user)
 {
-    char *text = dx_pir_print(graph, hook, user);
+    char *text = dx_graph_verify(graph) == DX_OK ? dx_pir_print(graph, hook, user) : NULL;
     if (!text)
         return graph ? graph->ctx->status : DX_ERROR_ARGUMENT;
     dx_output output = dx_output_open(graph->ctx, path ? path : "");

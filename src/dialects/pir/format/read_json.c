@@ -102,7 +102,7 @@ static void read_parameter(json_reader *in, site where, dx_op *op, const json_t 
 /* "1.add" is "pd_op.add". */
 static const dx_op_def *definition_of(dx_pir_reader *reader, const char *kind)
 {
-    const char *dialect = *kind && kind[1] == '.' ? dx_pir_dialect(*kind - '0') : NULL;
+    const char *dialect = *kind && kind[1] == '.' ? dx_pir_dialect_name(*kind - '0') : NULL;
     dx_text *type = &reader->scratch;
     if (strcmp(kind, "p") == 0)
         dx_text_put(type, "builtin.parameter");

@@ -1,6 +1,7 @@
 /* What reading JSON and reading text have in common. */
 #include "base/mapping.h"
 #include "dialects/pir/format/pir.h"
+#include "dialects/registry.h"
 
 static void free_source(void *state)
 {
@@ -187,22 +188,34 @@ static bool is_json(dx_span text)
     return key < text.size && text.data[brace] == '{' && text.data[key] == '"';
 }
 
+static dx_status write_text(dx_graph *graph, const char *path)
+{
+    return dx_pir_write_text(graph, path, NULL, NULL);
+}
+
 static void read_either(dx_pir_reader *reader, dx_span bytes, int program)
 {
     static const char mark[] = "\xef\xbb\xbf";
     if (bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0)
         bytes = (dx_span){bytes.data + strlen(mark), bytes.size - strlen(mark)};
+    dx_graph *graph = reader->graph;
     reader->source->is_json = is_json(bytes);
     if (bytes.size >= 2 &&
-        (memcmp(bytes.data, "\xff\xfe", 2) == 0 || memcmp(bytes.data, "\xfe\xff", 2) == 0))
+        (memcmp(bytes.data, "\xff\xfe", 2) == 0 || memcmp(bytes.data, "\xfe\xff", 2) == 0)) {
         reader->failed =
             dx_fail(reader->ctx, DX_ERROR_FORMAT, "the text is in UTF-16; save it as UTF-8");
-    else if (!reader->source->is_json)
+    } else if (!reader->source->is_json) {
         dx_pir_read_text(reader, bytes, program);
-    else if (program == 0 || program == -1)
+        graph->write_back = write_text;
+    } else if (program == 0 || program == -1) {
+        dx_set_dialect(graph, &dx_pir_dialect);
         dx_pir_read_json(reader, bytes);
-    else
+    } else {
         reader->failed = dx_fail(reader->ctx, DX_ERROR_ARGUMENT, "JSON holds only one program");
+    }
+    /* A text can hold a graph of any dialect. */
+    if (graph->opsets.count || !graph->is_dialect_known)
+        dx_set_dialect(graph, graph->opsets.count ? &dx_onnx_dialect : &dx_pir_dialect);
 }
 
 dx_graph *dx_pir_read_bytes(dx_context *ctx, const void *bytes, size_t size, int program)

@@ -2,6 +2,7 @@
  */
 #include "base/output.h"
 #include "dialects/pir/format/json.h"
+#include "ir/rewrite.h"
 
 enum {
     /* For a text that names no version. The Paddles that tag attributes in text saved this one. */
@@ -236,8 +237,9 @@ static dx_status save(dx_context *ctx, const json_t *json, const char *path)
 
 dx_status dx_pir_write_json(dx_graph *graph, const char *path)
 {
-    if (!graph)
-        return DX_ERROR_ARGUMENT;
+    dx_status validity = dx_graph_verify(graph);
+    if (validity != DX_OK)
+        return validity;
     const dx_pir_source *source = dx_pir_source_of(graph);
     writer w = {.ctx = graph->ctx,
                 .ids = dx_alloc_zeroed(graph->ctx, (size_t)graph->value_count + 1, sizeof *w.ids),

@@ -71,7 +71,7 @@ static void infer_group(dx_rule *r)
 static void infer_array_access(dx_rule *r)
 {
     for (int i = 0; i < dx_result_count(r); i++) {
-        dx_shape declared = dx_shape_of_type(r->analysis, r->op->results[i].type);
+        dx_shape declared = dx_declared_result(r, i);
         dx_set_dtype(r, i, declared.dtype);
         if (dx_is_ranked(&declared) && declared.rank > 1)
             dx_set_result(r, i, dx_filled(declared.rank, DX_NO_EXPR));
@@ -96,19 +96,19 @@ static void infer_array_length(dx_rule *r)
     }
 }
 
-const dx_builtin dx_pir_control[] = {
-    {"builtin.group", infer_group, 0},
-    {"cinn_op.fusion", infer_group, 0},
-    {"cinn_op.group", infer_group, 0},
-    PD_OP("array_length", infer_array_length, 0),
-    PD_OP("array_pop", infer_array_access, 0),
-    PD_OP("array_read", infer_array_access, 0),
-    PD_OP("array_to_tensor", infer_array_to_tensor, 0),
-    PD_OP("array_write_", infer_array_access, 0),
-    PD_OP("create_array", infer_array_access, 0),
-    PD_OP("if", infer_if, 0),
-    PD_OP("slice_array", infer_array_access, 0),
-    PD_OP("slice_array_dense", infer_array_access, 0),
-    PD_OP("while", infer_while, 0),
+const dx_op_record dx_pir_control[] = {
+    {"builtin.group", infer_group, DX_PURE | DX_BODY},
+    {"cinn_op.fusion", infer_group, DX_PURE | DX_BODY},
+    {"cinn_op.group", infer_group, DX_PURE | DX_BODY},
+    PD_OP("array_length", infer_array_length, DX_PURE),
+    PD_OP("array_pop", infer_array_access, DX_VIEW_OF(0) | DX_WRITES(0)),
+    PD_OP("array_read", infer_array_access, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("array_to_tensor", infer_array_to_tensor, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("array_write_", infer_array_access, DX_IN_PLACE_OF(0) | DX_VIEW_OF(1)),
+    PD_OP("create_array", infer_array_access, DX_PURE),
+    PD_OP("if", infer_if, DX_PURE | DX_BRANCHES),
+    PD_OP("slice_array", infer_array_access, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("slice_array_dense", infer_array_access, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("while", infer_while, DX_PURE | DX_LOOPS | DX_CONSUMES_ALL),
     {0},
 };

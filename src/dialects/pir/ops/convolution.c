@@ -175,25 +175,40 @@ static void infer_fold(dx_rule *r)
     dx_set_result(r, 0, DX_DIMS(x.at[0], channels, sizes.at[0], sizes.at[1]));
 }
 
-const dx_builtin dx_pir_convolution[] = {
-    {"cinn_op.pool2d", infer_pool, 2},
-    PD_OP("conv2d", infer_conv, 2),
-    PD_OP("conv2d_transpose", infer_conv_transpose, 2),
-    PD_OP("conv3d", infer_conv, 3),
-    PD_OP("conv3d_transpose", infer_conv_transpose, 3),
-    PD_OP("deformable_conv", infer_deformable_conv, 2),
-    PD_OP("depthwise_conv2d", infer_conv, 2),
-    PD_OP("depthwise_conv2d_transpose", infer_conv_transpose, 2),
-    PD_OP("fold", infer_fold, 2),
-    PD_OP("fractional_max_pool2d", infer_resized_pool, 2),
-    PD_OP("fractional_max_pool3d", infer_resized_pool, 3),
-    PD_OP("lp_pool2d", infer_pool, 2),
-    PD_OP("max_pool2d_with_index", infer_pool, 2),
-    PD_OP("max_pool3d_with_index", infer_pool, 3),
-    PD_OP("pool2d", infer_pool, 2),
-    PD_OP("pool3d", infer_pool, 3),
-    PD_OP("unfold", infer_unfold, 2),
-    PD_OP("unpool", infer_resized_pool, 2),
-    PD_OP("unpool3d", infer_resized_pool, 3),
+static const char *pool_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    int first = dx_pir_first_spatial(r);
+    dx_dims dims = dx_dims_of(dx_current_shape(r->analysis, r->op->results));
+    bool is_mean = dx_attr_is(r, "pooling_type", "avg");
+    /* Only a mean adapts its window. A maximum takes the size of the result as its window. */
+    bool covers_all = dx_attr_flag(r, "global_pooling") || (is_mean && dx_attr_flag(r, "adaptive"));
+    if (!covers_all || dx_dim(dims, first) != DX_ONE || dx_dim(dims, first + 1) != DX_ONE)
+        return NULL;
+    *axes = first == 1 ? 3U << 1 : 3U << 2;
+    return is_mean ? text : dx_attr_is(r, "pooling_type", "max") ? "amax(x)" : NULL;
+}
+
+const dx_op_record dx_pir_convolution[] = {
+    {"cinn_op.pool2d", infer_pool, DX_PURE, 2},
+    PD_OP("conv2d", infer_conv, DX_PURE, 2),
+    PD_OP("conv2d_transpose", infer_conv_transpose, DX_PURE, 2),
+    PD_OP("conv3d", infer_conv, DX_PURE, 3),
+    PD_OP("conv3d_transpose", infer_conv_transpose, DX_PURE, 3),
+    PD_OP("deformable_conv", infer_deformable_conv, DX_PURE, 2),
+    PD_OP("depthwise_conv2d", infer_conv, DX_PURE, 2),
+    PD_OP("depthwise_conv2d_transpose", infer_conv_transpose, DX_PURE, 2),
+    PD_OP("fold", infer_fold, DX_PURE, 2),
+    PD_OP("fractional_max_pool2d", infer_resized_pool, DX_EFFECTS, 2),
+    PD_OP("fractional_max_pool3d", infer_resized_pool, DX_EFFECTS, 3),
+    PD_OP("lp_pool2d", infer_pool, DX_PURE, 2),
+    PD_OP("max_pool2d_with_index", infer_pool, DX_PURE, 2),
+    PD_OP("max_pool3d_with_index", infer_pool, DX_PURE, 3),
+    PD_OP("pool2d", infer_pool, DX_PURE, 2, .formula = "mean(x)", .choose_formula = pool_formula,
+          .attributes = "adaptive ceil_mode data_format exclusive global_pooling kernel_size "
+                        "padding_algorithm paddings pooling_type strides"),
+    PD_OP("pool3d", infer_pool, DX_PURE, 3),
+    PD_OP("unfold", infer_unfold, DX_PURE, 2),
+    PD_OP("unpool", infer_resized_pool, DX_PURE, 2),
+    PD_OP("unpool3d", infer_resized_pool, DX_PURE, 3),
     {0},
 };

@@ -223,132 +223,224 @@ static void infer_swiglu(dx_rule *r)
     dx_set_result(r, 0, dx_require_operand(r, 1, x));
 }
 
-const dx_builtin dx_pir_elementwise[] = {
-    PD_OPS("add", infer_binary, DX_ADD),
-    PD_OPS("subtract", infer_binary, DX_SUB),
-    PD_OPS("multiply", infer_binary, DX_MUL),
-    PD_OPS("remainder", infer_binary, DX_MOD),
-    PD_OPS("trunc_divide", infer_binary, DX_OPAQUE),
-    PD_OP("elementwise_pow", infer_binary, DX_POW),
-    PD_OP("maximum", infer_binary, DX_MAX),
-    PD_OP("minimum", infer_binary, DX_MIN),
-    PD_OP("fmax", infer_binary, DX_MAX),
-    PD_OP("fmin", infer_binary, DX_MIN),
-    PD_OPS("equal", infer_binary, DX_EQUAL),
-    PD_OPS("less_than", infer_binary, DX_LESS),
-    PD_OPS("less_equal", infer_binary, DX_LESS_EQUAL),
-    PD_OPS("greater_than", infer_binary, DX_GREATER),
-    PD_OPS("greater_equal", infer_binary, DX_GREATER_EQUAL),
-    PD_OP("atan2", infer_binary, DX_OPAQUE),
-    PD_OPS("bitwise_left_shift", infer_binary, DX_OPAQUE),
-    PD_OPS("bitwise_right_shift", infer_binary, DX_OPAQUE),
-    PD_OPS("copysign", infer_binary, DX_OPAQUE),
-    PD_OPS("gammaincc", infer_binary, DX_OPAQUE),
-    PD_OP("heaviside", infer_binary, DX_OPAQUE),
-    PD_OPS("lerp", infer_binary, DX_OPAQUE),
-    PD_OPS("masked_fill", infer_binary, DX_OPAQUE),
-    PD_OP("nextafter", infer_binary, DX_OPAQUE),
+/* An argument of shape [1] must not give a scalar an axis. */
+static const char *on_floats(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    for (int i = 1; i < dx_operand_count(r); i++)
+        if (dx_operand(r, i)->rank > dx_operand(r, 0)->rank && !dx_operand_scalar(r, i))
+            return NULL;
+    return dx_dtype_is_float(dx_operand(r, 0)->dtype) ? text : NULL;
+}
 
-    PD_OPS("bitwise_and", infer_bitwise, DX_AND),
-    PD_OPS("bitwise_or", infer_bitwise, DX_OR),
-    PD_OPS("bitwise_xor", infer_bitwise, DX_XOR),
-    PD_OPS("bitwise_not", infer_bitwise, DX_NOT),
+static const char *scale_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    bool is_after = dx_attr_int(r, "bias_after_scale", 1);
+    return on_floats(r, is_after ? text : "(x + bias?0) * y?scale?1", axes);
+}
 
-    PD_OPS("logical_and", infer_logical, DX_AND),
-    PD_OPS("logical_or", infer_logical, DX_OR),
-    PD_OPS("logical_xor", infer_logical, DX_XOR),
-    PD_OPS("logical_not", infer_logical, DX_NOT),
+static const char *power_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    double exponent = 0;
+    dx_real_value(r, dx_pir_element(r, "y", 1, DX_FLOAT64), &exponent);
+    bool is_unary = dx_operand(r, 1)->rank <= dx_operand(r, 0)->rank;
+    return !dx_dtype_is_float(dx_operand(r, 0)->dtype) ? NULL
+           : is_unary && exponent == 2                 ? "x*x"
+           : is_unary && exponent == 3                 ? "x*x*x"
+                                                       : text;
+}
 
-    PD_OPS("relu", infer_unary, DX_RELU),
-    PD_OP("sign", infer_unary, DX_SIGN),
-    PD_OPS("floor", infer_unary, DX_FLOOR),
-    PD_OPS("ceil", infer_unary, DX_CEIL),
-    PD_OPS("rint", infer_unary, DX_ROUND),
+static const char *of_bools(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    return dx_operand(r, 0)->dtype == DX_BOOL ? text : NULL;
+}
 
-    PD_OPS("abs", infer_real_valued, DX_ABS),
-    PD_OP("angle", infer_real_valued, DX_OPAQUE),
-    PD_OP("real", infer_real_valued, DX_OPAQUE),
-    PD_OP("imag", infer_real_valued, DX_OPAQUE),
+static const char *gelu_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    return dx_attr_flag(r, "approximate") ? DX_TANH_GELU("x") : text;
+}
 
-    PD_OPS("sqrt", infer_analytic, DX_SQRT),
-    PD_OPS("reciprocal", infer_analytic, DX_RECIPROCAL),
-    PD_OPS("acos", infer_analytic, DX_OPAQUE),
-    PD_OPS("acosh", infer_analytic, DX_OPAQUE),
-    PD_OPS("asin", infer_analytic, DX_OPAQUE),
-    PD_OPS("asinh", infer_analytic, DX_OPAQUE),
-    PD_OPS("atan", infer_analytic, DX_OPAQUE),
-    PD_OPS("atanh", infer_analytic, DX_OPAQUE),
-    PD_OPS("cos", infer_analytic, DX_OPAQUE),
-    PD_OPS("cosh", infer_analytic, DX_OPAQUE),
-    PD_OPS("digamma", infer_analytic, DX_OPAQUE),
-    PD_OPS("erf", infer_analytic, DX_OPAQUE),
-    PD_OPS("erfinv", infer_analytic, DX_OPAQUE),
-    PD_OPS("exp", infer_analytic, DX_OPAQUE),
-    PD_OPS("expm1", infer_analytic, DX_OPAQUE),
-    PD_OPS("gammaln", infer_analytic, DX_OPAQUE),
-    PD_OPS("i0", infer_analytic, DX_OPAQUE),
-    PD_OP("i0e", infer_analytic, DX_OPAQUE),
-    PD_OP("i1", infer_analytic, DX_OPAQUE),
-    PD_OP("i1e", infer_analytic, DX_OPAQUE),
-    PD_OPS("lgamma", infer_analytic, DX_OPAQUE),
-    PD_OPS("log", infer_analytic, DX_OPAQUE),
-    PD_OPS("log10", infer_analytic, DX_OPAQUE),
-    PD_OPS("log1p", infer_analytic, DX_OPAQUE),
-    PD_OPS("log2", infer_analytic, DX_OPAQUE),
-    PD_OPS("logit", infer_analytic, DX_OPAQUE),
-    PD_OPS("polygamma", infer_analytic, DX_OPAQUE),
-    PD_OPS("rsqrt", infer_analytic, DX_OPAQUE),
-    PD_OPS("sigmoid", infer_analytic, DX_OPAQUE),
-    PD_OPS("sin", infer_analytic, DX_OPAQUE),
-    PD_OPS("sinh", infer_analytic, DX_OPAQUE),
-    PD_OPS("tan", infer_analytic, DX_OPAQUE),
-    PD_OPS("tanh", infer_analytic, DX_OPAQUE),
+static const char *dropout_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    if (!dx_attr_flag(r, "is_test"))
+        return NULL;
+    return dx_attr_is(r, "mode", "upscale_in_train") ? text : on_floats(r, "x * (1 - z?p)", axes);
+}
 
-    PD_OP("isfinite", dx_pir_like_input, DX_BOOL),
-    PD_OP("isinf", dx_pir_like_input, DX_BOOL),
-    PD_OP("isnan", dx_pir_like_input, DX_BOOL),
-    PD_OP("celu", dx_pir_like_input, 0),
-    PD_OP("conj", dx_pir_like_input, 0),
-    PD_OPS("elu", dx_pir_like_input, 0),
-    PD_OP("gelu", dx_pir_like_input, 0),
-    PD_OP("hardshrink", dx_pir_like_input, 0),
-    PD_OP("hardsigmoid", dx_pir_like_input, 0),
-    PD_OP("hardswish", dx_pir_like_input, 0),
-    PD_OPS("hardtanh", dx_pir_like_input, 0),
-    PD_OPS("leaky_relu", dx_pir_like_input, 0),
-    PD_OP("logsigmoid", dx_pir_like_input, 0),
-    PD_OP("mish", dx_pir_like_input, 0),
-    PD_OP("prelu", dx_pir_like_input, 0),
-    PD_OP("relu6", dx_pir_like_input, 0),
-    PD_OP("selu", dx_pir_like_input, 0),
-    PD_OPS("silu", dx_pir_like_input, 0),
-    PD_OP("softplus", dx_pir_like_input, 0),
-    PD_OP("softshrink", dx_pir_like_input, 0),
-    PD_OP("softsign", dx_pir_like_input, 0),
-    PD_OPS("square", dx_pir_like_input, 0),
-    PD_OP("stanh", dx_pir_like_input, 0),
-    PD_OP("swish", dx_pir_like_input, 0),
-    PD_OP("tanh_shrink", dx_pir_like_input, 0),
-    PD_OPS("thresholded_relu", dx_pir_like_input, 0),
-    PD_OPS("trunc", dx_pir_like_input, 0),
+static const char *round_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    return dx_attr_int(r, "decimals", 0) ? NULL : text;
+}
 
-    {"cinn_op.isclose", dx_pir_like_input, DX_BOOL},
-    {"cinn_op.scale", infer_scale, 0},
-    PD_OP("add_n", infer_add_n, 0),
-    PD_OPS("cast", infer_cast, 0),
-    PD_OPS("clip", infer_clip, 0),
-    PD_OP("complex", infer_complex, 0),
-    PD_OPS("divide", infer_divide, 0),
-    PD_OP("dropout", infer_dropout, 0),
-    PD_OPS("floor_divide", infer_floor_divide, 0),
-    PD_OPS("increment", infer_increment, 0),
-    PD_OP("isclose", dx_pir_like_input, DX_BOOL),
-    PD_OPS("not_equal", infer_not_equal, 0),
-    PD_OPS("pow", infer_pow, 0),
-    PD_OPS("round", infer_round, 0),
-    PD_OP("rrelu", dx_pir_all_like_input, 0),
-    PD_OPS("scale", infer_scale, 0),
-    PD_OP("swiglu", infer_swiglu, 0),
-    PD_OPS("where", dx_infer_where, 0),
+#define SOFTPLUS(x) "(max(" x ", 0) + log(1 + exp(-abs(" x "))))"
+
+const dx_op_record dx_pir_elementwise[] = {
+    PD_OPS("add", infer_binary, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_ADD,
+           .formula = "x + y"),
+    PD_OPS("subtract", infer_binary, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_SUB,
+           .formula = "x - y"),
+    PD_OPS("multiply", infer_binary, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_MUL,
+           .formula = "x * y"),
+    PD_OPS("remainder", infer_binary, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_MOD),
+    PD_OPS("trunc_divide", infer_binary, DX_PURE | PD_BROADCASTS, DX_OPAQUE),
+    PD_OP("elementwise_pow", infer_binary, DX_PURE | PD_BROADCASTS, DX_POW, .formula = "pow(x, y)",
+          .choose_formula = power_formula),
+    PD_OP("maximum", infer_binary, DX_PURE | PD_BROADCASTS, DX_MAX, .formula = "max(x, y)"),
+    PD_OP("minimum", infer_binary, DX_PURE | PD_BROADCASTS, DX_MIN, .formula = "min(x, y)"),
+    PD_OP("fmax", infer_binary, DX_PURE | PD_BROADCASTS, DX_MAX),
+    PD_OP("fmin", infer_binary, DX_PURE | PD_BROADCASTS, DX_MIN),
+    PD_OPS("equal", infer_binary, DX_PURE | PD_BROADCASTS, DX_EQUAL, .formula = "equal(x, y)"),
+    PD_OPS("less_than", infer_binary, DX_PURE | PD_BROADCASTS, DX_LESS, .formula = "less(x, y)"),
+    PD_OPS("less_equal", infer_binary, DX_PURE | PD_BROADCASTS, DX_LESS_EQUAL,
+           .formula = "less_equal(x, y)"),
+    PD_OPS("greater_than", infer_binary, DX_PURE | PD_BROADCASTS, DX_GREATER,
+           .formula = "less(y, x)"),
+    PD_OPS("greater_equal", infer_binary, DX_PURE | PD_BROADCASTS, DX_GREATER_EQUAL,
+           .formula = "less_equal(y, x)"),
+    PD_OP("atan2", infer_binary, DX_PURE | PD_BROADCASTS, DX_OPAQUE),
+    PD_OPS("bitwise_left_shift", infer_binary, DX_PURE | PD_BROADCASTS, DX_OPAQUE),
+    PD_OPS("bitwise_right_shift", infer_binary, DX_PURE | PD_BROADCASTS, DX_OPAQUE),
+    PD_OPS("copysign", infer_binary, DX_PURE | PD_BROADCASTS, DX_OPAQUE),
+    PD_OPS("gammaincc", infer_binary, DX_PURE, DX_OPAQUE),
+    PD_OP("heaviside", infer_binary, DX_PURE | PD_BROADCASTS, DX_OPAQUE),
+    PD_OPS("lerp", infer_binary, DX_PURE | PD_BROADCASTS, DX_OPAQUE),
+    PD_OPS("masked_fill", infer_binary, DX_PURE, DX_OPAQUE),
+    PD_OP("nextafter", infer_binary, DX_PURE | PD_BROADCASTS, DX_OPAQUE),
+
+    PD_OPS("bitwise_and", infer_bitwise, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_AND,
+           .formula = "and(x, y)", .choose_formula = of_bools),
+    PD_OPS("bitwise_or", infer_bitwise, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_OR,
+           .formula = "or(x, y)", .choose_formula = of_bools),
+    PD_OPS("bitwise_xor", infer_bitwise, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_XOR),
+    PD_OPS("bitwise_not", infer_bitwise, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_NOT,
+           .formula = "not(x)", .choose_formula = of_bools),
+
+    PD_OPS("logical_and", infer_logical, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_AND,
+           .formula = "and(x, y)", .choose_formula = of_bools),
+    PD_OPS("logical_or", infer_logical, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_OR,
+           .formula = "or(x, y)", .choose_formula = of_bools),
+    PD_OPS("logical_xor", infer_logical, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS, DX_XOR,
+           .formula = "not(equal(x, y))", .choose_formula = of_bools),
+    PD_OPS("logical_not", infer_logical, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_NOT,
+           .formula = "not(x)", .choose_formula = of_bools),
+
+    PD_OPS("relu", infer_unary, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_RELU, .formula = "max(x, 0)"),
+    PD_OP("sign", infer_unary, DX_PURE, DX_SIGN),
+    PD_OPS("floor", infer_unary, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_FLOOR, .formula = "floor(x)"),
+    PD_OPS("ceil", infer_unary, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_CEIL, .formula = "ceil(x)"),
+    PD_OPS("rint", infer_unary, DX_PURE, DX_ROUND),
+
+    PD_OPS("abs", infer_real_valued, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_ABS, .formula = "abs(x)"),
+    PD_OP("angle", infer_real_valued, DX_PURE, DX_OPAQUE),
+    PD_OP("real", infer_real_valued, DX_PURE | DX_VIEW_OF(0), DX_OPAQUE),
+    PD_OP("imag", infer_real_valued, DX_PURE | DX_VIEW_OF(0), DX_OPAQUE),
+
+    PD_OPS("sqrt", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_SQRT, .formula = "sqrt(x)"),
+    PD_OPS("reciprocal", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_RECIPROCAL,
+           .formula = "1 / x"),
+    PD_OPS("acos", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("acosh", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("asin", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("asinh", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("atan", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("atanh", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("cos", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE, .formula = "cos(x)"),
+    PD_OPS("cosh", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("digamma", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("erf", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE, .formula = "erf(x)"),
+    PD_OPS("erfinv", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("exp", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE, .formula = "exp(x)"),
+    PD_OPS("expm1", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("gammaln", infer_analytic, DX_PURE, DX_OPAQUE),
+    PD_OPS("i0", infer_analytic, DX_PURE, DX_OPAQUE),
+    PD_OP("i0e", infer_analytic, DX_PURE, DX_OPAQUE),
+    PD_OP("i1", infer_analytic, DX_PURE, DX_OPAQUE),
+    PD_OP("i1e", infer_analytic, DX_PURE, DX_OPAQUE),
+    PD_OPS("lgamma", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("log", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE, .formula = "log(x)"),
+    PD_OPS("log10", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("log1p", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("log2", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("logit", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("polygamma", infer_analytic, DX_PURE, DX_OPAQUE),
+    PD_OPS("rsqrt", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE,
+           .formula = "1 / sqrt(x)"),
+    PD_OPS("sigmoid", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE,
+           .formula = DX_SIGMOID("x")),
+    PD_OPS("sin", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE, .formula = "sin(x)"),
+    PD_OPS("sinh", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("tan", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE),
+    PD_OPS("tanh", infer_analytic, DX_PURE | DX_HAS_IN_PLACE_FORM, DX_OPAQUE, .formula = "tanh(x)"),
+
+    PD_OP("isfinite", dx_pir_like_input, DX_PURE, DX_BOOL),
+    PD_OP("isinf", dx_pir_like_input, DX_PURE, DX_BOOL),
+    PD_OP("isnan", dx_pir_like_input, DX_PURE, DX_BOOL, .formula = "not(equal(x, x))"),
+    PD_OP("celu", dx_pir_like_input, DX_PURE),
+    PD_OP("conj", dx_pir_like_input, DX_PURE),
+    PD_OPS("elu", dx_pir_like_input, DX_PURE | DX_HAS_IN_PLACE_FORM,
+           .formula = "where(less(x, 0), alpha?1 * (exp(x) - 1), x)", .attributes = "alpha"),
+    PD_OP("gelu", dx_pir_like_input, DX_PURE, .formula = DX_GELU("x"),
+          .choose_formula = gelu_formula, .attributes = "approximate"),
+    PD_OP("hardshrink", dx_pir_like_input, DX_PURE),
+    PD_OP("hardsigmoid", dx_pir_like_input, DX_PURE,
+          .formula = "max(0, min(1, slope?0.2 * x + offset?0.5))", .attributes = "offset slope"),
+    PD_OP("hardswish", dx_pir_like_input, DX_PURE, .formula = "x*max(0, min(1, x/6 + 0.5))"),
+    PD_OPS("hardtanh", dx_pir_like_input, DX_PURE | DX_HAS_IN_PLACE_FORM,
+           .formula = "min(max(x, t_min), t_max)", .attributes = "t_max t_min"),
+    PD_OPS("leaky_relu", dx_pir_like_input, DX_PURE | DX_HAS_IN_PLACE_FORM,
+           .formula = "where(less(x, 0), negative_slope?0.02 * x, x)",
+           .attributes = "negative_slope"),
+    PD_OP("logsigmoid", dx_pir_like_input, DX_PURE, .formula = "-" SOFTPLUS("-x")),
+    PD_OP("mish", dx_pir_like_input, DX_PURE),
+    PD_OP("prelu", dx_pir_like_input, DX_PURE),
+    PD_OP("relu6", dx_pir_like_input, DX_PURE, .formula = "min(max(x, 0), 6)"),
+    PD_OP("selu", dx_pir_like_input, DX_PURE),
+    PD_OPS("silu", dx_pir_like_input, DX_PURE | DX_HAS_IN_PLACE_FORM,
+           .formula = "x*" DX_SIGMOID("x")),
+    PD_OP("softplus", dx_pir_like_input, DX_PURE,
+          .formula = "where(less(threshold, beta*x), x, " SOFTPLUS("beta*x") " / beta)",
+          .attributes = "beta threshold"),
+    PD_OP("softshrink", dx_pir_like_input, DX_PURE),
+    PD_OP("softsign", dx_pir_like_input, DX_PURE),
+    PD_OPS("square", dx_pir_like_input, DX_PURE | DX_HAS_IN_PLACE_FORM, .formula = "x*x"),
+    PD_OP("stanh", dx_pir_like_input, DX_PURE),
+    PD_OP("swish", dx_pir_like_input, DX_PURE, .formula = "x*" DX_SIGMOID("x")),
+    PD_OP("tanh_shrink", dx_pir_like_input, DX_PURE),
+    PD_OPS("thresholded_relu", dx_pir_like_input, DX_PURE | DX_HAS_IN_PLACE_FORM),
+    PD_OPS("trunc", dx_pir_like_input, DX_PURE | DX_HAS_IN_PLACE_FORM),
+
+    {"cinn_op.isclose", dx_pir_like_input, DX_PURE, DX_BOOL},
+    {"cinn_op.scale", infer_scale, DX_PURE, .formula = "x * y?scale?1 + bias?0",
+     .choose_formula = scale_formula, .attributes = "bias bias_after_scale scale"},
+    PD_OP("add_n", infer_add_n, DX_PURE),
+    PD_OPS("cast", infer_cast, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES, .formula = "x",
+           .attributes = "dtype"),
+    PD_OPS("clip", infer_clip, DX_PURE | DX_HAS_IN_PLACE_FORM,
+           .formula = "min(max(x, y?min), z?max)", .choose_formula = on_floats,
+           .attributes = "max min"),
+    PD_OP("complex", infer_complex, DX_PURE | PD_BROADCASTS),
+    PD_OPS("divide", infer_divide, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS,
+           .formula = "x / y"),
+    PD_OP("dropout", infer_dropout, DX_EFFECTS, .formula = "reshape(x)",
+          .choose_formula = dropout_formula, .attributes = "fix_seed is_test mode p seed"),
+    PD_OPS("floor_divide", infer_floor_divide, DX_PURE | DX_HAS_IN_PLACE_FORM | PD_BROADCASTS),
+    PD_OPS("increment", infer_increment, DX_PURE),
+    PD_OP("isclose", dx_pir_like_input, DX_PURE, DX_BOOL),
+    PD_OPS("not_equal", infer_not_equal, DX_PURE | PD_BROADCASTS, .formula = "not(equal(x, y))"),
+    PD_OPS("pow", infer_pow, DX_PURE | DX_HAS_IN_PLACE_FORM, .formula = "pow(x, y)",
+           .choose_formula = power_formula, .attributes = "y"),
+    PD_OPS("round", infer_round, DX_PURE | DX_HAS_IN_PLACE_FORM, .formula = "round(x)",
+           .choose_formula = round_formula, .attributes = "decimals"),
+    PD_OP("rrelu", dx_pir_all_like_input, DX_EFFECTS),
+    PD_OPS("scale", infer_scale, DX_PURE | DX_HAS_IN_PLACE_FORM,
+           .formula = "x * y?scale?1 + bias?0", .choose_formula = scale_formula,
+           .attributes = "bias bias_after_scale scale"),
+    PD_OP("swiglu", infer_swiglu, DX_PURE),
+    PD_OP("where", dx_infer_where, DX_PURE | PD_BROADCASTS, .formula = "where(x, y, z)"),
+    PD_OP("where_", dx_infer_where, DX_IN_PLACE_OF(1)),
     {0},
 };

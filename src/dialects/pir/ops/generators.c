@@ -184,43 +184,64 @@ static void infer_count(dx_rule *r)
                                           : dx_product(r, dims, 0, dims.rank));
 }
 
-const dx_builtin dx_pir_generators[] = {
-    {"cinn_op.generate_shape", dx_pir_generate_shape, 0},
-    {"cinn_op.uniform_random", infer_shaped, 0},
-    PD_OP("arange", infer_arange, 0),
-    PD_OPS("assign_value", infer_assign_value, 0),
-    PD_OP("bernoulli", dx_pir_like_input, 0),
-    PD_OP("binomial", dx_pir_like_input, DX_INT64),
-    PD_OP("dirichlet", dx_pir_like_input, 0),
-    PD_OP("empty", infer_shaped, 0),
-    PD_OP("empty_like", infer_empty_like, 0),
-    PD_OP("exponential_", dx_pir_like_input, 0),
-    PD_OP("eye", infer_eye, 0),
-    PD_OPS("fill", infer_full_like, 0),
-    PD_OPS("full", infer_full, 0),
-    PD_OP("full_batch_size_like", infer_batch_size_like, 0),
-    PD_OP("full_int_array", infer_full_int_array, 0),
-    PD_OP("full_like", infer_full_like, 0),
-    PD_OP("full_with_tensor", infer_full_with_tensor, 0),
-    PD_OP("gaussian", infer_shaped, 0),
-    PD_OPS("gaussian_inplace", dx_pir_like_input, 0),
-    PD_OP("is_empty", infer_count, DX_BOOL),
-    PD_OP("linspace", infer_spaced, 0),
-    PD_OP("logspace", infer_spaced, 0),
-    PD_OP("multinomial", infer_multinomial, 0),
-    PD_OP("numel", infer_count, DX_INT64),
-    PD_OP("poisson", dx_pir_like_input, 0),
-    PD_OP("randint", infer_shaped, 0),
-    PD_OP("randperm", infer_randperm, 0),
-    PD_OP("shape", infer_shape, DX_INT32),
-    PD_OP("shape64", infer_shape, DX_INT64),
-    PD_OP("shape_broadcast", infer_shape_broadcast, 0),
-    PD_OP("standard_gamma", dx_pir_like_input, 0),
-    PD_OP("tril_indices", infer_triangle_indices, true),
-    PD_OP("triu_indices", infer_triangle_indices, false),
-    PD_OP("truncated_gaussian_random", infer_shaped, 0),
-    PD_OP("uniform", infer_shaped, 0),
-    PD_OPS("uniform_inplace", dx_pir_like_input, 0),
-    PD_OP("uniform_random_batch_size_like", infer_batch_size_like, 0),
+/* Formulas hold numbers as float32, which has every integer up to this. */
+#define EXACT_FLOAT 16777216.0
+
+/* The formula is the operand that has the value, or else the attribute. */
+static const char *fill_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    double value;
+    if (!dx_real_value(
+            r, dx_pir_element(r, "value", text[1] ? DX_NO_OPERAND : text[0] - 'x', DX_FLOAT64),
+            &value))
+        return NULL;
+    bool is_exact = value >= -EXACT_FLOAT && value <= EXACT_FLOAT;
+    return is_exact || dx_dtype_is_float(dx_current_shape(r->analysis, r->op->results)->dtype)
+               ? text
+               : NULL;
+}
+
+const dx_op_record dx_pir_generators[] = {
+    {"cinn_op.generate_shape", dx_pir_generate_shape, DX_PURE},
+    {"cinn_op.uniform_random", infer_shaped, DX_EFFECTS},
+    PD_OP("arange", infer_arange, DX_PURE),
+    PD_OPS("assign_value", infer_assign_value, DX_PURE),
+    PD_OP("bernoulli", dx_pir_like_input, DX_EFFECTS),
+    PD_OP("binomial", dx_pir_like_input, DX_EFFECTS, DX_INT64),
+    PD_OP("dirichlet", dx_pir_like_input, DX_EFFECTS),
+    PD_OP("empty", infer_shaped, DX_PURE),
+    PD_OP("empty_like", infer_empty_like, DX_PURE | DX_SHAPE_OF(0)),
+    PD_OP("exponential_", dx_pir_like_input, DX_IN_PLACE_OF(0)),
+    PD_OP("eye", infer_eye, DX_PURE),
+    PD_OPS("fill", infer_full_like, DX_PURE),
+    PD_OPS("full", infer_full, DX_PURE | DX_LITERAL, .formula = "value",
+           .choose_formula = fill_formula, .attributes = "dtype place shape value"),
+    PD_OP("full_batch_size_like", infer_batch_size_like, DX_PURE),
+    PD_OP("full_int_array", infer_full_int_array, DX_PURE | DX_LITERAL),
+    PD_OP("full_like", infer_full_like, DX_PURE | DX_SHAPE_OF(0), .formula = "y",
+          .choose_formula = fill_formula, .attributes = "dtype place value"),
+    PD_OP("full_with_tensor", infer_full_with_tensor, DX_PURE, .formula = "x",
+          .choose_formula = fill_formula, .attributes = "dtype shape"),
+    PD_OP("gaussian", infer_shaped, DX_EFFECTS),
+    PD_OPS("gaussian_inplace", dx_pir_like_input, DX_EFFECTS),
+    PD_OP("is_empty", infer_count, DX_PURE, DX_BOOL),
+    PD_OP("linspace", infer_spaced, DX_PURE),
+    PD_OP("logspace", infer_spaced, DX_PURE),
+    PD_OP("multinomial", infer_multinomial, DX_EFFECTS),
+    PD_OP("numel", infer_count, DX_PURE | DX_SHAPE_OF(0), DX_INT64),
+    PD_OP("poisson", dx_pir_like_input, DX_EFFECTS),
+    PD_OP("randint", infer_shaped, DX_EFFECTS),
+    PD_OP("randperm", infer_randperm, DX_EFFECTS),
+    PD_OP("shape", infer_shape, DX_PURE | DX_ON_HOST | DX_SHAPE_OF(0), DX_INT32),
+    PD_OP("shape64", infer_shape, DX_PURE | DX_ON_HOST | DX_SHAPE_OF(0), DX_INT64),
+    PD_OP("shape_broadcast", infer_shape_broadcast, DX_PURE),
+    PD_OP("standard_gamma", dx_pir_like_input, DX_EFFECTS),
+    PD_OP("tril_indices", infer_triangle_indices, DX_PURE, true),
+    PD_OP("triu_indices", infer_triangle_indices, DX_PURE, false),
+    PD_OP("truncated_gaussian_random", infer_shaped, DX_EFFECTS),
+    PD_OP("uniform", infer_shaped, DX_EFFECTS),
+    PD_OPS("uniform_inplace", dx_pir_like_input, DX_EFFECTS),
+    PD_OP("uniform_random_batch_size_like", infer_batch_size_like, DX_EFFECTS),
     {0},
 };

@@ -154,34 +154,78 @@ static void infer_quantize_linear(dx_rule *r)
     dx_pir_like_input(r);
 }
 
-const dx_builtin dx_pir_layers[] = {
-    PD_OPS("affine_channel", dx_pir_like_input, 0),
-    PD_OPS("batch_norm", infer_batch_norm, 0),
-    PD_OP("clip_by_norm", dx_pir_like_input, 0),
-    PD_OP("group_norm", infer_group_norm, 0),
-    PD_OP("gumbel_softmax", dx_pir_like_input, 0),
-    PD_OP("instance_norm", infer_instance_norm, 0),
-    PD_OP("layer_norm", infer_layer_norm, 0),
-    PD_OP("log_softmax", dx_pir_like_input, 0),
-    PD_OP("norm", infer_norm, 0),
-    PD_OPS("renorm", dx_pir_like_input, 0),
-    PD_OPS("softmax", dx_pir_like_input, 0),
-    PD_OP("spectral_norm", dx_pir_like_input, 0),
-    PD_OP("add_position_encoding", dx_pir_like_input, 0),
-    PD_OP("fused_softmax_mask", dx_pir_like_input, 0),
-    PD_OP("fused_softmax_mask_upper_triangle", dx_pir_like_input, 0),
-    PD_OP("flash_attn", infer_flash_attention, 0),
-    PD_OP("fused_rms_norm_quant", infer_rms_norm, 0),
-    PD_OP("rms_norm", infer_rms_norm, 0),
-    PD_OP("rnn", infer_rnn, 0),
+static const char *batch_norm_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    if (!dx_pir_uses_given_statistics(r) || !dx_has_operand(r, 3) || !dx_has_operand(r, 4))
+        return NULL;
+    return dx_pir_first_spatial(r) == 1 ? "(x - y) * (u / sqrt(z + epsilon?0.00001)) + v" : text;
+}
 
-    PD_OP("dequantize_linear", infer_quantize_linear, 0),
-    PD_OP("fake_channel_wise_dequantize_max_abs", dx_pir_like_input, 0),
-    PD_OP("fake_channel_wise_quantize_abs_max", infer_fake_quantize, 0),
-    PD_OP("fake_channel_wise_quantize_dequantize_abs_max", infer_fake_quantize, 0),
-    PD_OP("fake_dequantize_max_abs", dx_pir_like_input, 0),
-    PD_OP("fake_quantize_abs_max", infer_fake_quantize, 0),
-    PD_OP("fake_quantize_dequantize_abs_max", infer_fake_quantize, 0),
-    PD_OP("quantize_linear", infer_quantize_linear, 0),
+static const char *instance_norm_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    *axes = ~3U;
+    return dx_has_operand(r, 1) && dx_has_operand(r, 2) ? text : NULL;
+}
+
+/* The scale and the bias are flat, so they line up only with a single axis. */
+static const char *layer_norm_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    int rank = dx_operand(r, 0)->rank,
+        first = dx_axis(r, dx_attr_int(r, "begin_norm_axis", 1), rank);
+    *axes = ~0U << first;
+    return first == rank - 1 || !(dx_has_operand(r, 1) || dx_has_operand(r, 2)) ? text : NULL;
+}
+
+static const char *softmax_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    *axes = 1U << dx_pir_axis_at(r, dx_attr_int(r, "axis", -1), dx_operand(r, 0)->rank);
+    return text;
+}
+
+#define BATCH_NORM                                                                                 \
+    .formula =                                                                                     \
+        "(x - channels(y)) * (channels(u) / sqrt(channels(z) + epsilon?0.00001)) + channels(v)",   \
+    .choose_formula = batch_norm_formula,                                                          \
+    .attributes = "data_format epsilon is_test momentum trainable_statistics use_global_stats"
+
+const dx_op_record dx_pir_layers[] = {
+    PD_OPS("affine_channel", dx_pir_like_input, DX_PURE),
+    PD_OP("batch_norm", infer_batch_norm, DX_PURE, BATCH_NORM),
+    /* It is in place on its statistics alone, which it leaves as they are if it uses them. */
+    PD_OP("batch_norm_", infer_batch_norm,
+          DX_WRITES(1) | DX_WRITES(2) | DX_VIEW_OF(1) | DX_VIEW_OF(2) | DX_OWN_FIRST_RESULT,
+          BATCH_NORM),
+    PD_OP("clip_by_norm", dx_pir_like_input, DX_PURE),
+    PD_OP("group_norm", infer_group_norm, DX_PURE),
+    PD_OP("gumbel_softmax", dx_pir_like_input, DX_EFFECTS),
+    PD_OP("instance_norm", infer_instance_norm, DX_PURE,
+          .formula = DX_STANDARDIZED("x") " * channels(y) + channels(z)",
+          .choose_formula = instance_norm_formula, .attributes = "epsilon"),
+    PD_OP("layer_norm", infer_layer_norm, DX_PURE, .formula = DX_STANDARDIZED("x") " * y?1 + z?0",
+          .choose_formula = layer_norm_formula, .attributes = "begin_norm_axis epsilon"),
+    PD_OP("log_softmax", dx_pir_like_input, DX_PURE, .formula = DX_LOG_SOFTMAX,
+          .choose_formula = softmax_formula, .attributes = "axis"),
+    PD_OP("norm", infer_norm, DX_PURE),
+    PD_OPS("renorm", dx_pir_like_input, DX_PURE),
+    PD_OPS("softmax", dx_pir_like_input, DX_PURE | DX_HAS_IN_PLACE_FORM, .formula = DX_SOFTMAX,
+           .choose_formula = softmax_formula, .attributes = "axis"),
+    PD_OP("spectral_norm", dx_pir_like_input, DX_PURE),
+    PD_OP("add_position_encoding", dx_pir_like_input, DX_PURE),
+    PD_OP("fused_softmax_mask", dx_pir_like_input, DX_PURE),
+    PD_OP("fused_softmax_mask_upper_triangle", dx_pir_like_input, DX_PURE),
+    PD_OP("flash_attn", infer_flash_attention, DX_EFFECTS),
+    PD_OP("fused_rms_norm_quant", infer_rms_norm, DX_PURE),
+    PD_OP("rms_norm", infer_rms_norm, DX_PURE),
+    PD_OP("rnn", infer_rnn, DX_EFFECTS),
+
+    PD_OP("dequantize_linear", infer_quantize_linear, DX_PURE),
+    PD_OP("fake_channel_wise_dequantize_max_abs", dx_pir_like_input, DX_PURE),
+    PD_OP("fake_channel_wise_quantize_abs_max", infer_fake_quantize, DX_PURE),
+    PD_OP("fake_channel_wise_quantize_dequantize_abs_max", infer_fake_quantize, DX_PURE),
+    PD_OP("fake_dequantize_max_abs", dx_pir_like_input, DX_PURE),
+    PD_OP("fake_quantize_abs_max", infer_fake_quantize, DX_PURE),
+    PD_OP("fake_quantize_dequantize_abs_max", infer_fake_quantize, DX_PURE),
+    PD_OP("quantize_linear", infer_quantize_linear, DX_PURE),
     {0},
 };

@@ -189,34 +189,50 @@ static void infer_diagonal(dx_rule *r)
     dx_set_result(r, 0, dims);
 }
 
-const dx_builtin dx_pir_layout[] = {
-    {"cinn_op.broadcast", infer_broadcast, 0},
-    {"cinn_op.reverse", infer_flip, 0},
-    PD_OP("as_complex", infer_as_complex, 0),
-    PD_OP("as_real", infer_as_real, 0),
-    PD_OP("broadcast_tensors", infer_broadcast_tensors, 0),
-    PD_OP("channel_shuffle", dx_pir_like_input, 0),
-    PD_OP("diag", infer_diag, 0),
-    PD_OP("diag_embed", infer_diag_embed, 0),
-    PD_OP("diagonal", infer_diagonal, true),
-    PD_OP("expand", infer_expand, 0),
-    PD_OP("expand_as", infer_expand_as, 0),
-    PD_OPS("fill_diagonal", dx_pir_like_input, 0),
-    PD_OPS("fill_diagonal_tensor", dx_pir_like_input, 0),
-    PD_OP("flip", infer_flip, 0),
-    PD_OP("meshgrid", infer_meshgrid, 0),
-    PD_OP("pixel_shuffle", infer_pixel_shuffle, true),
-    PD_OP("pixel_unshuffle", infer_pixel_shuffle, false),
-    PD_OP("repeat_interleave", infer_repeat_interleave, 0),
-    PD_OP("repeat_interleave_with_tensor_index", infer_repeat_interleave, 0),
-    PD_OP("reverse", dx_pir_like_input, 0),
-    PD_OP("roll", dx_pir_like_input, 0),
-    PD_OP("shuffle_channel", dx_pir_like_input, 0),
-    PD_OP("temporal_shift", dx_pir_like_input, 0),
-    PD_OP("tile", infer_tile, 0),
-    PD_OP("trace", infer_diagonal, false),
-    PD_OPS("transpose", infer_transpose, 0),
-    PD_OPS("tril", dx_pir_like_input, 0),
-    PD_OPS("triu", dx_pir_like_input, 0),
+/* Formulas broadcast from the right. */
+static const char *right_aligned(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    dx_dims listed = dx_attr_list(r, "broadcast_axes");
+    int gap = dx_attr_list(r, "out_shape").rank - listed.rank;
+    for (int i = 0; i < listed.rank; i++)
+        if (listed.at[i] != DX_SMALL(gap + i))
+            return NULL;
+    return text;
+}
+
+const dx_op_record dx_pir_layout[] = {
+    {"cinn_op.broadcast", infer_broadcast, DX_PURE | DX_VIEW_OF(0), .formula = "x",
+     .choose_formula = right_aligned, .attributes = "broadcast_axes out_shape"},
+    {"cinn_op.reverse", infer_flip, DX_PURE},
+    PD_OP("as_complex", infer_as_complex, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("as_real", infer_as_real, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("broadcast_tensors", infer_broadcast_tensors, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("channel_shuffle", dx_pir_like_input, DX_PURE),
+    PD_OP("diag", infer_diag, DX_PURE),
+    PD_OP("diag_embed", infer_diag_embed, DX_PURE),
+    PD_OP("diagonal", infer_diagonal, DX_PURE | DX_VIEW_OF(0), true),
+    PD_OP("expand", infer_expand, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES, .formula = "x",
+          .attributes = "shape"),
+    PD_OP("expand_as", infer_expand_as, DX_PURE | DX_VIEW_OF(0) | DX_SHAPE_OF(1) | DX_RESIZES,
+          .formula = "x", .attributes = "target_shape"),
+    PD_OPS("fill_diagonal", dx_pir_like_input, DX_PURE),
+    PD_OPS("fill_diagonal_tensor", dx_pir_like_input, DX_PURE),
+    PD_OP("flip", infer_flip, DX_PURE),
+    PD_OP("meshgrid", infer_meshgrid, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("pixel_shuffle", infer_pixel_shuffle, DX_PURE, true),
+    PD_OP("pixel_unshuffle", infer_pixel_shuffle, DX_PURE, false),
+    PD_OP("repeat_interleave", infer_repeat_interleave, DX_PURE),
+    PD_OP("repeat_interleave_with_tensor_index", infer_repeat_interleave, DX_PURE),
+    PD_OP("reverse", dx_pir_like_input, DX_PURE),
+    PD_OP("roll", dx_pir_like_input, DX_PURE),
+    PD_OP("shuffle_channel", dx_pir_like_input, DX_PURE),
+    PD_OP("temporal_shift", dx_pir_like_input, DX_PURE),
+    PD_OP("tile", infer_tile, DX_PURE | DX_RESIZES),
+    PD_OP("trace", infer_diagonal, DX_PURE, false),
+    PD_OPS("transpose", infer_transpose, DX_PURE | DX_VIEW_OF(0) | DX_MOVES_AXES,
+           .formula = "transpose(x)", .attributes = "perm"),
+    PD_OPS("tril", dx_pir_like_input, DX_PURE),
+    PD_OPS("triu", dx_pir_like_input, DX_PURE),
     {0},
 };

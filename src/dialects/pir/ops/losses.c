@@ -42,17 +42,17 @@ static void infer_accuracy(dx_rule *r)
     }
 }
 
-const dx_builtin dx_pir_losses[] = {
-    PD_OP("accuracy", infer_accuracy, 0),
-    PD_OPS("bce_loss", dx_pir_like_input, 0),
-    PD_OPS("cross_entropy_with_softmax", infer_cross_entropy, 0),
-    PD_OP("hinge_loss", dx_pir_like_input, 0),
-    PD_OP("huber_loss", dx_pir_all_like_input, 0),
-    PD_OPS("identity_loss", infer_identity_loss, 0),
-    PD_OP("kldiv_loss", infer_kldiv_loss, 0),
-    PD_OP("label_smooth", dx_pir_like_input, 0),
-    PD_OP("log_loss", dx_pir_like_input, 0),
-    PD_OP("nll_loss", infer_nll_loss, 0),
-    PD_OPS("sigmoid_cross_entropy_with_logits", dx_pir_like_input, 0),
+const dx_op_record dx_pir_losses[] = {
+    PD_OP("accuracy", infer_accuracy, DX_PURE),
+    PD_OPS("bce_loss", dx_pir_like_input, DX_PURE),
+    PD_OPS("cross_entropy_with_softmax", infer_cross_entropy, DX_PURE),
+    PD_OP("hinge_loss", dx_pir_like_input, DX_PURE),
+    PD_OP("huber_loss", dx_pir_all_like_input, DX_PURE),
+    PD_OPS("identity_loss", infer_identity_loss, DX_PURE),
+    PD_OP("kldiv_loss", infer_kldiv_loss, DX_PURE),
+    PD_OP("label_smooth", dx_pir_like_input, DX_PURE),
+    PD_OP("log_loss", dx_pir_like_input, DX_PURE),
+    PD_OP("nll_loss", infer_nll_loss, DX_PURE),
+    PD_OPS("sigmoid_cross_entropy_with_logits", dx_pir_like_input, DX_PURE),
     {0},
 };

@@ -104,10 +104,7 @@ static void infer_flatten(dx_rule *r)
 
 static bool is_xshape_result(const dx_value *value)
 {
-    const dx_op *op = value->op;
-    const dx_builtin *rule = op && value != op->results ? dx_find_rule(op->def->type) : NULL;
-    return rule && (rule->infer == infer_reshape || rule->infer == infer_squeeze ||
-                    rule->infer == infer_unsqueeze || rule->infer == infer_flatten);
+    return value->op && value != value->op->results && dx_traits_of(value->op) & DX_ANY_RESHAPE;
 }
 
 /* Older programs pass an XShape under today's names too. If it comes from another program, it gives
@@ -120,16 +117,11 @@ static bool has_xshape_operand(dx_rule *r)
             (gradient->rank >= 0 && dx_is_empty(r, dx_dims_of(gradient)) == DX_FALSE));
 }
 
-enum {
-    FROM_X,
-    FROM_XSHAPE
-};
-
 static void infer_gradient(dx_rule *r)
 {
     const dx_shape *gradient = dx_tensor_operand(r, 1);
     dx_set_dtype(r, 0, gradient->dtype);
-    int skipped = r->variant == FROM_XSHAPE || has_xshape_operand(r);
+    int skipped = dx_traits_of(r->op) & PD_LEGACY || has_xshape_operand(r);
     dx_dims x = dx_operand_of_min_rank(r, 0, skipped), dims = {0};
     dx_push_range(&dims, x, skipped, x.rank);
     dx_infer_reshape(r, gradient, dims, false);
@@ -142,35 +134,43 @@ static void infer_double_gradient(dx_rule *r)
     dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
 }
 
+#define VIEW (DX_PURE | DX_VIEW_OF(0))
+#define GRADIENT (DX_PURE | DX_GRADIENT | DX_SHAPE_OF(0) | DX_VIEW_OF(1))
+
 /* Legacy names come with the dialect in front, or as the old framework wrote them. */
 /* clang-format off */
-#define LEGACY(name, infer, variant) {name, infer, variant}, PD_OP(name, infer, variant)
+#define LEGACY(name, infer, traits) {name, infer, (traits) | PD_LEGACY}, PD_OPS(name, infer, (traits) | PD_LEGACY)
 /* clang-format on */
 
-const dx_builtin dx_pir_reshaping[] = {
-    {"cinn_op.reshape", infer_reshape, 0},
-    PD_OPS("flatten", infer_flatten, 0),
-    PD_OPS("reshape", infer_reshape, 0),
-    PD_OPS("squeeze", infer_squeeze, 0),
-    PD_OPS("unsqueeze", infer_unsqueeze, 0),
-    PD_OPS("flatten_grad", infer_gradient, FROM_X),
-    PD_OPS("reshape_grad", infer_gradient, FROM_X),
-    PD_OPS("squeeze_grad", infer_gradient, FROM_X),
-    PD_OPS("unsqueeze_grad", infer_gradient, FROM_X),
-    PD_OP("reshape_double_grad", infer_double_gradient, 0),
+const dx_op_record dx_pir_reshaping[] = {
+    {"cinn_op.reshape", infer_reshape, VIEW | DX_RESHAPE | DX_RESIZES, .formula = "reshape(x)",
+     .attributes = "shape"},
+    PD_OPS("flatten", infer_flatten, VIEW | DX_FLATTEN | DX_RESIZES | DX_HAS_IN_PLACE_FORM,
+           .formula = "reshape(x)", .attributes = "start_axis stop_axis"),
+    PD_OPS("reshape", infer_reshape, VIEW | DX_RESHAPE | DX_RESIZES | DX_HAS_IN_PLACE_FORM,
+           .formula = "reshape(x)", .attributes = "shape"),
+    PD_OPS("squeeze", infer_squeeze, VIEW | DX_SQUEEZE | DX_RESIZES | DX_HAS_IN_PLACE_FORM,
+           .formula = "reshape(x)", .attributes = "axes axis"),
+    PD_OPS("unsqueeze", infer_unsqueeze, VIEW | DX_UNSQUEEZE | DX_HAS_IN_PLACE_FORM,
+           .formula = "reshape(x)", .attributes = "axes axis"),
+    PD_OPS("flatten_grad", infer_gradient, GRADIENT | DX_FLATTEN),
+    PD_OPS("reshape_grad", infer_gradient, GRADIENT | DX_RESHAPE),
+    PD_OPS("squeeze_grad", infer_gradient, GRADIENT | DX_SQUEEZE),
+    PD_OPS("unsqueeze_grad", infer_gradient, GRADIENT | DX_UNSQUEEZE),
+    PD_OP("reshape_double_grad", infer_double_gradient, DX_PURE | DX_VIEW_OF(1)),
 
-    LEGACY("flatten_contiguous_range", infer_flatten, 0),
-    LEGACY("reshape2", infer_reshape, 0),
-    LEGACY("squeeze2", infer_squeeze, 0),
-    LEGACY("unsqueeze2", infer_unsqueeze, 0),
-    LEGACY("reshape_with_xshape", infer_reshape, 0),
-    LEGACY("squeeze_with_xshape", infer_squeeze, 0),
-    LEGACY("unsqueeze_with_xshape", infer_unsqueeze, 0),
-    LEGACY("flatten_with_xshape", infer_flatten, 0),
-    LEGACY("flatten_contiguous_range_grad", infer_gradient, FROM_XSHAPE),
-    LEGACY("reshape2_grad", infer_gradient, FROM_XSHAPE),
-    LEGACY("squeeze2_grad", infer_gradient, FROM_XSHAPE),
-    LEGACY("unsqueeze2_grad", infer_gradient, FROM_XSHAPE),
-    LEGACY("reshape2_grad_grad", infer_double_gradient, 0),
+    LEGACY("flatten_contiguous_range", infer_flatten, VIEW | DX_FLATTEN),
+    LEGACY("reshape2", infer_reshape, VIEW | DX_RESHAPE),
+    LEGACY("squeeze2", infer_squeeze, VIEW | DX_SQUEEZE),
+    LEGACY("unsqueeze2", infer_unsqueeze, VIEW | DX_UNSQUEEZE),
+    LEGACY("reshape_with_xshape", infer_reshape, VIEW | DX_RESHAPE),
+    LEGACY("squeeze_with_xshape", infer_squeeze, VIEW | DX_SQUEEZE),
+    LEGACY("unsqueeze_with_xshape", infer_unsqueeze, VIEW | DX_UNSQUEEZE),
+    LEGACY("flatten_with_xshape", infer_flatten, VIEW | DX_FLATTEN),
+    LEGACY("flatten_contiguous_range_grad", infer_gradient, GRADIENT | DX_FLATTEN),
+    LEGACY("reshape2_grad", infer_gradient, GRADIENT | DX_RESHAPE),
+    LEGACY("squeeze2_grad", infer_gradient, GRADIENT | DX_SQUEEZE),
+    LEGACY("unsqueeze2_grad", infer_gradient, GRADIENT | DX_UNSQUEEZE),
+    LEGACY("reshape2_grad_grad", infer_double_gradient, DX_PURE | DX_VIEW_OF(1)),
     {0},
 };

@@ -1,33 +1,46 @@
-/* The rules for Paddle's operators: a file and a table per family.
+/* The records of Paddle's operators: a file and a table per family.
  *
  * A rule follows what Paddle's kernel gives at run time. */
 #ifndef DX_DIALECTS_PIR_OPS_RULES_H
 #define DX_DIALECTS_PIR_OPS_RULES_H
 
 #include "dialects/registry.h"
+#include "fusion/formula.h"
 #include "infer/flow.h"
 
-/* A table's entry for a pd_op, and the two for one that has an in-place form. */
+enum {
+    PD_BROADCASTS = DX_FIRST_DIALECT_TRAIT, /* It broadcasts all its operands to one shape. */
+    PD_LEGACY = DX_FIRST_DIALECT_TRAIT << 1 /* It has, or reads, an XShape. */
+};
+
+/* The record of a pd_op, and the two for one that has an in-place form. That form writes over its
+ * first operand, unless it only gives it another shape. */
 /* clang-format off */
-#define PD_OP(name, infer, variant) {"pd_op." name, infer, variant}
-#define PD_OPS(name, infer, variant) PD_OP(name, infer, variant), PD_OP(name "_", infer, variant)
+#define PD_OP(name, ...) {"pd_op." name, __VA_ARGS__}
+#define PD_OPS(name, infer, ...) PD_OP(name, infer, __VA_ARGS__), PD_IN_PLACE(name, infer, __VA_ARGS__, )
+#define PD_IN_PLACE(name, infer, traits, ...)                                                      \
+    PD_OP(name "_", infer,                                                                         \
+          ((traits) & ~(dx_traits)(DX_PURE | DX_HAS_IN_PLACE_FORM | DX_RESIZES | DX_MOVES_AXES |   \
+                                   DX_LITERAL | PD_BROADCASTS)) |                                  \
+              ((traits) & DX_ANY_RESHAPE ? DX_IN_PLACE : DX_IN_PLACE_OF(0)), __VA_ARGS__)
 /* clang-format on */
 
-extern const dx_builtin dx_pir_builtin[];
-extern const dx_builtin dx_pir_control[];
-extern const dx_builtin dx_pir_convolution[];
-extern const dx_builtin dx_pir_elementwise[];
-extern const dx_builtin dx_pir_generators[];
-extern const dx_builtin dx_pir_indexing[];
-extern const dx_builtin dx_pir_layers[];
-extern const dx_builtin dx_pir_layout[];
-extern const dx_builtin dx_pir_linear[];
-extern const dx_builtin dx_pir_losses[];
-extern const dx_builtin dx_pir_reduction[];
-extern const dx_builtin dx_pir_reshaping[];
-extern const dx_builtin dx_pir_signal[];
-extern const dx_builtin dx_pir_slicing[];
-extern const dx_builtin dx_pir_vision[];
+extern const dx_op_record dx_pir_builtin[];
+extern const dx_op_record dx_pir_control[];
+extern const dx_op_record dx_pir_convolution[];
+extern const dx_op_record dx_pir_elementwise[];
+extern const dx_op_record dx_pir_generators[];
+extern const dx_op_record dx_pir_gradients[];
+extern const dx_op_record dx_pir_indexing[];
+extern const dx_op_record dx_pir_layers[];
+extern const dx_op_record dx_pir_layout[];
+extern const dx_op_record dx_pir_linear[];
+extern const dx_op_record dx_pir_losses[];
+extern const dx_op_record dx_pir_reduction[];
+extern const dx_op_record dx_pir_reshaping[];
+extern const dx_op_record dx_pir_signal[];
+extern const dx_op_record dx_pir_slicing[];
+extern const dx_op_record dx_pir_vision[];
 
 /* arguments.c. Paddle passes an argument as the operand `index` if the op has that, and else as the
  * attribute `name`. */

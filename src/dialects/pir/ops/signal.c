@@ -76,12 +76,12 @@ static void infer_stft(dx_rule *r)
     dx_set_result(r, 0, DX_DIMS(x.at[0], bin_count(r, length), count));
 }
 
-const dx_builtin dx_pir_signal[] = {
-    PD_OP("fft_c2c", dx_pir_like_input, 0),
-    PD_OP("fft_c2r", infer_complex_to_real, 0),
-    PD_OP("fft_r2c", infer_real_to_complex, 0),
-    PD_OP("frame", infer_frame, 0),
-    PD_OP("overlap_add", infer_overlap_add, 0),
-    PD_OP("stft", infer_stft, 0),
+const dx_op_record dx_pir_signal[] = {
+    PD_OP("fft_c2c", dx_pir_like_input, DX_PURE),
+    PD_OP("fft_c2r", infer_complex_to_real, DX_PURE),
+    PD_OP("fft_r2c", infer_real_to_complex, DX_PURE),
+    PD_OP("frame", infer_frame, DX_PURE),
+    PD_OP("overlap_add", infer_overlap_add, DX_PURE),
+    PD_OP("stft", infer_stft, DX_PURE),
     {0},
 };

@@ -220,22 +220,31 @@ static void infer_pad3d(dx_rule *r)
     dx_set_result(r, 0, dims);
 }
 
-const dx_builtin dx_pir_slicing[] = {
-    {"cinn_op.concat", infer_concat_operands, 0},
-    {"cinn_op.slice", infer_slice, 0},
-    {"cinn_op.split", infer_split_results, 0},
-    PD_OP("concat", infer_concat, 0),
-    PD_OP("crop", infer_crop, 0),
-    PD_OP("pad", infer_pad, 0),
-    PD_OP("pad3d", infer_pad3d, 0),
-    PD_OPS("set_value", dx_pir_like_input, 0),
-    PD_OPS("set_value_with_tensor", dx_pir_like_input, 0),
-    PD_OP("slice", infer_slice, 0),
-    PD_OP("split", infer_split, 0),
-    PD_OP("split_with_num", infer_split_with_num, 0),
-    PD_OP("stack", infer_stack, 0),
-    PD_OP("strided_slice", infer_slice, STRIDES),
-    PD_OP("unbind", infer_unstack, 0),
-    PD_OP("unstack", infer_unstack, 0),
+static const char *same_rank(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    return dx_attr_list(r, "decrease_axis").rank ? NULL : text;
+}
+
+const dx_op_record dx_pir_slicing[] = {
+    {"cinn_op.concat", infer_concat_operands, DX_PURE},
+    {"cinn_op.slice", infer_slice, DX_PURE | DX_VIEW_OF(0), .formula = "slice(x)",
+     .choose_formula = same_rank, .attributes = "axes decrease_axis ends infer_flags starts"},
+    {"cinn_op.split", infer_split_results, DX_PURE | DX_VIEW_OF(0)},
+    PD_OP("concat", infer_concat, DX_PURE),
+    PD_OP("crop", infer_crop, DX_PURE),
+    PD_OP("pad", infer_pad, DX_PURE),
+    PD_OP("pad3d", infer_pad3d, DX_PURE),
+    PD_OPS("set_value", dx_pir_like_input, DX_PURE),
+    PD_OPS("set_value_with_tensor", dx_pir_like_input, DX_PURE),
+    PD_OP("slice", infer_slice, DX_PURE | DX_VIEW_OF(0) | DX_MOVES_AXES, .formula = "slice(x)",
+          .choose_formula = same_rank, .attributes = "axes decrease_axis ends infer_flags starts"),
+    PD_OP("split", infer_split, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("split_with_num", infer_split_with_num, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("stack", infer_stack, DX_PURE),
+    PD_OP("strided_slice", infer_slice, DX_PURE | DX_VIEW_OF(0) | DX_MOVES_AXES, STRIDES,
+          .formula = "slice(x)", .attributes = "axes ends starts strides"),
+    PD_OP("unbind", infer_unstack, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("unstack", infer_unstack, DX_PURE | DX_VIEW_OF(0)),
     {0},
 };

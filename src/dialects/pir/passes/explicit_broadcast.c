@@ -1,16 +1,10 @@
 /* Explicit broadcasts, for code generators that index all operands of an op alike. */
-#include "ir/aliases.h"
-#include "passes/edit.h"
+#include "dialects/pir/build.h"
+#include "dialects/pir/ops/rules.h"
 
 enum {
     MAX_OPERANDS = 3 /* Of pd_op.where. */
 };
-
-static const char broadcasting[] =
-    " add atan2 bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift"
-    " complex copysign divide elementwise_pow equal floor_divide fmax fmin greater_equal"
-    " greater_than heaviside lerp less_equal less_than logical_and logical_or logical_xor"
-    " maximum minimum multiply nextafter not_equal remainder subtract trunc_divide where ";
 
 typedef struct plan {
     dx_op *op;
@@ -21,7 +15,7 @@ typedef struct plan {
 
 static bool broadcasts(const dx_op *op)
 {
-    if (!dx_is_among(op, broadcasting, false) || op->result_count != 1 ||
+    if (!(dx_traits_of(op) & PD_BROADCASTS) || op->result_count != 1 ||
         op->operand_count > MAX_OPERANDS)
         return false;
     for (uint32_t i = 0; i < op->operand_count; i++)

@@ -1,6 +1,7 @@
 /* XShape removal. A legacy op records its operand's dims in an empty second result, [0, dims...],
  * for its gradient to read. Today's gradient takes the operand itself. */
-#include "passes/edit.h"
+#include "dialects/pir/build.h"
+#include "dialects/pir/ops/rules.h"
 
 #include <stdio.h>
 
@@ -10,16 +11,16 @@ enum {
 
 typedef struct plan {
     dx_op *op;
-    dx_view_op view;
+    dx_traits traits;
     uint32_t argument; /* The operand with the shape or the axes; 0 if an attribute has them. */
 } plan;
 
 /* A reshape prefers a list of tensors to one tensor, and the others the reverse. */
-static uint32_t argument_of(dx_analysis *analysis, const dx_op *op, dx_view_op view)
+static uint32_t argument_of(dx_analysis *analysis, const dx_op *op, dx_traits traits)
 {
-    dx_shape_kind preferred = view.family == DX_VIEW_RESHAPE ? DX_SHAPE_SEQUENCE : DX_SHAPE_TENSOR;
+    dx_shape_kind preferred = traits & DX_RESHAPE ? DX_SHAPE_SEQUENCE : DX_SHAPE_TENSOR;
     uint32_t chosen = 0;
-    for (uint32_t i = view.is_gradient ? 2 : 1; i < op->operand_count; i++) {
+    for (uint32_t i = traits & DX_GRADIENT ? 2 : 1; i < op->operand_count; i++) {
         const dx_shape *given = op->operands[i] ? dx_analysis_get(analysis, op->operands[i]) : NULL;
         if (given && (given->kind != DX_SHAPE_SEQUENCE || given->dims[0] != DX_ZERO) &&
             (!chosen || given->kind == preferred))
@@ -31,15 +32,15 @@ static uint32_t argument_of(dx_analysis *analysis, const dx_op *op, dx_view_op v
 static dx_value *x_of(const dx_value *xshape)
 {
     const dx_op *op = xshape->op;
-    dx_view_op view = op && xshape == dx_op_result(op, 1) ? dx_as_view(op) : (dx_view_op){0};
-    return view.family && !view.is_gradient ? op->operands[0] : NULL;
+    dx_traits traits = op && xshape == dx_op_result(op, 1) ? dx_reshape_traits(op) : 0;
+    return traits && !(traits & DX_GRADIENT) ? op->operands[0] : NULL;
 }
 
 static bool reads_xshape(dx_analysis *analysis, const dx_op *op)
 {
-    dx_view_op view = dx_as_view(op);
-    if (!view.is_gradient || view.is_legacy || x_of(op->operands[0]))
-        return view.is_gradient;
+    dx_traits traits = dx_reshape_traits(op);
+    if (!(traits & DX_GRADIENT) || traits & PD_LEGACY || x_of(op->operands[0]))
+        return traits & DX_GRADIENT;
     int rank = dx_shape_rank(dx_analysis_get(analysis, op->results));
     return rank >= 0 && dx_shape_rank(dx_analysis_get(analysis, op->operands[0])) == rank + 1;
 }
@@ -75,17 +76,17 @@ static void plan_input(upgrade *u, dx_value *input)
 static void make_plan(upgrade *u, dx_op *op)
 {
     dx_analysis *analysis = u->e.analysis;
-    plan p = {.op = op, .view = dx_as_view(op)};
-    if (!p.view.family || p.view.is_onnx ||
-        !(p.view.is_gradient ? reads_xshape(analysis, op)
-                             : p.view.is_legacy || op->result_count == 2))
+    plan p = {.op = op, .traits = dx_reshape_traits(op)};
+    if (!p.traits || op->def->dialect != &dx_pir_dialect ||
+        !(p.traits & DX_GRADIENT ? reads_xshape(analysis, op)
+                                 : p.traits & PD_LEGACY || op->result_count == 2))
         return;
-    if (p.view.is_gradient && !x_of(op->operands[0])) {
+    if (p.traits & DX_GRADIENT && !x_of(op->operands[0])) {
         if (!is_xshape_input(analysis, op->operands[0]))
             return;
         plan_input(u, op->operands[0]);
     }
-    p.argument = argument_of(analysis, op, p.view);
+    p.argument = argument_of(analysis, op, p.traits);
     (void)dx_vec_push(u->e.ctx, u->plans, p);
 }
 
@@ -112,12 +113,12 @@ static dx_value *argument(dx_editor *e, const plan *p)
 {
     if (p->argument)
         return p->op->operands[p->argument];
-    const char *name = p->view.family == DX_VIEW_RESHAPE  ? "shape"
+    const char *name = p->traits & DX_RESHAPE             ? "shape"
                        : dx_find_attribute(p->op, "axes") ? "axes"
                                                           : "axis";
     size_t count;
     const int64_t *integers = dx_op_get_ints(p->op, name, &count);
-    return dx_emit_integers(e, integers, count);
+    return dx_emit_integers(e, integers, count, 1);
 }
 
 static void copy_axis(dx_value *result, const dx_op *from, const char *name)
@@ -127,21 +128,29 @@ static void copy_axis(dx_value *result, const dx_op *from, const char *name)
     dx_set_integer(result, name, DX_PIR_INT32, count ? *axis : 1);
 }
 
+static const char *current_name(dx_traits traits)
+{
+    return traits & DX_RESHAPE     ? "reshape"
+           : traits & DX_SQUEEZE   ? "squeeze"
+           : traits & DX_UNSQUEEZE ? "unsqueeze"
+                                   : "flatten";
+}
+
 static void rewrite(dx_editor *e, const plan *p, dx_value *x)
 {
-    dx_view_op view = p->view;
+    dx_traits traits = p->traits;
     dx_value *operands[3] = {x};
     size_t count = 1;
     e->op = p->op;
-    if (view.is_gradient)
+    if (traits & DX_GRADIENT)
         operands[count++] = p->op->operands[1];
-    if (view.family != DX_VIEW_FLATTEN && (view.family != DX_VIEW_RESHAPE || !view.is_gradient))
+    if (!(traits & DX_FLATTEN) && (!(traits & DX_RESHAPE) || !(traits & DX_GRADIENT)))
         operands[count++] = argument(e, p);
     char type[MAX_TYPE];
-    (void)snprintf(type, sizeof type, "pd_op.%s%s%s", view.name, view.is_gradient ? "_grad" : "",
-                   view.is_in_place ? "_" : "");
+    (void)snprintf(type, sizeof type, "pd_op.%s%s%s", current_name(traits),
+                   traits & DX_GRADIENT ? "_grad" : "", traits & DX_IN_PLACE ? "_" : "");
     dx_value *result = dx_emit(e, type, operands, count);
-    if (view.family == DX_VIEW_FLATTEN && !view.is_gradient) {
+    if (traits & DX_FLATTEN && !(traits & DX_GRADIENT)) {
         copy_axis(result, p->op, "start_axis");
         copy_axis(result, p->op, "stop_axis");
     }
@@ -176,10 +185,10 @@ dx_status dx_pass_remove_xshape(dx_analysis *analysis)
     for (uint32_t i = 0; i < u.inputs.count; i++)
         drop_first_dim(&u, u.inputs.items[i]);
     for (uint32_t i = 0; i < u.plans.count; i++)
-        if (u.plans.items[i].view.is_gradient)
+        if (u.plans.items[i].traits & DX_GRADIENT)
             rewrite_gradient(&u.e, &u.plans.items[i]);
     for (uint32_t i = 0; i < u.plans.count; i++)
-        if (!u.plans.items[i].view.is_gradient)
+        if (!(u.plans.items[i].traits & DX_GRADIENT))
             rewrite_forward(&u.e, &u.plans.items[i]);
     for (uint32_t i = 0; i < u.e.ops.count; i++)
         if (dx_op_is(u.e.ops.items[i], "reshape2_grad_grad") ||

@@ -1,7 +1,10 @@
-/* The families of ONNX's rules. */
+/* ONNX's record. */
+#include "dialects/onnx/onnx.h"
 #include "dialects/onnx/ops/rules.h"
 
-const dx_family dx_onnx_families[] = {
+#include <dimex/onnx.h>
+
+static const dx_op_family families[] = {
     {"layout", dx_onnx_layout},
     {"slicing", dx_onnx_slicing},
     {"generators", dx_onnx_generators},
@@ -30,4 +33,27 @@ const dx_family dx_onnx_families[] = {
     {"onnxruntime images", dx_microsoft_images},
     {"onnxruntime tensors", dx_microsoft_tensors},
     {0},
+};
+
+/* Other domains count their versions from 1. */
+static bool has_formulas_for(const dx_op *op)
+{
+    return strchr(op->def->type, '.') || op->version == DX_NEWEST_OPSET ||
+           (op->version >= DX_FIRST_KNOWN_OPSET && op->version <= DX_LAST_KNOWN_OPSET);
+}
+
+static dx_status write_file(dx_graph *graph, const char *path)
+{
+    return dx_onnx_write_file(graph, path, NULL, NULL);
+}
+
+const dx_dialect dx_onnx_dialect = {
+    .families = families,
+    .unstated_traits = DX_EFFECTS | DX_VIEW_OF_ALL, /* The format lets no op change a value. */
+    .has_formulas_for = has_formulas_for,
+    .branch_names = {"then_branch", "else_branch"},
+    .is_unordered = true,
+    .builders = &dx_onnx_builders,
+    .read_file = dx_onnx_read_file,
+    .write_file = write_file,
 };
