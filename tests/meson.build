@@ -146,6 +146,9 @@ test(
   ),
   timeout: 600,
 )
+# compatibility/check.py compiles the recorded copy. This one is for the linters.
+executable('compatibility_host', 'compatibility/host.c', dependencies: libdimex_dep)
+
 python = import('python').find_installation()
 test('cli/terminal', python, args: [files('cli/terminal_test.py'), dimex], timeout: 120)
 test('cli/escapes', python, args: [files('cli/escapes_test.py'), dimex], timeout: 120)
