@@ -6,7 +6,7 @@
  *     {"run": ARGUMENTS}                        the dims of all closed values, or why it refuses
  *     {"evaluate": ARGUMENTS, "into": FOLDER}   writes GROUP.BUFFER: inputs in their dtype, random
  *                                               unless the file is there, and outputs as pairs of
- *                                               doubles: value and slack */
+ *                                               doubles: value and tolerance */
 #include "runtime/reference/validate.h"
 
 #include <dimex/dimex.h>

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-static const char *const figure_names[DX_FIGURE_COUNT] = {"variant", "grid",      "block",
-                                                          "shared",  "workspace", "splits"};
+static const char *const setting_names[DX_SETTING_COUNT] = {"variant", "grid",      "block",
+                                                            "shared",  "workspace", "splits"};
 
 dx_text *dx_add_group_row(dx_table *table, size_t number)
 {
@@ -30,10 +30,10 @@ static int64_t launch_count(const dx_launcher *launcher, const dx_launch *launch
 }
 
 /* The blocks past the limit go to further launches. */
-static int64_t figure_at(const dx_launcher *launcher, const dx_launch *launch, int figure)
+static int64_t setting_at(const dx_launcher *launcher, const dx_launch *launch, int setting)
 {
-    int64_t most = figure == DX_BLOCKS ? launcher->limits.max_grid : INT64_MAX;
-    return launch->figures[figure] < most ? launch->figures[figure] : most;
+    int64_t most = setting == DX_BLOCKS ? launcher->limits.max_grid : INT64_MAX;
+    return launch->settings[setting] < most ? launch->settings[setting] : most;
 }
 
 static void add_numbers(dx_table *table, const dx_launcher *launcher, size_t number)
@@ -42,13 +42,13 @@ static void add_numbers(dx_table *table, const dx_launcher *launcher, size_t num
     int64_t launches = launch_count(launcher, launch);
     dx_text *out = dx_add_group_row(table, number);
     if (launches)
-        dx_put_variant(out, (int)launch->figures[DX_VARIANT]);
+        dx_put_variant(out, (int)launch->settings[DX_VARIANT]);
     else
         dx_text_put(out, "empty");
     out = dx_table_remark(table);
-    int last = !launches ? 0 : launch->figures[DX_SPLITS] > 1 ? DX_SPLITS : DX_SHARED;
+    int last = !launches ? 0 : launch->settings[DX_SPLITS] > 1 ? DX_SPLITS : DX_SHARED;
     for (int i = DX_BLOCKS; i <= last; i++)
-        dx_text_format(out, "%s %" PRId64 ", ", figure_names[i], figure_at(launcher, launch, i));
+        dx_text_format(out, "%s %" PRId64 ", ", setting_names[i], setting_at(launcher, launch, i));
     dx_text_format(out, "%" PRId64 " launch%s -> ", launches, launches == 1 ? "" : "es");
     dx_put_value_label(out, dx_outside_borders(launch->kernel.group->outputs[0].value));
 }
@@ -84,10 +84,10 @@ static void add_formulas(dx_report *report, dx_table *table, const dx_kernel *ke
             continue;
         add_condition(report, table, dx_tiling_name((dx_tiling)tiling), g->is_picked, always);
         always = "otherwise";
-        for (int i = DX_BLOCKS; i <= (g->figures[DX_SPLITS] == DX_ONE ? DX_SHARED : DX_SPLITS);
+        for (int i = DX_BLOCKS; i <= (g->settings[DX_SPLITS] == DX_ONE ? DX_SHARED : DX_SPLITS);
              i++) {
-            dx_text_format(dx_table_subject(table, "groups"), "      %s", figure_names[i]);
-            dx_text_put(dx_table_remark(table), spelled(report, g->figures[i]));
+            dx_text_format(dx_table_subject(table, "groups"), "      %s", setting_names[i]);
+            dx_text_put(dx_table_remark(table), spelled(report, g->settings[i]));
         }
     }
     add_condition(report, table, "vector", kernel->is_vector, "always");
@@ -127,8 +127,8 @@ static json_t *json_formulas(dx_report *report, const dx_kernel *kernel)
         json_t *entry = json_object();
         dx_json_set(report, entry, "name", json_string(dx_tiling_name((dx_tiling)tiling)));
         set_expression(report, entry, "if", g->is_picked);
-        for (int i = DX_BLOCKS; i < DX_FIGURE_COUNT; i++)
-            set_expression(report, entry, figure_names[i], g->figures[i]);
+        for (int i = DX_BLOCKS; i < DX_SETTING_COUNT; i++)
+            set_expression(report, entry, setting_names[i], g->settings[i]);
         dx_json_append(report, tilings, entry);
     }
     dx_json_set(report, object, "tilings", tilings);
@@ -141,9 +141,10 @@ static json_t *json_numbers(dx_report *report, const dx_launcher *launcher, cons
 {
     json_t *object = json_object();
     dx_json_set(report, object, "variant",
-                dx_json_variant(report, (int)launch->figures[DX_VARIANT]));
-    for (int i = DX_BLOCKS; i < DX_FIGURE_COUNT; i++)
-        dx_json_set(report, object, figure_names[i], json_integer(figure_at(launcher, launch, i)));
+                dx_json_variant(report, (int)launch->settings[DX_VARIANT]));
+    for (int i = DX_BLOCKS; i < DX_SETTING_COUNT; i++)
+        dx_json_set(report, object, setting_names[i],
+                    json_integer(setting_at(launcher, launch, i)));
     dx_json_set(report, object, "launches", json_integer(launch_count(launcher, launch)));
     return object;
 }

@@ -195,7 +195,8 @@ static bool fails_at(dx_context *ctx, sample *s, size_t varied, int64_t size)
     return !holds;
 }
 
-/* Lists the sizes of one symbol that fail while the others are at opt. Returns whether it saw all.
+/* Lists the sizes of one symbol that fail while the others are at opt. Returns whether it tried
+ * every size.
  */
 static bool put_failing_sizes(profile *p, dx_text *out, sample *s, size_t varied)
 {

@@ -20,12 +20,12 @@ typedef struct dx_emitter {
     bool is_held[DX_MAX_PRIMITIVES]; /* In registers since an earlier pass. */
 } dx_emitter;
 
-/* kernel_prelude.c: the dialect, and the helpers that every kernel may use. */
+/* prelude.c: the dialect, and the helpers that every kernel may use. */
 void dx_put_prelude(dx_text *out, dx_backend backend, bool is_wide);
 
-/* kernel_values.c */
+/* values.c */
 
-/* A dtype as it lies in memory, and as it is worked on. */
+/* The C types in which a dtype is stored, and in which it is computed. */
 const char *dx_stored_type(dx_dtype dtype);
 const char *dx_working_type(dx_dtype dtype);
 
@@ -48,7 +48,7 @@ void dx_emit_identity(dx_emitter *e, int reduction);
 /* Defines fold<n>(a, b) for a reduction. */
 void dx_emit_fold(dx_emitter *e, int reduction);
 
-/* kernel_tile.c */
+/* tile.c */
 
 /* One thread's tile from column `base` on: folds it into the reductions of that pass, or after the
  * last pass stores it. A whole tile needs no checks of bounds. */
@@ -66,7 +66,7 @@ bool dx_is_reduced_in(const dx_kernel *kernel, int primitive, int pass);
 /* The load of an input. */
 int dx_load_of(const dx_group *group, int primitive);
 
-/* kernel_summary.c. A reduction's summary is the variable s<n>. */
+/* summary.c. A reduction's summary is the variable s<n>. */
 
 /* As dx_summary_of, where this tiling uses summaries. */
 dx_summary dx_summary_in(const dx_emitter *e, int reduction);

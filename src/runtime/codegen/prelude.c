@@ -1,7 +1,7 @@
 /* All that differs between CUDA and OpenCL, and the helpers written on top of that. */
 #include "runtime/codegen/emitter.h"
 
-/* The largest block asks for only one to be resident, or the compiler would spill to fit two. */
+/* The largest size asks for only one resident block, or the compiler would spill to fit two. */
 static const char cuda[] =
     "typedef long long i64;\n"
     "typedef unsigned long long u64;\n"

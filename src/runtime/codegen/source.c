@@ -71,7 +71,7 @@ static void emit_rows(dx_emitter *e)
     const dx_geometry *g = geometry_of(e);
     int lanes = rows_per_thread(e), step = e->is_vector ? lanes : 1;
     dx_code(e, "SHARED i64 exchange[$d];\nconst u32 block_rows = $e;\n",
-            dx_small_value(g->figures[DX_SHARED]) / (int)sizeof(int64_t), g->block_rows);
+            dx_small_value(g->settings[DX_SHARED]) / (int)sizeof(int64_t), g->block_rows);
     if (e->tiling == DX_COLUMNS)
         dx_code(
             e,
@@ -85,7 +85,7 @@ static void emit_rows(dx_emitter *e)
         dx_code(e,
                 "const idx splits = $e, tiles = $e, row_blocks = $e;\n"
                 "const idx split = block / row_blocks, row_block = block - split * row_blocks;\n",
-                g->figures[DX_SPLITS], g->tiles, g->row_blocks);
+                g->settings[DX_SPLITS], g->tiles, g->row_blocks);
     else
         dx_code(e, "const idx row_block = block;\n");
     dx_code(e,
@@ -101,7 +101,8 @@ static void open_row_lanes(dx_emitter *e)
     dx_code(e, "EACH(l, $d) {\nconst idx r = row[l];\n", rows_per_thread(e));
 }
 
-/* What is the same all along a row and known before this pass; and the pass's reductions start. */
+/* Computes the values that are constant along a row and known by this pass, and starts its
+ * reductions. */
 static void emit_row_values(dx_emitter *e, int pass)
 {
     for (int i = 0; i < e->group->primitive_count; i++) {

@@ -6,24 +6,24 @@
 #include "runtime/codegen/emitter.h"
 
 /* In the thread's summary `s`, an element `x`, its distance `d` from the centre, and a new centre
- * `c`. `lead` gathers from a tile what places the next centre. */
+ * `c`. `gathered` accumulates, over a tile, what the next centre is computed from. */
 struct dx_summary_kind {
-    const char *first_centre, *first_lead, *lead, *centre, *term, *moved;
+    const char *first_centre, *first_gathered, *gathered, *centre, *term, *moved;
 };
 
 /* The first centre is finite, so that masked elements add 0 and not a NaN. */
 static const dx_summary_kind exponentials = {.first_centre = "FLOAT_OF_BITS(0xff7fffffu)",
-                                             .first_lead = "s.centre",
-                                             .lead = "fmax(lead, x)",
-                                             .centre = "lead",
+                                             .first_gathered = "s.centre",
+                                             .gathered = "fmax(gathered, x)",
+                                             .centre = "gathered",
                                              .term = "exp(d)",
                                              .moved = "s.total * exp(s.centre - c)"};
 
 /* About the mean so far, since sums of x and of x * x would cancel. */
 static const dx_summary_kind squares = {.first_centre = "0.0f",
-                                        .first_lead = "0.0f",
-                                        .lead = "lead + (x - s.centre)",
-                                        .centre = "s.centre + lead / fmax(count, 1.0f)",
+                                        .first_gathered = "0.0f",
+                                        .gathered = "gathered + (x - s.centre)",
+                                        .centre = "s.centre + gathered / fmax(count, 1.0f)",
                                         .term = "d * d",
                                         .moved =
                                             "s.total + s.count * (s.centre - c) * (s.centre - c)"};
@@ -81,11 +81,13 @@ void dx_emit_empty_summary(dx_emitter *e, dx_summary s)
 
 void dx_emit_summary_of_tile(dx_emitter *e, dx_summary s)
 {
-    dx_code(e, "{\nsummary s = s$d;\nfloat count = s.count, lead = $s;\n", s.reduction,
-            s.kind->first_lead);
+    dx_code(e, "{\nsummary s = s$d;\nfloat count = s.count, gathered = $s;\n", s.reduction,
+            s.kind->first_gathered);
     dx_open_items(e);
-    dx_code(e, "const float x = $v;\ncount += is_inside;\nlead = is_inside ? $s : lead;\n}\n}\n",
-            s.element, s.kind->lead);
+    dx_code(
+        e,
+        "const float x = $v;\ncount += is_inside;\ngathered = is_inside ? $s : gathered;\n}\n}\n",
+        s.element, s.kind->gathered);
     dx_code(e, "const float centre = $s;\nfloat total = about$d(s, centre);\n", s.kind->centre,
             s.reduction);
     dx_open_items(e);

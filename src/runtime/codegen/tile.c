@@ -1,7 +1,7 @@
 /* The source for one thread's tile.
  *
- * A place out of bounds is moved inside, and only its result is dropped. So no load
- * waits for a branch, and all of a tile's are in flight together. */
+ * An index that is out of bounds is clamped, and what it loads is dropped. So no load waits for a
+ * branch, and all loads of a tile are in flight together. */
 #include "runtime/codegen/emitter.h"
 
 #include <stdio.h>
@@ -11,8 +11,9 @@ typedef struct tile {
     int pass;
     bool is_whole;
 
-    /* A long row leaves none for all of a norm's weights at once, nor for the first pass's columns.
-     * So the last pass loads pack by pack, and spells scalar columns so that none can be reused. */
+    /* A long row leaves no registers for all of a norm's weights, or for the first pass's column
+     * indices. So the last pass loads pack by pack, and writes its scalar indices differently,
+     * which keeps the compiler from holding on to the earlier ones. */
     bool saves_registers;
     bool needs[DX_MAX_PRIMITIVES];
 } tile;

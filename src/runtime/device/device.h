@@ -21,7 +21,7 @@ typedef struct dx_compiled {
     void *module, *kernel;
 } dx_compiled;
 
-/* What returns false has left its message in the context. */
+/* A function that returns false has left its message in the context. */
 typedef struct dx_driver {
     size_t state_size;
     bool (*open)(dx_device *device);  /* Sets the name and the limits. */
@@ -59,8 +59,8 @@ typedef struct dx_import {
     size_t offset; /* Of its pointer, in a struct of them. */
 } dx_import;
 
-/* Loads the first of these files that is found, for good: drivers start threads and do not expect
- * to be unloaded. Both lists end with NULL. */
+/* Loads the first of these files that is found, and never unloads it: drivers start threads and do
+ * not expect to be unloaded. Both lists end with NULL. */
 bool dx_import_library(dx_context *ctx, const char *what, const char *const *files,
                        const dx_import *imports, void *functions);
 

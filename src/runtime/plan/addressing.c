@@ -62,7 +62,7 @@ static int axes_used(const dx_group *group, const dx_access *access)
     return count;
 }
 
-/* The accesses that use the most axes move the most memory, so they vote. */
+/* The accesses that use the most axes move the most memory, so they decide. */
 bool dx_runs_along_rows(const dx_kernel *kernel)
 {
     const dx_group *group = kernel->group;
@@ -95,8 +95,8 @@ static dx_expr is_whole_packs(const dx_kernel *kernel, dx_expr count)
     return dx_is_zero(env, dx_mod(env, count, DX_SMALL(kernel->width)));
 }
 
-/* When each pack of an access that runs along `lane_axis` is one aligned vector. A flat kernel's
- * dense accesses are so at any size, which an access that only might be must not spoil. */
+/* The condition under which each pack of an access along `lane_axis` is one aligned vector. A flat
+ * kernel's dense accesses meet it at any size, so one that only might meet it stays scalar. */
 static dx_expr packing_condition(const dx_kernel *kernel, const dx_access *access, int lane_axis)
 {
     const dx_group *group = kernel->group;

@@ -3,10 +3,10 @@
 
 enum {
     USUAL_BLOCK = 256,
-    BLOCKS_PER_PROCESSOR = 4, /* So many usual blocks are resident even at 64 registers. */
-    FLAT_PACKS = 2,           /* With the next, enough loads in flight to hide their latency. */
+    BLOCKS_PER_PROCESSOR = 4, /* This many usual blocks stay resident even at 64 registers. */
+    FLAT_PACKS = 2, /* This and the next keep enough loads in flight to hide their latency. */
     STREAMED_PACKS = 4,
-    SHORT_ITEMS = 8, /* Per thread. So few leave a short row enough threads to coalesce. */
+    SHORT_ITEMS = 8, /* Per thread. Few, so that even a short row has enough threads to coalesce. */
     SHORT_TEAM = 512,
     LONG_ITEMS = 32,     /* Half the registers of a thread in the largest block. */
     SERIAL_COLUMNS = 64, /* One thread sums this many sooner than a team could. */
@@ -20,7 +20,7 @@ typedef struct planner {
     dx_env *env;
     dx_limits limits;
     int usual_block;
-    dx_expr is_left; /* No tiling so far is picked. */
+    dx_expr is_left; /* The condition that no earlier tiling is picked. */
 } planner;
 
 const char *dx_tiling_name(dx_tiling tiling)
@@ -84,7 +84,8 @@ static int accumulator_bytes(const dx_group *group)
     return bytes;
 }
 
-/* The least power of two of threads that covers `count` with `each` apiece, up to `most`. */
+/* The fewest threads, a power of two up to `most`, that cover `count` items at `each` per thread.
+ */
 static dx_expr threads_for(dx_env *env, dx_expr count, int each, int most)
 {
     dx_expr threads = DX_SMALL(most);
@@ -94,51 +95,51 @@ static dx_expr threads_for(dx_env *env, dx_expr count, int each, int most)
     return threads;
 }
 
-/* Picks a tiling if it suits and none before it does. NULL if that is never so. */
-static dx_geometry *offer(planner *p, dx_tiling tiling, dx_expr suits, int packs, int max_block)
+/* A tiling is picked at the sizes that suit it and no earlier one. NULL if there are none. */
+static dx_geometry *consider(planner *p, dx_tiling tiling, dx_expr suits, int packs, int max_block)
 {
     dx_geometry *g = &p->kernel->geometries[tiling];
     if (dx_and(p->env, p->is_left, suits) == DX_FALSE)
         return NULL;
     int lanes = tiling == DX_COLUMNS ? p->kernel->width : 1;
     p->is_left = dx_and(p->env, p->is_left, dx_not(p->env, suits));
-    *g = (dx_geometry){
-        .is_picked = suits,
-        .figures = {[DX_VARIANT] = DX_SMALL(DX_FORMS * tiling),
-                    [DX_BLOCK] = DX_SMALL(p->usual_block),
-                    [DX_SHARED] = DX_SMALL(max_block * lanes * accumulator_bytes(p->kernel->group)),
-                    [DX_WORKSPACE] = DX_ZERO,
-                    [DX_SPLITS] = DX_ONE},
-        .team = DX_SMALL(p->usual_block),
-        .block_rows = DX_ONE,
-        .row_blocks = DX_ONE,
-        .tiles = DX_ONE,
-        .packs = packs,
-        .max_block = max_block};
+    *g = (dx_geometry){.is_picked = suits,
+                       .settings = {[DX_VARIANT] = DX_SMALL(DX_FORMS * tiling),
+                                    [DX_BLOCK] = DX_SMALL(p->usual_block),
+                                    [DX_SHARED] = DX_SMALL(max_block * lanes *
+                                                           accumulator_bytes(p->kernel->group)),
+                                    [DX_WORKSPACE] = DX_ZERO,
+                                    [DX_SPLITS] = DX_ONE},
+                       .team = DX_SMALL(p->usual_block),
+                       .block_rows = DX_ONE,
+                       .row_blocks = DX_ONE,
+                       .tiles = DX_ONE,
+                       .packs = packs,
+                       .max_block = max_block};
     return g;
 }
 
-static void offer_flat(planner *p)
+static void consider_flat(planner *p)
 {
-    dx_geometry *g = offer(p, DX_FLAT, DX_TRUE, FLAT_PACKS, p->usual_block);
-    g->figures[DX_BLOCKS] = dx_ceil_div(p->env, p->kernel->columns,
-                                        DX_SMALL(p->usual_block * g->packs * p->kernel->width));
+    dx_geometry *g = consider(p, DX_FLAT, DX_TRUE, FLAT_PACKS, p->usual_block);
+    g->settings[DX_BLOCKS] = dx_ceil_div(p->env, p->kernel->columns,
+                                         DX_SMALL(p->usual_block * g->packs * p->kernel->width));
 }
 
-static void offer_held(planner *p, dx_tiling tiling, int items, int largest_team)
+static void consider_held(planner *p, dx_tiling tiling, int items, int largest_team)
 {
     dx_env *env = p->env;
     dx_expr columns = p->kernel->columns, usual = DX_SMALL(p->usual_block);
     largest_team = smaller(largest_team, p->limits.max_block);
     dx_expr fits = dx_and(env, dx_le(env, DX_ONE, columns),
                           dx_le(env, columns, DX_SMALL(items * largest_team)));
-    dx_geometry *g = offer(p, tiling, fits, items / p->kernel->width, largest_team);
+    dx_geometry *g = consider(p, tiling, fits, items / p->kernel->width, largest_team);
     if (!g)
         return;
     g->team = threads_for(env, columns, items, largest_team);
-    g->figures[DX_BLOCK] = dx_max(env, g->team, usual);
+    g->settings[DX_BLOCK] = dx_max(env, g->team, usual);
     g->block_rows = dx_max(env, dx_floor_div(env, usual, g->team), DX_ONE);
-    g->figures[DX_BLOCKS] = dx_ceil_div(env, p->kernel->rows, g->block_rows);
+    g->settings[DX_BLOCKS] = dx_ceil_div(env, p->kernel->rows, g->block_rows);
 }
 
 /* Splits the rows until the device is full. */
@@ -153,15 +154,15 @@ static void split_rows(planner *p, dx_geometry *g, int summaries)
     int kept = PARTIAL_BYTES * kernel->reduction_count + SUMMARY_BYTES * summaries * p->usual_block;
     dx_expr partials = dx_mul(env, kernel->rows, DX_SMALL(kept));
     dx_expr has_work = kernel->stores_rows ? DX_TRUE : dx_le(env, DX_ONE, kernel->columns);
-    g->figures[DX_SPLITS] = splits;
-    g->figures[DX_BLOCKS] = dx_select(env, has_work, dx_mul(env, g->row_blocks, splits), DX_ZERO);
-    g->figures[DX_WORKSPACE] =
+    g->settings[DX_SPLITS] = splits;
+    g->settings[DX_BLOCKS] = dx_select(env, has_work, dx_mul(env, g->row_blocks, splits), DX_ZERO);
+    g->settings[DX_WORKSPACE] =
         dx_select(env, dx_le(env, splits, DX_ONE), DX_ZERO, dx_mul(env, partials, splits));
 }
 
-static void offer_streamed(planner *p)
+static void consider_streamed(planner *p)
 {
-    dx_geometry *g = offer(p, DX_STREAMED, DX_TRUE, STREAMED_PACKS, p->usual_block);
+    dx_geometry *g = consider(p, DX_STREAMED, DX_TRUE, STREAMED_PACKS, p->usual_block);
     if (!g)
         return;
     g->row_blocks = p->kernel->rows;
@@ -173,11 +174,11 @@ static void offer_streamed(planner *p)
     split_rows(p, g, summaries);
 }
 
-static void offer_columns(planner *p)
+static void consider_columns(planner *p)
 {
     dx_env *env = p->env;
     const dx_kernel *kernel = p->kernel;
-    dx_geometry *g = offer(p, DX_COLUMNS, DX_TRUE, STREAMED_PACKS, p->usual_block);
+    dx_geometry *g = consider(p, DX_COLUMNS, DX_TRUE, STREAMED_PACKS, p->usual_block);
     g->block_rows = dx_select(env, dx_le(env, kernel->columns, DX_SMALL(SERIAL_COLUMNS)),
                               threads_for(env, kernel->rows, kernel->width, p->usual_block),
                               threads_for(env, kernel->rows, kernel->width, DX_WARP));
@@ -188,18 +189,18 @@ static void offer_columns(planner *p)
     split_rows(p, g, 0);
 }
 
-static void choose_figures(dx_env *env, dx_kernel *kernel)
+static void choose_settings(dx_env *env, dx_kernel *kernel)
 {
     for (int tiling = DX_TILING_COUNT; tiling-- > 0;) {
         const dx_geometry *g = &kernel->geometries[tiling];
-        for (int i = 0; i < DX_FIGURE_COUNT && g->is_picked; i++)
-            kernel->figures[i] =
-                kernel->figures[i] ? dx_select(env, g->is_picked, g->figures[i], kernel->figures[i])
-                                   : g->figures[i];
+        for (int i = 0; i < DX_SETTING_COUNT && g->is_picked; i++)
+            kernel->settings[i] = kernel->settings[i] ? dx_select(env, g->is_picked, g->settings[i],
+                                                                  kernel->settings[i])
+                                                      : g->settings[i];
     }
     dx_expr form = dx_add(env, dx_select(env, kernel->is_wide, DX_SMALL(DX_WIDE), DX_ZERO),
                           dx_select(env, kernel->is_vector, DX_SMALL(DX_VECTOR), DX_ZERO));
-    kernel->figures[DX_VARIANT] = dx_add(env, kernel->figures[DX_VARIANT], form);
+    kernel->settings[DX_VARIANT] = dx_add(env, kernel->settings[DX_VARIANT], form);
 }
 
 static void pass(dx_kernel *kernel, dx_expr e)
@@ -217,7 +218,7 @@ static void gather_arguments(dx_kernel *kernel)
     pass(kernel, kernel->columns);
     pass(kernel, kernel->rows);
     for (const dx_geometry *g = kernel->geometries; g < kernel->geometries + DX_TILING_COUNT; g++) {
-        dx_expr used[] = {g->team, g->block_rows, g->row_blocks, g->tiles, g->figures[DX_SPLITS]};
+        dx_expr used[] = {g->team, g->block_rows, g->row_blocks, g->tiles, g->settings[DX_SPLITS]};
         for (size_t i = 0; i < DX_COUNT(used) && g->is_picked; i++)
             pass(kernel, used[i]);
     }
@@ -248,15 +249,15 @@ void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits)
     bool along_rows = dx_runs_along_rows(kernel);
     dx_plan_packs(kernel, along_rows);
     if (!group->reduced_rank) {
-        offer_flat(&p);
+        consider_flat(&p);
     } else if (along_rows) {
-        offer_columns(&p);
+        consider_columns(&p);
     } else {
-        offer_held(&p, DX_HELD_SHORT, SHORT_ITEMS, SHORT_TEAM);
-        offer_held(&p, DX_HELD_LONG, LONG_ITEMS, DX_MAX_BLOCK);
-        offer_streamed(&p);
+        consider_held(&p, DX_HELD_SHORT, SHORT_ITEMS, SHORT_TEAM);
+        consider_held(&p, DX_HELD_LONG, LONG_ITEMS, DX_MAX_BLOCK);
+        consider_streamed(&p);
     }
-    choose_figures(p.env, kernel);
+    choose_settings(p.env, kernel);
     gather_arguments(kernel);
 }
 

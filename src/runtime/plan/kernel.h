@@ -3,7 +3,7 @@
  * A kernel sees the iteration space as rows and columns, where the columns are the reduced axes.
  * Without a reduction, there is one row. A thread works on a tile of a few packs of `width` lanes.
  * In a vector variant, a pack's lanes are adjacent in memory; in a scalar one, adjacent threads'
- * lanes are. Both are launched alike, so a pointer that is not aligned only swaps the kernel. */
+ * lanes are. Both have the same launch, so an unaligned pointer changes only which kernel runs. */
 #ifndef DX_RUNTIME_PLAN_KERNEL_H
 #define DX_RUNTIME_PLAN_KERNEL_H
 
@@ -20,7 +20,7 @@ typedef struct dx_limits {
 
 typedef enum dx_tiling {
     DX_FLAT,
-    DX_HELD_SHORT, /* These two keep a row in the registers of a power of two of threads. */
+    DX_HELD_SHORT, /* These two keep a row in the registers of a team: 2^k threads that share it. */
     DX_HELD_LONG,
     DX_STREAMED, /* These two read a row once per pass, and may split it over several blocks. */
     DX_COLUMNS,  /* Lanes and adjacent threads take adjacent rows. */
@@ -44,19 +44,19 @@ enum {
 
 /* What the shape program computes for a group. Its buffers' bytes follow, and then its arguments.
  */
-typedef enum dx_figure {
+typedef enum dx_setting {
     DX_VARIANT,
     DX_BLOCKS, /* Of one stage. Past the device's limit, they take several launches. */
     DX_BLOCK,
     DX_SHARED,
     DX_WORKSPACE,
     DX_SPLITS, /* Blocks per row. With more than 1, each pass and the stores are a stage each. */
-    DX_FIGURE_COUNT
-} dx_figure;
+    DX_SETTING_COUNT
+} dx_setting;
 
 typedef struct dx_geometry {
     dx_expr is_picked;
-    dx_expr figures[DX_FIGURE_COUNT];
+    dx_expr settings[DX_SETTING_COUNT];
     dx_expr team;       /* Threads that share a row. */
     dx_expr block_rows; /* Rows, or for DX_COLUMNS packs of rows, in a block. */
     dx_expr row_blocks, tiles;
@@ -66,14 +66,14 @@ typedef struct dx_geometry {
 typedef struct dx_kernel {
     const dx_group *group;
     int row_rank, width, reduction_count, pass_count;
-    uint8_t passes_before[DX_MAX_PRIMITIVES]; /* How many must end before a primitive is known. */
+    uint8_t passes_before[DX_MAX_PRIMITIVES]; /* Passes that end before each is known. */
     bool stores_rows, stores_elements;
     uint32_t packed;  /* The accesses that a vector variant makes by the pack. */
     uint32_t aligned; /* Their buffers. */
     dx_expr rows, columns, is_wide, is_vector;
     dx_geometry geometries[DX_TILING_COUNT];
-    dx_expr figures[DX_FIGURE_COUNT];
-    DX_VEC(dx_expr) arguments; /* What its source uses that is not a constant. Never empty. */
+    dx_expr settings[DX_SETTING_COUNT];
+    DX_VEC(dx_expr) arguments; /* The sizes that are passed to it at launch. Never empty. */
 } dx_kernel;
 
 /* kernel.c */
@@ -100,7 +100,7 @@ bool dx_varies(const dx_group *group, int primitive);
 dx_expr dx_extent_product(const dx_group *group, int from, int to);
 
 /* An address is the offset, plus for each axis (row or column // divisor) * weight. That needs no
- * remainders, and the weight is 0 wherever the access runs straight on into the next axis. */
+ * remainders, and the weight is 0 wherever the access is contiguous with the next axis. */
 typedef struct dx_address_term {
     dx_expr weight, divisor;
     dx_expr reciprocal; /* (2^62 - 1) // divisor, for dividing by multiplication. */
@@ -114,7 +114,7 @@ bool dx_runs_along_rows(const dx_kernel *kernel);
 /* Sets width, packed, aligned and is_vector. */
 void dx_plan_packs(dx_kernel *kernel, bool along_rows);
 
-/* kernel_summary.c */
+/* codegen/summary.c */
 
 typedef struct dx_summary_kind dx_summary_kind;
 
@@ -126,7 +126,7 @@ typedef struct dx_summary {
 
 dx_summary dx_summary_of(const dx_kernel *kernel, int reduction);
 
-/* kernel_source.c */
+/* codegen/source.c */
 
 /* Defines the kernel DX_KERNEL_NAME(arguments, first block, stage, workspace, buffers...), and has
  * no text from the model. NULL when out of memory. */

@@ -11,8 +11,8 @@ static dx_program *compile_program(dx_launcher *launcher)
     for (size_t i = 0; i < launcher->count; i++) {
         const dx_kernel *kernel = &launcher->launches[i].kernel;
         launcher->launches[i].first_result = results.count;
-        for (int j = 0; j < DX_FIGURE_COUNT; j++)
-            (void)dx_vec_push(ctx, results, kernel->figures[j]);
+        for (int j = 0; j < DX_SETTING_COUNT; j++)
+            (void)dx_vec_push(ctx, results, kernel->settings[j]);
         for (int j = 0; j < dx_buffer_count(kernel->group); j++)
             (void)dx_vec_push(ctx, results, dx_buffer_at(kernel->group, j)->bytes);
         for (uint32_t j = 0; j < kernel->arguments.count; j++)
@@ -36,8 +36,8 @@ static bool make_room(dx_launcher *launcher)
     launcher->results = launcher->registers + registers;
     for (size_t i = 0; i < launcher->count; i++) {
         dx_launch *launch = &launcher->launches[i];
-        launch->figures = launcher->results + launch->first_result;
-        launch->bytes = launch->figures + DX_FIGURE_COUNT;
+        launch->settings = launcher->results + launch->first_result;
+        launch->bytes = launch->settings + DX_SETTING_COUNT;
         launch->arguments = launch->bytes + dx_buffer_count(launch->kernel.group);
     }
     return true;
@@ -113,13 +113,13 @@ dx_status dx_launcher_bind(dx_launcher *launcher, const int64_t *arguments)
 int64_t dx_launcher_workspace_bytes(const dx_launcher *launcher, size_t group)
 {
     return launcher && launcher->is_bound && group < launcher->count
-               ? launcher->launches[group].figures[DX_WORKSPACE]
+               ? launcher->launches[group].settings[DX_WORKSPACE]
                : -1;
 }
 
 int dx_variant_for(const dx_launch *launch, void *const *buffers)
 {
-    int variant = (int)launch->figures[DX_VARIANT];
+    int variant = (int)launch->settings[DX_VARIANT];
     for (int i = 0; i < dx_buffer_count(launch->kernel.group); i++)
         if (launch->kernel.aligned >> i & 1 && (uintptr_t)buffers[i] % DX_VECTOR_BYTES)
             return variant & ~DX_VECTOR;
@@ -128,9 +128,9 @@ int dx_variant_for(const dx_launch *launch, void *const *buffers)
 
 int dx_stage_count(const dx_launch *launch)
 {
-    return !launch->figures[DX_BLOCKS]       ? 0
-           : launch->figures[DX_SPLITS] == 1 ? 1
-                                             : launch->kernel.pass_count + 1;
+    return !launch->settings[DX_BLOCKS]       ? 0
+           : launch->settings[DX_SPLITS] == 1 ? 1
+                                              : launch->kernel.pass_count + 1;
 }
 
 /* One block of each row is enough to fold its parts and store the result. */
@@ -138,8 +138,8 @@ int64_t dx_stage_blocks(const dx_launch *launch, int stage)
 {
     bool only_folds =
         stage && stage == launch->kernel.pass_count && !launch->kernel.stores_elements;
-    return only_folds ? launch->figures[DX_BLOCKS] / launch->figures[DX_SPLITS]
-                      : launch->figures[DX_BLOCKS];
+    return only_folds ? launch->settings[DX_BLOCKS] / launch->settings[DX_SPLITS]
+                      : launch->settings[DX_BLOCKS];
 }
 
 static void *compiled_variant(dx_device *device, dx_launch *launch, int variant)
@@ -173,7 +173,7 @@ dx_status dx_launcher_compile(dx_launcher *launcher)
 
 static const char *problem_with(const dx_launch *launch, void *const *buffers, void *workspace)
 {
-    if (launch->figures[DX_WORKSPACE] && (!workspace || (uintptr_t)workspace % sizeof(int64_t)))
+    if (launch->settings[DX_WORKSPACE] && (!workspace || (uintptr_t)workspace % sizeof(int64_t)))
         return "needs a workspace that is aligned to 8 bytes";
     for (int i = 0; i < dx_buffer_count(launch->kernel.group); i++) {
         uintptr_t width = dx_dtype_info_of(dx_buffer_at(launch->kernel.group, i)->dtype)->bytes;
@@ -214,13 +214,13 @@ dx_status dx_launcher_launch(dx_launcher *launcher, size_t group, void *const *b
     if (problem)
         return dx_fail(ctx, DX_ERROR_ARGUMENT, "group %zu %s", group, problem);
     dx_launch *launch = &launcher->launches[group];
-    if (!launch->figures[DX_BLOCKS])
+    if (!launch->settings[DX_BLOCKS])
         return DX_OK;
     int buffer_count = dx_buffer_count(launch->kernel.group);
     dx_call call = {.kernel =
                         compiled_variant(launcher->device, launch, dx_variant_for(launch, buffers)),
                     .stream = stream,
-                    .block = (uint32_t)launch->figures[DX_BLOCK],
+                    .block = (uint32_t)launch->settings[DX_BLOCK],
                     .arguments = launch->arguments,
                     .argument_count = launch->kernel.arguments.count,
                     .pointers = {workspace},

@@ -9,8 +9,8 @@
 
 typedef struct dx_launch {
     dx_kernel kernel;
-    uint32_t first_result;                /* In the shape program. */
-    int64_t *figures, *bytes, *arguments; /* Among its latest results. */
+    uint32_t first_result;                 /* In the shape program. */
+    int64_t *settings, *bytes, *arguments; /* Among its latest results. */
     void *compiled[DX_VARIANT_COUNT];
 } dx_launch;
 
@@ -28,7 +28,7 @@ struct dx_launcher {
 /* For limits other than the device's own. */
 dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_limits limits);
 
-/* The variant that the bound sizes pick, or its scalar twin if a buffer is not aligned. */
+/* The variant that the bound sizes pick, or its scalar form if a buffer is not aligned. */
 int dx_variant_for(const dx_launch *launch, void *const *buffers);
 
 /* At the bound sizes: how many stages there are, and the blocks of one. */

@@ -3,7 +3,7 @@
 #include "query/trial.h"
 
 enum {
-    MAX_VACANCIES_TRIED = 32, /* The latest ones: each try is a proof. */
+    MAX_FREE_SLOTS_TRIED = 32, /* The latest ones, since each try costs a proof. */
     MAX_SIZE_BITS = 40
 };
 
@@ -12,17 +12,17 @@ enum {
 typedef struct planner {
     dx_memory *memory;
     dx_env *env;
-    DX_VEC(uint32_t) vacant;
+    DX_VEC(uint32_t) free_slots;
     uint32_t stage;
     dx_expr in_use, highest;
 } planner;
 
 typedef void value_fn(void *planner, const dx_value *value);
 
-static dx_tenant *owner_of(const dx_memory *memory, const dx_value *value)
+static dx_allocation *owner_of(const dx_memory *memory, const dx_value *value)
 {
-    const dx_value *owner = memory->tenants[dx_behind_borders(value)->id].owner;
-    return owner ? &memory->tenants[owner->id] : NULL;
+    const dx_value *owner = memory->allocations[dx_behind_borders(value)->id].owner;
+    return owner ? &memory->allocations[owner->id] : NULL;
 }
 
 static void visit_reads(planner *p, dx_stage stage, value_fn *visit)
@@ -44,9 +44,9 @@ static void visit_writes(planner *p, dx_stage stage, value_fn *visit)
 static void note_use(void *user, const dx_value *value)
 {
     const planner *p = user;
-    dx_tenant *tenant = owner_of(p->memory, value);
-    if (tenant && tenant->last_use < p->stage)
-        tenant->last_use = p->stage;
+    dx_allocation *allocation = owner_of(p->memory, value);
+    if (allocation && allocation->last_use < p->stage)
+        allocation->last_use = p->stage;
 }
 
 static void note_owner(void *user, const dx_value *value)
@@ -56,14 +56,14 @@ static void note_owner(void *user, const dx_value *value)
     p->memory->tensor_count += bytes != DX_NO_EXPR;
     p->memory->unsized_count += !bytes && *value->name;
     if (bytes)
-        p->memory->tenants[value->id] =
-            (dx_tenant){.owner = value, .last_use = p->stage, .bytes = bytes};
+        p->memory->allocations[value->id] =
+            (dx_allocation){.owner = value, .last_use = p->stage, .bytes = bytes};
 }
 
 static void find_lifetimes(planner *p, const dx_fusion *fusion)
 {
     const dx_block *top = dx_graph_of(fusion->analysis)->top;
-    dx_tenant *tenants = p->memory->tenants;
+    dx_allocation *allocations = p->memory->allocations;
     p->stage = FOR_EVER; /* The inputs belong to the caller. */
     for (uint32_t i = 0; i < top->inputs.count; i++)
         note_owner(p, top->inputs.items[i]);
@@ -72,8 +72,8 @@ static void find_lifetimes(planner *p, const dx_fusion *fusion)
         visit_reads(p, stage, note_use);
         visit_writes(p, stage, note_owner);
         if (stage.is_view)
-            tenants[stage.op->results->id].owner =
-                tenants[dx_behind_borders(stage.op->operands[0])->id].owner;
+            allocations[stage.op->results->id].owner =
+                allocations[dx_behind_borders(stage.op->operands[0])->id].owner;
     }
     p->stage = FOR_EVER;
     for (uint32_t i = 0; i < top->outputs.count; i++)
@@ -81,51 +81,53 @@ static void find_lifetimes(planner *p, const dx_fusion *fusion)
 }
 
 /* The best is a slot of the same size; then one that is no smaller; then one that can grow. */
-static uint32_t best_vacancy(const planner *p, dx_expr bytes)
+static uint32_t best_free_slot(const planner *p, dx_expr bytes)
 {
     const dx_expr *slots = p->memory->slots.items;
     uint32_t first =
-        p->vacant.count > MAX_VACANCIES_TRIED ? p->vacant.count - MAX_VACANCIES_TRIED : 0;
+        p->free_slots.count > MAX_FREE_SLOTS_TRIED ? p->free_slots.count - MAX_FREE_SLOTS_TRIED : 0;
     for (int choice = 0; choice < 3; choice++) {
-        for (uint32_t i = p->vacant.count; i-- > first;) {
-            dx_expr room = slots[p->vacant.items[i]];
+        for (uint32_t i = p->free_slots.count; i-- > first;) {
+            dx_expr room = slots[p->free_slots.items[i]];
             if (choice == 0   ? room == bytes
                 : choice == 1 ? dx_proves_le(p->env, bytes, room)
                               : dx_proves_le(p->env, room, bytes))
                 return i;
         }
     }
-    return p->vacant.count;
+    return p->free_slots.count;
 }
 
-static void move_in(void *user, const dx_value *value)
+static void take_slot(void *user, const dx_value *value)
 {
     planner *p = user;
     dx_memory *memory = p->memory;
-    dx_tenant *tenant = owner_of(memory, value);
-    if (!tenant)
+    dx_allocation *allocation = owner_of(memory, value);
+    if (!allocation)
         return;
-    uint32_t at = best_vacancy(p, tenant->bytes);
-    if (at < p->vacant.count) {
-        tenant->slot = p->vacant.items[at] + 1;
-        p->vacant.items[at] = p->vacant.items[--p->vacant.count];
-        memory->slots.items[tenant->slot - 1] =
-            dx_max(p->env, memory->slots.items[tenant->slot - 1], tenant->bytes);
-    } else if (dx_vec_push(dx_analysis_context(memory->analysis), memory->slots, tenant->bytes)) {
-        tenant->slot = memory->slots.count;
+    uint32_t at = best_free_slot(p, allocation->bytes);
+    if (at < p->free_slots.count) {
+        allocation->slot = p->free_slots.items[at] + 1;
+        p->free_slots.items[at] = p->free_slots.items[--p->free_slots.count];
+        memory->slots.items[allocation->slot - 1] =
+            dx_max(p->env, memory->slots.items[allocation->slot - 1], allocation->bytes);
+    } else if (dx_vec_push(dx_analysis_context(memory->analysis), memory->slots,
+                           allocation->bytes)) {
+        allocation->slot = memory->slots.count;
     }
-    p->in_use = dx_add(p->env, p->in_use, tenant->bytes);
+    p->in_use = dx_add(p->env, p->in_use, allocation->bytes);
 }
 
-static void move_out_if_done(void *user, const dx_value *value)
+static void release_slot_if_dead(void *user, const dx_value *value)
 {
     planner *p = user;
-    dx_tenant *tenant = owner_of(p->memory, value);
-    if (!tenant || !tenant->slot || tenant->last_use != p->stage)
+    dx_allocation *allocation = owner_of(p->memory, value);
+    if (!allocation || !allocation->slot || allocation->last_use != p->stage)
         return;
-    tenant->last_use = 0;
-    (void)dx_vec_push(dx_analysis_context(p->memory->analysis), p->vacant, tenant->slot - 1);
-    p->in_use = dx_sub(p->env, p->in_use, tenant->bytes);
+    allocation->last_use = 0;
+    (void)dx_vec_push(dx_analysis_context(p->memory->analysis), p->free_slots,
+                      allocation->slot - 1);
+    p->in_use = dx_sub(p->env, p->in_use, allocation->bytes);
 }
 
 static void assign_slots(planner *p, const dx_fusion *fusion)
@@ -133,14 +135,14 @@ static void assign_slots(planner *p, const dx_fusion *fusion)
     const dx_block *top = dx_graph_of(fusion->analysis)->top;
     dx_memory *memory = p->memory;
     for (uint32_t i = 0; i < top->inputs.count; i++)
-        move_in(p, top->inputs.items[i]);
+        take_slot(p, top->inputs.items[i]);
     p->highest = p->in_use;
     for (p->stage = 1; p->stage <= fusion->stages.count; p->stage++) {
         dx_stage stage = fusion->stages.items[p->stage - 1];
-        visit_writes(p, stage, move_in);
+        visit_writes(p, stage, take_slot);
         p->highest = dx_max(p->env, p->highest, p->in_use);
-        visit_reads(p, stage, move_out_if_done);
-        visit_writes(p, stage, move_out_if_done);
+        visit_reads(p, stage, release_slot_if_dead);
+        visit_writes(p, stage, release_slot_if_dead);
     }
     memory->total = DX_ZERO;
     for (uint32_t i = 0; i < memory->slots.count; i++)
@@ -156,15 +158,15 @@ dx_memory *dx_memory_plan(const dx_fusion *fusion)
     if (!memory)
         return NULL;
     memory->analysis = analysis;
-    memory->tenants =
+    memory->allocations =
         dx_alloc_zeroed(dx_analysis_context(analysis), dx_graph_of(analysis)->value_count + 1U,
-                        sizeof *memory->tenants);
+                        sizeof *memory->allocations);
     planner p = {.memory = memory, .env = dx_env_of(analysis), .in_use = DX_ZERO};
-    if (memory->tenants) {
+    if (memory->allocations) {
         find_lifetimes(&p, fusion);
         assign_slots(&p, fusion);
     }
-    free(p.vacant.items);
+    free(p.free_slots.items);
     if (!dx_analysis_context(analysis)->out_of_memory)
         return memory;
     dx_memory_free(memory);
@@ -175,7 +177,7 @@ void dx_memory_free(dx_memory *memory)
 {
     if (!memory)
         return;
-    free(memory->tenants);
+    free(memory->allocations);
     free(memory->slots.items);
     free(memory);
 }
@@ -194,11 +196,11 @@ dx_expr dx_memory_slot_bytes(const dx_memory *memory, size_t slot)
 
 int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value)
 {
-    const dx_tenant *tenant =
+    const dx_allocation *allocation =
         memory && value && value->block->graph == dx_graph_of(memory->analysis)
             ? owner_of(memory, value)
             : NULL;
-    return tenant ? (int64_t)tenant->slot - 1 : -1;
+    return allocation ? (int64_t)allocation->slot - 1 : -1;
 }
 
 dx_expr dx_memory_total_bytes(const dx_memory *memory)
@@ -245,7 +247,7 @@ dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_
         return dx_fail(ctx, DX_ERROR_ARGUMENT, "the memory depends on '%s' too",
                        dx_expr_symbol_name(ctx, used[used[0] == symbol]));
 
-    /* Memory grows with a size, but for rounding; so the answer is checked. */
+    /* Rounding can make memory shrink as a size grows, so the answer is checked. */
     *size = 0;
     for (int bit = MAX_SIZE_BITS; bit >= 0; bit--)
         if (fits(memory, symbol, *size | INT64_C(1) << bit, budget))

@@ -6,16 +6,16 @@
 
 #include <dimex/memory.h>
 
-typedef struct dx_tenant {
+typedef struct dx_allocation {
     const dx_value *owner; /* Itself, or what it is a view of. NULL if it needs no memory. */
     uint32_t slot;         /* Of an owner, plus 1. */
     uint32_t last_use;     /* A stage, plus 1. */
     dx_expr bytes;
-} dx_tenant;
+} dx_allocation;
 
 struct dx_memory {
     dx_analysis *analysis;
-    dx_tenant *tenants; /* By value. */
+    dx_allocation *allocations; /* By value. */
     DX_VEC(dx_expr) slots;
     dx_expr total, peak;
     uint32_t tensor_count, unsized_count;

@@ -119,7 +119,7 @@ static void check_argument(compiler *c, uint32_t holds, size_t index, const char
     add_check(c, holds, &problem);
 }
 
-/* Expressions have been simplified on the strength of a symbol's range. */
+/* The range has to be checked, because expressions were simplified by it. */
 static void bind(compiler *c, dx_expr symbol, size_t index, uint32_t argument)
 {
     const dx_symbol *declared = dx_node_of(c->env, symbol)->symbol;

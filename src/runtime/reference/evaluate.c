@@ -113,7 +113,7 @@ static void move(evaluator *e, const dx_primitive *p, array *result)
         result->at[i] = source->at[place_in(&v, point, result->rank)];
 }
 
-/* A sum is exact here. A kernel's errs in proportion to the terms, and mostly at random. */
+/* A sum is exact here. A kernel's has a mostly random error, in proportion to the terms. */
 static void reduce(evaluator *e, const dx_primitive *p, array *result)
 {
     const array *source = &e->arrays[p->operands[0]];
@@ -128,7 +128,8 @@ static void reduce(evaluator *e, const dx_primitive *p, array *result)
         dx_number *total = &result->at[place_in(&v, point, source->rank)], term = source->at[i];
         if (is_sum) {
             total->real += term.real;
-            total->slack += term.slack + (isfinite(term.real) ? error * fabs(term.real) : 0);
+            total->tolerance +=
+                term.tolerance + (isfinite(term.real) ? error * fabs(term.real) : 0);
         } else {
             *total = dx_apply_function(p->function, of_floats, (dx_number[]){*total, term});
         }

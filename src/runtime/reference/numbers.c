@@ -9,7 +9,7 @@ enum {
     HALF_INFINITY = 0x7c00,
     HALF_NAN = 0x7e00,
     HALF_ONE_PLACE = 0x400, /* The implicit bit. */
-    LIBRARY_ULPS = 16       /* What OpenCL allows erf and pow. */
+    LIBRARY_ULPS = 16       /* The error that OpenCL allows in erf and pow. */
 };
 
 bool dx_works_in_floats(const dx_primitive *primitives, const dx_primitive *map)
@@ -114,25 +114,25 @@ static double rounded(double real, dx_dtype dtype)
 }
 
 /* An integer is either certain or could be anything. */
-static dx_number whole(int64_t integer, bool is_certain)
+static dx_number integer_number(int64_t integer, bool is_certain)
 {
-    return (dx_number){.integer = integer, .slack = is_certain ? 0 : HUGE_VAL};
+    return (dx_number){.integer = integer, .tolerance = is_certain ? 0 : HUGE_VAL};
 }
 
 dx_number dx_convert_number(dx_number number, dx_dtype from, dx_dtype to)
 {
     if (!dx_dtype_is_float(from) && !dx_dtype_is_float(to))
-        return whole(wrapped(number.integer, to), number.slack == 0);
+        return integer_number(wrapped(number.integer, to), number.tolerance == 0);
     double real = dx_dtype_is_float(from) ? number.real : (double)(float)number.integer;
-    double low = real - number.slack, high = real + number.slack;
+    double low = real - number.tolerance, high = real + number.tolerance;
     if (to == DX_BOOL)
-        return whole(real != 0, number.slack == 0 || low > 0 || high < 0);
+        return integer_number(real != 0, number.tolerance == 0 || low > 0 || high < 0);
     if (!dx_dtype_is_float(to))
-        return whole(wrapped(truncated(real), to),
-                     isfinite(number.slack) && truncated(low) == truncated(high));
-    dx_number result = {.real = rounded(real, to), .slack = number.slack};
-    if (number.slack > 0 && isfinite(number.slack))
-        result.slack =
+        return integer_number(wrapped(truncated(real), to),
+                              isfinite(number.tolerance) && truncated(low) == truncated(high));
+    dx_number result = {.real = rounded(real, to), .tolerance = number.tolerance};
+    if (number.tolerance > 0 && isfinite(number.tolerance))
+        result.tolerance =
             fmax(distance(result.real, rounded(low, to)), distance(result.real, rounded(high, to)));
     return result;
 }
@@ -196,7 +196,7 @@ static double of_reals(dx_function function, double a, double b)
     }
 }
 
-/* Addition may be fused with a multiplication, so even an exact product has its slack. */
+/* Addition may be fused with a multiplication, so even an exact product has its tolerance. */
 static int ulps_of(dx_function function)
 {
     if (function == DX_F_ADD || function == DX_F_SUB || function == DX_F_MUL)
@@ -204,32 +204,34 @@ static int ulps_of(dx_function function)
     return function >= DX_F_DIV && function < DX_F_FLOOR ? LIBRARY_ULPS : 0;
 }
 
-/* Whether the function could do anything between the ends of its operands' slack. */
-static bool is_erratic(dx_function function, dx_number a, dx_number b)
+/* Whether the function could take any value within its operands' tolerance. */
+static bool is_unstable(dx_function function, dx_number a, dx_number b)
 {
     if (function == DX_F_DIV)
-        return b.slack > 0 && b.slack >= fabs(b.real);
+        return b.tolerance > 0 && b.tolerance >= fabs(b.real);
     if (function == DX_F_POW)
-        return (a.slack > 0 && a.slack >= fabs(a.real)) || (a.real < 0 && b.slack > 0);
-    return (function == DX_F_SIN || function == DX_F_COS) && a.slack > 0.1;
+        return (a.tolerance > 0 && a.tolerance >= fabs(a.real)) || (a.real < 0 && b.tolerance > 0);
+    return (function == DX_F_SIN || function == DX_F_COS) && a.tolerance > 0.1;
 }
 
 static dx_number apply_to_reals(dx_function function, dx_number a, dx_number b)
 {
     double exact = of_reals(function, a.real, b.real), moved = 0;
-    dx_number result = {.real = (float)exact, .slack = HUGE_VAL};
-    if (isinf(a.slack + b.slack) || is_erratic(function, a, b))
+    dx_number result = {.real = (float)exact, .tolerance = HUGE_VAL};
+    if (isinf(a.tolerance + b.tolerance) || is_unstable(function, a, b))
         return result;
-    for (int corner = 0; corner < (b.slack > 0 ? 4 : a.slack > 0 ? 2 : 0); corner++) {
-        double other = of_reals(function, corner & 1 ? a.real + a.slack : a.real - a.slack,
-                                corner & 2 ? b.real + b.slack : b.real - b.slack);
+    for (int corner = 0; corner < (b.tolerance > 0 ? 4 : a.tolerance > 0 ? 2 : 0); corner++) {
+        double other = of_reals(function, corner & 1 ? a.real + a.tolerance : a.real - a.tolerance,
+                                corner & 2 ? b.real + b.tolerance : b.real - b.tolerance);
         moved = fmax(moved, isinf(result.real) ? distance(result.real, (float)other)
                                                : distance(exact, other));
     }
-    result.slack = moved;
+    result.tolerance = moved;
     if (isfinite(exact) && exact != 0 && ulps_of(function)) {
-        result.slack += isfinite(result.real) ? ulps_of(function) * fabs(exact) * FLT_EPSILON : 0;
-        result.slack += fabs(exact) < FLT_MIN ? FLT_MIN : 0; /* A device may flush it to zero. */
+        result.tolerance +=
+            isfinite(result.real) ? ulps_of(function) * fabs(exact) * FLT_EPSILON : 0;
+        result.tolerance +=
+            fabs(exact) < FLT_MIN ? FLT_MIN : 0; /* A device may flush it to zero. */
     }
     return result;
 }
@@ -239,7 +241,8 @@ static dx_number compare_reals(dx_function function, dx_number a, dx_number b)
     bool holds = function == DX_F_EQUAL  ? a.real == b.real
                  : function == DX_F_LESS ? a.real < b.real
                                          : a.real <= b.real;
-    return whole(holds, a.slack + b.slack == 0 || distance(a.real, b.real) > a.slack + b.slack);
+    return integer_number(holds, a.tolerance + b.tolerance == 0 ||
+                                     distance(a.real, b.real) > a.tolerance + b.tolerance);
 }
 
 dx_number dx_apply_function(dx_function function, bool of_floats, const dx_number *operands)
@@ -247,13 +250,15 @@ dx_number dx_apply_function(dx_function function, bool of_floats, const dx_numbe
     dx_number a = operands[0], b = dx_functions[function].arity > 1 ? operands[1] : (dx_number){0};
     if (function == DX_F_WHERE) {
         dx_number chosen = (of_floats ? a.real != 0 : a.integer != 0) ? b : operands[2];
-        chosen.slack += a.slack;
+        chosen.tolerance += a.tolerance;
         return chosen;
     }
     if (!of_floats)
-        return whole(of_integers(function, a.integer, b.integer), a.slack + b.slack == 0);
+        return integer_number(of_integers(function, a.integer, b.integer),
+                              a.tolerance + b.tolerance == 0);
     if (function >= DX_F_AND && function <= DX_F_NOT)
-        return whole(of_integers(function, a.real != 0, b.real != 0), a.slack + b.slack == 0);
+        return integer_number(of_integers(function, a.real != 0, b.real != 0),
+                              a.tolerance + b.tolerance == 0);
     return function >= DX_F_EQUAL && function <= DX_F_LESS_EQUAL ? compare_reals(function, a, b)
                                                                  : apply_to_reals(function, a, b);
 }

@@ -10,7 +10,7 @@ typedef struct dx_number {
         double real;
         int64_t integer;
     };
-    double slack; /* How far a right kernel may be from it, since it rounds in its own order. */
+    double tolerance; /* How far a right kernel may be from it, since it rounds in its own order. */
 } dx_number;
 
 /* Whether a map converts its operands to float32, rather than to int64. */

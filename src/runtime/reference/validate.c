@@ -17,7 +17,7 @@ typedef struct region {
     size_t start, bytes, total;
 } region;
 
-typedef struct bench {
+typedef struct test_run {
     dx_launcher *launcher;
     size_t index;
     const dx_group *group;
@@ -26,7 +26,7 @@ typedef struct bench {
     void *on_device[DX_MAX_BUFFERS + 1], *on_host[DX_MAX_BUFFERS + 1];
     dx_number *expected[DX_MAX_STORES];
     int buffer_count;
-} bench;
+} test_run;
 
 dx_binding dx_bound_symbols(const dx_launcher *launcher)
 {
@@ -46,7 +46,7 @@ dx_binding dx_bound_symbols(const dx_launcher *launcher)
     return sizes;
 }
 
-static dx_status prepare(bench *b, int index)
+static dx_status prepare(test_run *b, int index)
 {
     const dx_launch *launch = &b->launcher->launches[b->index];
     bool is_buffer = index < b->buffer_count;
@@ -54,7 +54,7 @@ static dx_status prepare(bench *b, int index)
     size_t width = dx_dtype_info_of(dtype)->bytes;
     region *r = &b->regions[index];
     r->start = CANARY_BYTES + (b->validation->unaligned >> index & 1 ? width : 0);
-    r->bytes = (size_t)(is_buffer ? launch->bytes[index] : launch->figures[DX_WORKSPACE]);
+    r->bytes = (size_t)(is_buffer ? launch->bytes[index] : launch->settings[DX_WORKSPACE]);
     r->total = r->start + r->bytes + CANARY_BYTES;
     r->device = dx_device_allocate(b->launcher->device, r->total);
     if (!r->device)
@@ -73,7 +73,7 @@ static dx_status prepare(bench *b, int index)
     return dx_device_copy(b->launcher->device, r->device, r->host, r->total);
 }
 
-static dx_status evaluate(bench *b)
+static dx_status evaluate(test_run *b)
 {
     dx_binding sizes = dx_bound_symbols(b->launcher);
     dx_status status = sizes.symbols && sizes.values
@@ -84,7 +84,7 @@ static dx_status evaluate(bench *b)
     return status;
 }
 
-static dx_status launch_and_wait(bench *b, int times)
+static dx_status launch_and_wait(test_run *b, int times)
 {
     dx_status status = DX_OK;
     for (int i = 0; i < times && status == DX_OK; i++)
@@ -93,7 +93,7 @@ static dx_status launch_and_wait(bench *b, int times)
     return status == DX_OK ? dx_device_wait(b->launcher->device) : status;
 }
 
-static dx_status fetch(bench *b)
+static dx_status fetch(test_run *b)
 {
     dx_status status = DX_OK;
     for (const region *r = b->regions; r <= b->regions + b->buffer_count && status == DX_OK; r++)
@@ -101,7 +101,7 @@ static dx_status fetch(bench *b)
     return status == DX_OK ? dx_device_wait(b->launcher->device) : status;
 }
 
-static void check_canaries(bench *b, int index)
+static void check_canaries(test_run *b, int index)
 {
     const region *r = &b->regions[index];
     bool are_intact = true;
@@ -115,15 +115,15 @@ static void check_canaries(bench *b, int index)
 
 static bool agrees(dx_number found, dx_number expected, bool is_float)
 {
-    if (isinf(expected.slack))
+    if (isinf(expected.tolerance))
         return true;
     if (!is_float)
         return found.integer == expected.integer;
     return found.real == expected.real || (isnan(found.real) && isnan(expected.real)) ||
-           fabs(found.real - expected.real) <= expected.slack;
+           fabs(found.real - expected.real) <= expected.tolerance;
 }
 
-static void compare_output(bench *b, int output)
+static void compare_output(test_run *b, int output)
 {
     dx_validation *validation = b->validation;
     int index = b->group->input_count + output;
@@ -135,8 +135,8 @@ static void compare_output(bench *b, int output)
         dx_number found = dx_read_number(b->on_host[index], dtype, i),
                   expected = b->expected[output][i];
         validation->undecided +=
-            expected.slack > 0.01 * (is_float ? fmax(1, fabs(expected.real)) : 1) ||
-            isinf(expected.slack);
+            expected.tolerance > 0.01 * (is_float ? fmax(1, fabs(expected.real)) : 1) ||
+            isinf(expected.tolerance);
         if (!agrees(found, expected, is_float))
             (void)snprintf(validation->problem, sizeof validation->problem,
                            "element %" PRId64 " of output %d is %.9g, not %.9g", i, output,
@@ -152,7 +152,7 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static dx_status run(bench *b)
+static dx_status run(test_run *b)
 {
     dx_validation *validation = b->validation;
     dx_status status = DX_OK;
@@ -176,10 +176,10 @@ static dx_status run(bench *b)
 
 dx_status dx_validate_group(dx_launcher *launcher, size_t group, dx_validation *validation)
 {
-    bench b = {.launcher = launcher,
-               .index = group,
-               .group = launcher->launches[group].kernel.group,
-               .validation = validation};
+    test_run b = {.launcher = launcher,
+                  .index = group,
+                  .group = launcher->launches[group].kernel.group,
+                  .validation = validation};
     b.buffer_count = dx_buffer_count(b.group);
     dx_status status = run(&b);
     for (int i = 0; i <= b.buffer_count; i++) {

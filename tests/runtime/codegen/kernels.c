@@ -146,7 +146,7 @@ START_TEST(reads_a_long_row_no_more_than_it_must)
         const char *source =
             keep_text(dx_kernel_source(&launch->kernel, DX_FORMS * DX_STREAMED, device->backend));
         ck_assert_int_eq(count_of(source, "= buffer0["), long_rows[_i].readings);
-        ck_assert_int_eq(launch->figures[DX_SPLITS] > 1, run == 1);
+        ck_assert_int_eq(launch->settings[DX_SPLITS] > 1, run == 1);
         dx_validation validation = check_group(plan, 0, UNALIGNED);
         ck_assert_int_le(20 * validation.undecided, validation.elements);
         free_planned(plan);

@@ -56,12 +56,12 @@ START_TEST(stays_within_the_limits)
         for (int i = 0; i < 2; i++)
             graph.sizes[i] = random_between(1, INT64_C(1) << random_between(0, 24));
         ck_assert_int_eq(bind_sizes(plan.launcher, &graph), DX_OK);
-        const int64_t *figures = launch->figures;
-        ck_assert(dx_has_variant(&launch->kernel, (int)figures[DX_VARIANT]));
-        ck_assert(!(figures[DX_VARIANT] & DX_WIDE) == (graph.sizes[0] * graph.sizes[1] < BIG));
-        ck_assert(figures[DX_BLOCKS] > 0 && figures[DX_SHARED] <= 16384);
-        ck_assert(figures[DX_BLOCK] % DX_WARP == 0 && figures[DX_BLOCK] <= limits.max_block);
-        ck_assert((dx_launcher_workspace_bytes(plan.launcher, 0) > 0) == (figures[DX_SPLITS] > 1));
+        const int64_t *settings = launch->settings;
+        ck_assert(dx_has_variant(&launch->kernel, (int)settings[DX_VARIANT]));
+        ck_assert(!(settings[DX_VARIANT] & DX_WIDE) == (graph.sizes[0] * graph.sizes[1] < BIG));
+        ck_assert(settings[DX_BLOCKS] > 0 && settings[DX_SHARED] <= 16384);
+        ck_assert(settings[DX_BLOCK] % DX_WARP == 0 && settings[DX_BLOCK] <= limits.max_block);
+        ck_assert((dx_launcher_workspace_bytes(plan.launcher, 0) > 0) == (settings[DX_SPLITS] > 1));
     }
     free_planned(plan);
 }

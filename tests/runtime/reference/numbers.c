@@ -49,12 +49,14 @@ END_TEST
 
 START_TEST(slack_widens_only_where_rounding_could_matter)
 {
-    dx_number near_one = {.real = 1, .slack = 1e-6}, half = {.real = 0.5, .slack = 1e-6};
-    ck_assert_double_eq(dx_apply_function(DX_F_FLOOR, true, &half).slack, 0);
-    ck_assert_double_eq(dx_apply_function(DX_F_FLOOR, true, &near_one).slack, 1);
-    ck_assert_double_eq(dx_apply_function(DX_F_LESS, true, (dx_number[]){half, near_one}).slack, 0);
-    ck_assert_double_infinite(dx_apply_function(DX_F_LESS, true, (dx_number[]){half, half}).slack);
-    ck_assert_double_eq_tol(dx_apply_function(DX_F_ADD, true, (dx_number[]){half, half}).slack,
+    dx_number near_one = {.real = 1, .tolerance = 1e-6}, half = {.real = 0.5, .tolerance = 1e-6};
+    ck_assert_double_eq(dx_apply_function(DX_F_FLOOR, true, &half).tolerance, 0);
+    ck_assert_double_eq(dx_apply_function(DX_F_FLOOR, true, &near_one).tolerance, 1);
+    ck_assert_double_eq(dx_apply_function(DX_F_LESS, true, (dx_number[]){half, near_one}).tolerance,
+                        0);
+    ck_assert_double_infinite(
+        dx_apply_function(DX_F_LESS, true, (dx_number[]){half, half}).tolerance);
+    ck_assert_double_eq_tol(dx_apply_function(DX_F_ADD, true, (dx_number[]){half, half}).tolerance,
                             2e-6, 2e-7);
 }
 END_TEST
