@@ -3,6 +3,8 @@
 
 #include "analysis/state.h"
 
+#include <assert.h>
+
 enum {
     /* Rule runs within one visit of an outermost block. Four passes over a loop of eight thousand
      * ops fit, and take a fraction of a second. */
@@ -109,6 +111,7 @@ bool dx_leave_block(dx_scope *scope)
     dx_analysis *analysis = r->analysis;
     if (!scope->is_open)
         return false;
+    assert(analysis->scope_depth > 0 && scope->first_guard <= analysis->guards.count);
     take_guards(scope);
     analysis->scope_depth--;
     dx_env_rollback(r->env);

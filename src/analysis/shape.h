@@ -79,6 +79,10 @@ typedef struct dx_real {
     double constant;
 } dx_real;
 
+_Static_assert(DX_REAL_SHIFTED < DX_REAL_FLOORED && DX_REAL_FLOORED < DX_REAL_NEAR &&
+                   DX_REAL_NEAR < DX_REAL_ROOT,
+               "each kind says less of the fraction than the one before");
+
 extern const dx_shape dx_absent_shape;
 
 static inline bool dx_is_ranked(const dx_shape *shape)

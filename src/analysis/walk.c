@@ -2,6 +2,8 @@
  */
 #include "analysis/state.h"
 
+#include <assert.h>
+
 static void stack_if_outside(dx_analysis *analysis, const dx_value *value, const dx_op *op)
 {
     if (value && value->block->depth <= op->block->depth)
@@ -127,6 +129,7 @@ const dx_shape *dx_renormalise(dx_analysis *analysis, const dx_shape *shape)
 const dx_shape *dx_current_shape(dx_analysis *analysis, const dx_value *value)
 {
     const dx_shape **memo = &analysis->values.items[value->id].memo;
+    assert(*memo);
     uint32_t clock = dx_env_clock(analysis->env);
     if ((*memo)->clock == clock)
         return *memo;

@@ -90,7 +90,8 @@ enum {
 #define MODEL_OPTIONS_HELP                                                                         \
     "  --assume FACT      take a fact as given: 'seq <= 128', 'batch == 1', 'past >= 0'\n"         \
     "  --program N        of a PIR text that holds several programs, take the Nth (default: 1)\n"  \
-    "  --rule RULE        give an op a rule: 'my.Op: [b,s,h], [h,k] -> [b,s,k]'\n"
+    "  --rule RULE        give an op a rule: 'my.Op: [b,s,h], [h,k] -> [b,s,k]'\n"                 \
+    "                     traits and a formula may follow: '...; pure; = x * tanh(y)'\n"
 #define INPUT_OPTION_HELP "  --input NAME=DIMS  override an input's shape: 'x=[n,3,h,w]'\n"
 
 /* DX_REPORT_ALL and DX_REPORT_JSON, as the options ask. */

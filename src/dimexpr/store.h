@@ -60,6 +60,11 @@ static inline dx_store *dx_store_of(const dx_env *env)
     return ((const dx_env_head *)env)->store;
 }
 
+_Static_assert(DX_EXPR_INTEGER < DX_EXPR_BOOLEAN && DX_EXPR_SYMBOL < DX_EXPR_SUM &&
+                   DX_EXPR_PRODUCT < DX_EXPR_FLOOR_DIV && DX_EXPR_SELECT < DX_EXPR_IS_ZERO &&
+                   DX_EXPR_NOT < DX_EXPR_AND,
+               "constants, symbols, polynomials, other atoms, then conditions");
+
 static inline dx_context *dx_context_of(const dx_env *env)
 {
     return ((const dx_env_head *)env)->ctx;

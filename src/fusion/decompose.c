@@ -5,13 +5,6 @@
 #include "infer/shapes.h"
 #include "ir/rewrite.h"
 
-_Static_assert(DX_F_WHERE < DX_F_EQUAL && DX_F_NOT + 1 == DX_F_DIV,
-               "add_map tells functions apart by range");
-_Static_assert(DX_P_SIZE < DX_P_MAP && DX_P_MAP < DX_P_RESHAPE,
-               "leaves come before maps, and maps before the rest");
-_Static_assert(DX_ATTRIBUTE_INTS == 0 && DX_ATTRIBUTE_FLOATS == 1,
-               "numbers are the first kinds of attribute");
-
 enum {
     MISSING = -1 /* In place of a primitive's index. */
 };

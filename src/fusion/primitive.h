@@ -15,6 +15,8 @@ typedef enum dx_primitive_kind {
     DX_P_REDUCE     /* Folds `function` over the axes `reduced`, which stay as dims of 1. */
 } dx_primitive_kind;
 
+_Static_assert(DX_P_SIZE < DX_P_MAP && DX_P_MAP < DX_P_RESHAPE, "leaves, then maps, then the rest");
+
 /* A map works in float32 if any operand is a float, and otherwise in int64; "where" does not count
  * its condition. DX_F_COPY converts to the primitive's dtype, wrapping or rounding as that needs.
  */
@@ -52,6 +54,10 @@ typedef enum dx_function {
     DX_F_ROUND, /* Halves go to even. */
     DX_FUNCTION_COUNT
 } dx_function;
+
+_Static_assert(DX_F_WHERE < DX_F_EQUAL && DX_F_LESS_EQUAL + 1 == DX_F_AND &&
+                   DX_F_NOT + 1 == DX_F_DIV && DX_F_COS + 1 == DX_F_FLOOR,
+               "comparisons, logic, float functions and roundings are told apart by range");
 
 typedef struct dx_function_info {
     const char *name;

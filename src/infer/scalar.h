@@ -41,6 +41,9 @@ typedef enum dx_operator {
     DX_RECIPROCAL
 } dx_operator;
 
+_Static_assert(DX_XOR + 1 == DX_EQUAL && DX_GREATER_EQUAL + 1 == DX_NEG,
+               "binary operators, then comparisons, then unary operators");
+
 static inline bool dx_is_comparison(dx_operator op)
 {
     return op >= DX_EQUAL && op <= DX_GREATER_EQUAL;

@@ -57,6 +57,9 @@ typedef enum dx_attribute_kind {
     DX_ATTRIBUTE_TYPE
 } dx_attribute_kind;
 
+_Static_assert(DX_ATTRIBUTE_FLOATS == 1 && DX_ATTRIBUTE_STRINGS == 2 && DX_ATTRIBUTE_TENSOR == 3,
+               "numbers, then other lists, then other constants");
+
 /* A single number or string is a list of one. */
 typedef struct dx_attribute {
     struct dx_attribute *next;

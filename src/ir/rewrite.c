@@ -3,6 +3,8 @@
 
 #include "ir/aliases.h"
 
+#include <assert.h>
+
 /* A pass works its way along a block, so the search spreads out from the last op that was found. */
 static uint32_t index_of(const dx_op *op)
 {
@@ -11,6 +13,7 @@ static uint32_t index_of(const dx_op *op)
     if (block->ops.items[last] == op)
         return last;
     for (uint32_t distance = 0;; distance++) {
+        assert(distance <= last); /* An op is in its block's list until it is erased. */
         if (distance <= last - near && block->ops.items[near + distance] == op)
             return block->cursor = near + distance;
         if (distance <= near && block->ops.items[near - distance] == op)
@@ -39,6 +42,7 @@ static void set_depths(dx_op *op)
 
 void dx_move_op(dx_op *op, dx_block *block, const dx_op *anchor)
 {
+    assert(!op->erased && (!anchor || anchor->block == block));
     if (!dx_vec_reserve(block->graph->ctx, block->ops, (size_t)block->ops.count + 1))
         return;
     unlink_op(op);

@@ -170,6 +170,7 @@ void dx_supersede(dx_editor *e, dx_value *result)
     dx_op *old = e->op;
     if (!result)
         return;
+    assert(result->block == old->block);
     result->name = old->results[0].name;
     result->type = old->results[0].type;
     result->op->name = old->name;

@@ -27,6 +27,9 @@ typedef enum dx_tiling {
     DX_TILING_COUNT
 } dx_tiling;
 
+_Static_assert(DX_STREAMED + 1 == DX_COLUMNS && DX_COLUMNS + 1 == DX_TILING_COUNT,
+               "the tilings that can split a row come last");
+
 /* A variant is DX_FORMS * its tiling, plus these flags. */
 enum {
     DX_VECTOR = 1,

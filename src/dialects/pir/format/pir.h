@@ -61,6 +61,10 @@ typedef enum dx_pir_form {
     DX_PIR_FORM_COUNT
 } dx_pir_form;
 
+_Static_assert(DX_PIR_SCALAR_DOUBLE + 1 == DX_PIR_OTHER_JSON &&
+                   DX_PIR_OTHER_JSON + 2 == DX_PIR_FORM_COUNT,
+               "the scalars end the known forms");
+
 typedef struct dx_pir_kind {
     const char *json, *tag; /* "0.a_i32", and "Int32" for the text's "(Int32)". */
     dx_attribute_kind kind;
