@@ -29,7 +29,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from tools.formula_models import SIZES, formula_models, uncovered_operators
-from tools.probes import Probe, Record, first_difference
+from tools.probes import Probe, Record, first_difference, ops_with_formulas
 from tools.reports import Report
 
 
@@ -239,7 +239,8 @@ def main() -> None:
             counts.update(models=1, faults=len(faults))
             for fault in faults[:5]:
                 print(f"{name}: {fault}", flush=True)
-    for operator in sorted(uncovered_operators()) if of_formulas else []:
+    listed = ops_with_formulas(options.build, "onnx") if of_formulas else set()
+    for operator in sorted(uncovered_operators(listed)):
         print(f"{operator}: no model here uses it")
         counts["faults"] += 1
     print(", ".join(f"{count} {what}" for what, count in counts.items()))

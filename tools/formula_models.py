@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import onnx
 import onnx.parser
@@ -90,9 +89,7 @@ CALLS = [
 ]
 
 
-def uncovered_operators() -> set[str]:
-    table = Path(__file__).parent.parent / "src" / "passes" / "formulas_onnx.c"
-    listed = set(re.findall(r'^    \{"([\w.]+)",', table.read_text(), re.MULTILINE))
+def uncovered_operators(listed: set[str]) -> set[str]:
     return listed - set(re.findall(r"= ([\w.]+)[<(]", " ".join(CALLS)))
 
 

@@ -1,12 +1,14 @@
 /* usage: probe MODEL [FACT]...
+ *        probe --formulas onnx|pir      lists the ops of a dialect that have a formula
  *
- * Lets check_kernels.py at a model's shape program and evaluator. It prints a line of JSON about
- * the model, and then answers each line of JSON that it reads with one:
+ * Gives check_kernels.py access to a model's shape program and evaluator. It prints a line of JSON
+ * about the model, and then answers each line of JSON that it reads with one:
  *
  *     {"run": ARGUMENTS}                        the dims of all closed values, or why it refuses
  *     {"evaluate": ARGUMENTS, "into": FOLDER}   writes GROUP.BUFFER: inputs in their dtype, random
  *                                               unless the file is there, and outputs as pairs of
  *                                               doubles: value and tolerance */
+#include "dialects/registry.h"
 #include "runtime/reference/validate.h"
 
 #include <dimex/dimex.h>
@@ -173,12 +175,23 @@ static json_t *evaluate(dx_launcher *launcher, const json_t *list, const char *f
     return json_true();
 }
 
+static int list_formulas(const dx_dialect *dialect)
+{
+    for (const dx_op_family *family = dialect->families; family->name; family++)
+        for (const dx_op_record *record = family->records; record->type; record++)
+            if (record->formula || record->choose_formula)
+                puts(record->type);
+    return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
         (void)fputs("usage: probe MODEL [FACT]...\n", stderr);
         return EXIT_FAILURE;
     }
+    if (argc == 3 && strcmp(argv[1], "--formulas") == 0)
+        return list_formulas(strcmp(argv[2], "pir") == 0 ? &dx_pir_dialect : &dx_onnx_dialect);
     ctx = dx_context_new();
     dx_graph *graph = dx_read_file(ctx, argv[1]);
     dx_analysis *analysis = need(dx_graph_analysis(graph));

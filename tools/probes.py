@@ -40,6 +40,11 @@ class Probe:
         ]
 
 
+def ops_with_formulas(build: Path, dialect: str) -> set[str]:
+    command = [str(build / "tools" / "probe"), "--formulas", dialect]
+    return set(subprocess.check_output(command, text=True).split())
+
+
 def first_difference(
     name: str, result: NDArray[Any], values: NDArray[Any], slack: NDArray[Any]
 ) -> str | None:

@@ -5,7 +5,6 @@ each group from the values that Paddle had for its inputs.
 """
 
 import argparse
-import re
 import sys
 import tempfile
 from collections import Counter
@@ -21,9 +20,7 @@ from tools.paddle.formula_cases import CASES
 from tools.paddle.networks import NETWORKS
 from tools.paddle.programs import feeds
 from tools.paddle.runs import Arrays, named_values, remove_fetches, run
-from tools.probes import Probe, first_difference
-
-FORMULAS = Path(__file__).parents[2] / "src" / "passes" / "formulas_pir.c"
+from tools.probes import Probe, first_difference, ops_with_formulas
 
 
 class Checker:
@@ -75,7 +72,11 @@ def check_operators(checker: Checker) -> None:
         except (RuntimeError, ValueError) as error:
             print(f"{label}: {' '.join(str(error).split())[-300:]}")
             checker.counts["faults"] += 1
-    listed = set(re.findall(r'^    \{"(pd_op\.\w+)",', FORMULAS.read_text(), re.MULTILINE))
+    listed = {
+        name
+        for name in ops_with_formulas(checker.build_folder, "pir")
+        if name.startswith("pd_op.") and not name.endswith("_")  # In-place ops join no group.
+    }
     for name in sorted(listed - checker.types):
         print(f"{name}: no group here has it")
         checker.counts["faults"] += 1
