@@ -11,6 +11,7 @@ import argparse
 import contextlib
 import functools
 import json
+import logging
 import multiprocessing
 import shutil
 import subprocess
@@ -28,7 +29,15 @@ import numpy as np
 import paddle
 
 from tools.paddle import programs, random_programs
-from tools.paddle.loaders import LOADERS, Loader, Output, declared_inputs, invent_weights
+from tools.paddle.loaders import (
+    LOADERS,
+    Loader,
+    Output,
+    copy_weights,
+    declared_inputs,
+    invent_weights,
+    yields_empty_tensor,
+)
 from tools.paddle.networks import NETWORKS, TRAPS
 from tools.paddle.runs import REFUSALS, Arrays, Crash, apart, last_words
 
@@ -90,9 +99,8 @@ def prepare(source: Source, model: Path) -> list[Arrays]:
         shapes = random_programs.save(source, model)
     else:
         shutil.copyfile(source, model)
-    if isinstance(source, Path) and source.with_suffix(".pdiparams").exists():
-        shutil.copyfile(source.with_suffix(".pdiparams"), model.with_suffix(".pdiparams"))
-    else:
+        copy_weights(source, model)
+    if not model.with_suffix(".pdiparams").exists():
         invent_weights(model)
     return random_feeds(model, shapes)
 
@@ -109,8 +117,7 @@ def rewrite(tool: Path, model: Path, pipeline: str, feed: Arrays) -> Path | str:
     done = subprocess.run(command, check=False, capture_output=True, text=True)
     if done.returncode:
         return f"dimex exits with {done.returncode}: {done.stderr.strip()}"
-    if model.with_suffix(".pdiparams").exists():
-        target.with_suffix(".pdiparams").symlink_to(model.with_suffix(".pdiparams").name)
+    copy_weights(model, target)
     return target
 
 
@@ -133,6 +140,7 @@ class Baseline:
 
     def __init__(self, loader: Loader, model: Path, feeds: list[Arrays], repeats: int) -> None:
         self.loader, self.model, self.feeds = loader, model, feeds + feeds[:1] * repeats
+        self.undefined: dict[int, bool] = {}
         self.runs: list[list[Output]] = []
         while len(self.runs) < len(self.feeds):
             self.runs = []
@@ -142,6 +150,11 @@ class Baseline:
                 refused = self.feeds[len(self.runs)]
                 self.feeds, self.runs = [f for f in self.feeds if f is not refused], []
 
+    def is_undefined(self, feed: Arrays) -> bool:
+        if id(feed) not in self.undefined:
+            self.undefined[id(feed)] = yields_empty_tensor(self.model, feed)
+        return self.undefined[id(feed)]
+
     def difference(self, model: Path, count: int | None = None) -> str | None:
         runs = self.loader(model, self.feeds[:count])
         for feed, expected in zip(self.feeds[:count], self.runs, strict=False):
@@ -149,9 +162,9 @@ class Baseline:
             try:
                 actual = next(runs)
             except REFUSALS as error:
-                return f"fails at {sizes}: {last_words(error)}"
+                return None if self.is_undefined(feed) else f"fails at {sizes}: {last_words(error)}"
             for index, pair in enumerate(zip_longest(expected, actual)):
-                if bits(pair[0]) != bits(pair[1]):
+                if bits(pair[0]) != bits(pair[1]) and not self.is_undefined(feed):
                     return f"at {sizes}, output {index} is {brief(pair[1])}, not {brief(pair[0])}"
         return None
 
@@ -211,6 +224,9 @@ def check(options: argparse.Namespace, source: Source, folder: Path) -> Iterator
             if not baselines:
                 break
     ran = [feed for feed in feeds if any(feed is f for b in baselines.values() for f in b.feeds)]
+    undefined = {key for b in baselines.values() for key, value in b.undefined.items() if value}
+    ran = [feed for feed in ran if id(feed) not in undefined]
+    verdict.counts["sizes at which the source is undefined"] += len(undefined)
     verdict.counts["programs" if ran else "sources that fail or are unstable"] += 1
     verdict.counts["sizes"] += len(ran)
     verdict.counts["empty sizes"] += sum(any(not a.size for a in feed.values()) for feed in ran)
@@ -262,6 +278,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
     sources: list[Source] = [*(TRAPS | NETWORKS if "all" in options.network else options.network)]
     for path in options.saved:
         sources += sorted(path.glob("*.json")) if path.is_dir() else [path]

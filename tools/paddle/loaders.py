@@ -1,6 +1,7 @@
 """The two ways in which users load and run a saved program."""
 
 import itertools
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import paddle
 from numpy.typing import NDArray
 from paddle.static.pir_io import get_pir_parameters
 
-from tools.paddle.runs import Arrays
+from tools.paddle.runs import REFUSALS, Arrays
 
 Output = NDArray[Any] | None
 Loader = Callable[[Path, list[Arrays]], Iterator[list[Output]]]
@@ -69,3 +70,35 @@ def invent_weights(model: Path) -> None:
     if names := sorted(weights):
         tensors, path = [weights[name] for name in names], str(model.with_suffix(".pdiparams"))
         paddle.core.save_combine_func(tensors, names, path, True, False, False)
+
+
+def copy_weights(model: Path, to: Path) -> None:
+    if model.with_suffix(".pdiparams").exists():
+        shutil.copyfile(model.with_suffix(".pdiparams"), to.with_suffix(".pdiparams"))
+
+
+def _yields(block: Any) -> Iterator[Any]:
+    for op in block.ops:
+        if op.name() == "cf.yield":
+            yield op
+        for nested in op.blocks():
+            yield from _yields(nested)
+
+
+def yields_empty_tensor(model: Path, feed: Arrays) -> bool:
+    """Paddle may then give the region's result 1 for each dynamic dim, and arbitrary contents."""
+    paddle.enable_static()
+    program, probe = read_program(model), model.with_stem("probe")
+    with paddle.static.program_guard(program):
+        for op in list(_yields(program.global_block())):
+            paddle.pir.set_insertion_point(op)
+            for value in op.operands_source():
+                if value.is_dense_tensor_type():
+                    paddle.static.nn.control_flow.Assert(paddle.numel(value) > 0)
+    paddle.core.serialize_pir_program(program, str(probe))
+    copy_weights(model, probe)
+    try:
+        next(run_in_executor(probe, [feed]))
+    except REFUSALS as error:
+        return "AssertOp" in str(error)
+    return False

@@ -7,7 +7,7 @@ inputs' dims are equal numbers.
 import contextlib
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,7 +68,8 @@ class Block:
         return tensor
 
     def add(self, value: Any, dims: Dims, is_shared: bool = False) -> None:
-        self.tensors.append(Tensor(value, dims, is_shared))
+        if len(value.shape) == len(dims):  # Paddle declares some ranks wrongly.
+            self.tensors.append(Tensor(value, dims, is_shared))
 
     def size(self) -> Any:
         """A small int64 scalar that is not negative."""
@@ -82,8 +83,9 @@ class Block:
         self.sizes.append(size)
         return size
 
-    def grow(self, count: int) -> None:
-        for step in self.rng.choices(list(STEPS), list(STEPS.values()), k=count):
+    def grow(self, count: int, steps: Sequence[Callable[["Block"], None]] = ()) -> None:
+        steps = steps or list(STEPS)
+        for step in self.rng.choices(steps, [STEPS[step] for step in steps], k=count):
             with contextlib.suppress(IndexError, *REFUSALS):
                 step(self)
 
@@ -290,6 +292,7 @@ def rare(b: Block) -> None:
         lambda: (_C_ops.l1_norm(v), ()),
         lambda: (_C_ops.gammaln(v), x.dims),
         lambda: (paddle.linalg.lstsq(tall, paddle.eye(3), driver="gelsd")[1], b.unknown()),
+        lambda: (_C_ops.view_shape(v, [-1]), (math.prod(x.dims),)),
         lambda: (paddle.masked_select(v, v > 0), b.unknown()),
     ]
     b.add(*b.rng.choice(forms)(), is_shared=True)
@@ -379,6 +382,17 @@ STEPS: dict[Callable[[Block], None], int] = {
 }
 
 
+def gradient(b: Block) -> None:
+    """A forward and a backward part, from the first input."""
+    x = b.tensors[0]
+    x.value.stop_gradient = False
+    b.grow(b.rng.randint(3, 8), [unary, binary, reduction, identity, view, lists])
+    with contextlib.suppress(*REFUSALS):
+        [found] = paddle.static.gradients([b.tensors[-1].value.sum()], [x.value])
+        if found is not None:
+            b.add(found, x.dims)
+
+
 def save(seed: int, path: Path) -> list[dict[str, list[int]]]:
     """Writes the program, and returns shapes to run its inputs at: two of the four are empty."""
     rng = random.Random(seed)
@@ -388,6 +402,8 @@ def save(seed: int, path: Path) -> list[dict[str, list[int]]]:
         for name, dims in inputs.items():
             declared = [-1 if dim in (N, M) else dim for dim in dims]
             top.add(paddle.static.data(name, declared, "float32"), dims, top.chance(0.8))
+        if seed % 10 == 9:
+            gradient(top)
         top.grow(rng.randint(4, 14))
         made = top.tensors[len(inputs) :]
         outputs = [t.value for t in made[:-1] if top.chance(0.1 if t.is_used else 0.8)]

@@ -7,12 +7,23 @@ import signal
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+import paddle
 from numpy.typing import NDArray
+from paddle.base.libpaddle import EnforceNotMet
 
 Arrays = dict[str, NDArray[Any]]
 T = TypeVar("T")
 
-REFUSALS = (RuntimeError, ValueError, TypeError, IndexError, OSError, MemoryError, SystemError)
+REFUSALS = (
+    RuntimeError,
+    ValueError,
+    TypeError,
+    IndexError,
+    OSError,
+    MemoryError,
+    SystemError,
+    EnforceNotMet,
+)
 """What Paddle raises for a program that it cannot build, load or run."""
 
 TIMEOUT_S = 120
@@ -28,6 +39,7 @@ def apart(produce: Callable[[], Iterable[T]]) -> Iterator[T]:
     receiver, sender = context.Pipe(duplex=False)
 
     def send_all() -> None:
+        paddle.disable_signal_handler()  # It prints a long backtrace.
         signal.alarm(TIMEOUT_S)
         for item in produce():
             sender.send(item)
