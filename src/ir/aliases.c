@@ -1,8 +1,14 @@
 /* The alias analysis.
  *
  * The ops are taken in order. Values that may share a buffer form a set, and a write makes all of
- * its members so far stale. A value that is read when it is stale is volatile. */
+ * its members so far stale. A value that is read when it is stale is volatile.
+ *
+ * Paddle's runtime frees and reuses buffers without knowing that a region's results may share those
+ * of outer values, or that an in-place op's operand is used again. A program that runs all the same
+ * is lucky, and such values are pinned so that no pass changes its luck. */
 #include "ir/aliases.h"
+
+#include "ir/schedule.h"
 
 enum {
     FOREVER = INT32_MAX /* The last use of what is needed after the run. */
@@ -11,9 +17,14 @@ enum {
 /* What is known of a set. Positions count the ops in order. */
 typedef struct buffer {
     uint32_t last_read;
-    uint32_t reads; /* Of its contents, by ops whose results are not in the set. */
-    int depth;      /* Of its outermost block. An inner one may run many times. */
+    uint32_t last_exit; /* As the output of a block. */
+    uint32_t reads;     /* Of its contents, by ops whose results are not in the set. */
+    int depth;          /* Of its outermost block. An inner one may run many times. */
     bool is_changed, is_external;
+
+    /* An op that hides from the runtime that these values share, and whether others do too. */
+    const dx_op *hider;
+    bool has_other_hiders;
 } buffer;
 
 typedef struct member {
@@ -22,9 +33,12 @@ typedef struct member {
     struct member *next_fresh; /* A ring, through the set's root, of those that are not stale. */
     buffer set;                /* At a root. */
     uint32_t last_use, reads;  /* Its own. A use may be for the shape alone. */
+    uint32_t last_user;        /* The same, without what is needed after the run. */
     uint32_t idle_outputs;
+    const dx_op *replacer; /* An in-place op, after which the runtime expects no use of it. */
     bool is_stale, is_volatile, is_external;
-    bool is_captured; /* An inner block has read it. */
+    bool follows_loop; /* See pin_after_loops. */
+    bool is_captured;  /* An inner block has read it. */
 } member;
 
 struct dx_aliases {
@@ -53,6 +67,12 @@ static void splice(member *a, member *b)
     b->next_fresh = next;
 }
 
+static void hide(buffer *set, const dx_op *hider)
+{
+    set->has_other_hiders |= hider && set->hider && hider != set->hider;
+    set->hider = hider ? hider : set->hider;
+}
+
 static void share(dx_aliases *a, const dx_value *x, const dx_value *y)
 {
     member *kept = x ? root_of(&a->members[x->id]) : NULL,
@@ -67,6 +87,8 @@ static void share(dx_aliases *a, const dx_value *x, const dx_value *y)
     set->reads += other.reads;
     set->is_changed |= other.is_changed;
     set->is_external |= other.is_external;
+    set->has_other_hiders |= other.has_other_hiders;
+    hide(set, other.hider);
 }
 
 static void define(dx_aliases *a, dx_value *value, bool is_external)
@@ -97,8 +119,10 @@ static void note_use(dx_aliases *a, const dx_value *value, const dx_block *block
     buffer *set = set_of(a, value);
     uint32_t until = how == KEPT ? FOREVER : a->position;
     m->is_volatile |= m->is_stale;
+    hide(set, m->replacer);
     m->is_captured |= value->block != block;
     m->last_use = m->last_use > until ? m->last_use : until;
+    m->last_user = how == KEPT ? m->last_user : a->position;
     m->reads += how == READ;
     set->reads += how == READ;
     if (how != SHAPE_ONLY && set->last_read < until)
@@ -124,6 +148,17 @@ static dx_value *from_end(dx_value *const *values, uint32_t count, uint32_t back
 
 static void visit_ops(dx_aliases *a, const dx_block *block);
 
+/* An output that is the block's own, and leaves it once, is as good as a new buffer. */
+static void hide_shared_outputs(dx_aliases *a, const dx_block *block, uint32_t first)
+{
+    for (uint32_t i = first; i < block->outputs.count; i++) {
+        buffer *set = set_of(a, block->outputs.items[i]);
+        if (set->depth < block->depth || set->last_exit == a->position)
+            hide(set, block->parent);
+        set->last_exit = a->position;
+    }
+}
+
 /* The first output of a loop's body is its condition. */
 static void visit_region(dx_aliases *a, const dx_op *op, const dx_block *block, bool is_loop)
 {
@@ -139,6 +174,8 @@ static void visit_region(dx_aliases *a, const dx_op *op, const dx_block *block, 
               is_loop ? from_end(block->outputs.items, block->outputs.count, back) : NULL);
     }
     visit_ops(a, block);
+    if (dx_traits_of(op) & DX_HIDES_VIEWS)
+        hide_shared_outputs(a, block, skipped);
     for (uint32_t i = 0; i < block->outputs.count; i++) {
         const dx_value *result = i < skipped ? NULL : dx_op_result(op, i - skipped);
         note_use(a, block->outputs.items[i], block, result ? PASSED_ON : READ);
@@ -181,6 +218,8 @@ static void visit_operands(dx_aliases *a, const dx_op *op, dx_traits traits)
             set_of(a, op->operands[i])->is_changed = true;
         if (op->operands[i] && is_written)
             note_write(a, op->operands[i], op->block);
+        if (op->operands[i] && traits & DX_IN_PLACE && dx_has_role(traits, DX_VIEWED, i))
+            a->members[op->operands[i]->id].replacer = op;
     }
 }
 
@@ -205,6 +244,8 @@ static void visit_op(dx_aliases *a, dx_op *op)
             share(a, &op->results[first], &op->results[i]);
         define(a, &op->results[i],
                traits & DX_EXTERNAL || (is_persistent && is_persistent(&op->results[i])));
+        if (traits & DX_HIDES_VIEWS && traits & DX_VIEW_OF_ALL)
+            hide(set_of(a, &op->results[i]), op);
     }
 }
 
@@ -217,6 +258,39 @@ static void visit_ops(dx_aliases *a, const dx_block *block)
     for (uint32_t i = 0; i < block->ops.count; i++)
         visit_op(a, block->ops.items[i]);
     a->position++;
+}
+
+static void pin(void *aliases, const dx_value *value)
+{
+    ((dx_aliases *)aliases)->members[value->id].follows_loop = true;
+}
+
+/* A loop frees an operand that one more op has yet to read, if that op waits for the loop. So from
+ * a loop to the last use of its operands, no op may come to wait for another. */
+static void pin_after_loops(dx_aliases *a, const dx_block *block)
+{
+    uint32_t until = 0;
+    for (uint32_t i = 0; i < block->ops.count; i++) {
+        const dx_op *op = block->ops.items[i];
+        dx_traits traits = dx_traits_of(op);
+        for (uint32_t j = 0; traits & DX_LOOPS && j < op->operand_count; j++) {
+            uint32_t last = op->operands[j] ? a->members[op->operands[j]->id].last_user : 0;
+            if (dx_has_role(traits, DX_CONSUMED, j) && last > a->positions[op->id] && last > until)
+                until = last;
+        }
+        if (a->positions[op->id] <= until) {
+            dx_visit_uses(op, pin, a);
+            for (uint32_t j = 0; j < op->result_count; j++)
+                pin(a, &op->results[j]);
+        }
+        DX_EACH_REGION (region, op)
+            pin_after_loops(a, region->block);
+    }
+}
+
+static bool is_pinned(dx_aliases *a, const dx_value *value)
+{
+    return a->members[value->id].follows_loop || set_of(a, value)->hider;
 }
 
 dx_aliases *dx_find_aliases(const dx_graph *graph, const uint8_t *idle)
@@ -240,6 +314,7 @@ dx_aliases *dx_find_aliases(const dx_graph *graph, const uint8_t *idle)
         else
             note_use(a, top->outputs.items[i], top, KEPT);
     }
+    pin_after_loops(a, top);
     return a;
 }
 
@@ -250,7 +325,7 @@ static bool owns_operand(dx_aliases *a, const dx_op *op)
         if (op->operands[i] && set_of(a, op->operands[i]) == set)
             return false;
     return !set->is_external && !a->members[op->results->id].is_external &&
-           set->depth == op->block->depth;
+           !is_pinned(a, op->operands[0]) && set->depth == op->block->depth;
 }
 
 /* An executor orders a write after the reads of the same value, but not after those of its aliases.
@@ -269,9 +344,49 @@ bool dx_may_reshape_operand(dx_aliases *aliases, const dx_op *op)
            aliases->members[op->operands[0]->id].last_use == aliases->positions[op->id];
 }
 
+typedef struct inlining {
+    dx_aliases *aliases;
+    const dx_op *op;
+    bool is_safe;
+} inlining;
+
+static void check_inlining(void *user, const dx_value *value)
+{
+    inlining *in = user;
+    const buffer *set = set_of(in->aliases, value);
+    in->is_safe &=
+        !in->aliases->members[value->id].follows_loop &&
+        (!set->hider || (set->hider == in->op && !set->has_other_hiders && !set->is_changed));
+}
+
+/* Paddle cannot fetch a value twice. */
+static bool merges_outputs(dx_aliases *a, const dx_block *block, uint32_t index)
+{
+    const dx_value *results = block->parent->results, *value = block->outputs.items[index];
+    bool is_kept = a->members[value->id].last_use == FOREVER;
+    for (uint32_t i = 0; i < index; i++)
+        is_kept |=
+            block->outputs.items[i] == value && a->members[results[i].id].last_use == FOREVER;
+    return is_kept && a->members[results[index].id].last_use == FOREVER;
+}
+
+bool dx_may_inline(dx_aliases *aliases, const dx_block *block)
+{
+    inlining in = {aliases, block->parent, true};
+    if (!(dx_traits_of(in.op) & DX_HIDES_VIEWS))
+        return true;
+    dx_visit_uses(in.op, check_inlining, &in);
+    for (uint32_t i = 0; i < in.op->result_count; i++) {
+        check_inlining(&in, &in.op->results[i]);
+        in.is_safe &= !merges_outputs(aliases, block, i);
+    }
+    return in.is_safe;
+}
+
 void dx_outdate_overwrites(const dx_value *value, const dx_op *user)
 {
-    if (value && (value->is_overwritten || (user && dx_traits_of(user) & DX_CHANGES_ANY)))
+    if (value &&
+        (value->is_overwritten || (user && dx_traits_of(user) & (DX_CHANGES_ANY | DX_HIDES_VIEWS))))
         value->block->graph->has_new_overwrites = true;
 }
 
@@ -285,7 +400,8 @@ void dx_find_overwrites(dx_graph *graph)
             continue;
         graph->revision += m->value->is_volatile != m->is_volatile;
         m->value->is_volatile = m->is_volatile;
-        m->value->is_overwritten = root_of(m)->set.is_changed;
+        m->value->is_pinned = is_pinned(a, m->value);
+        m->value->is_overwritten = root_of(m)->set.is_changed || m->value->is_pinned;
     }
     graph->has_new_overwrites = false;
     free(a);

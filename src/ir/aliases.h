@@ -20,10 +20,13 @@ bool dx_may_overwrite_operand(dx_aliases *aliases, const dx_op *op);
 /* Whether it could give that operand's buffer another shape, and leave the contents. */
 bool dx_may_reshape_operand(dx_aliases *aliases, const dx_op *op);
 
+/* Whether the block, which has an output for each result, could take the place of its op. */
+bool dx_may_inline(dx_aliases *aliases, const dx_block *block);
+
 /* For whoever adds, removes or moves a use. Both may be NULL. */
 void dx_outdate_overwrites(const dx_value *value, const dx_op *user);
 
-/* Brings each value's is_overwritten and is_volatile up to date. */
+/* Brings each value's is_overwritten, is_volatile and is_pinned up to date. */
 void dx_find_overwrites(dx_graph *graph);
 
 #endif

@@ -80,7 +80,8 @@ dx_op *dx_new_op(dx_block *block, const dx_op_def *def, uint32_t operand_count,
         op->operands[i] = NULL;
     for (uint32_t i = 0; i < result_count; i++)
         results[i] = (dx_value){.name = "", .block = block, .op = op, .id = graph->value_count++};
-    graph->has_new_overwrites |= operand_count && dx_traits_of(op) & DX_CHANGES_ANY;
+    graph->has_new_overwrites |=
+        operand_count && dx_traits_of(op) & (DX_CHANGES_ANY | DX_HIDES_VIEWS);
     return op;
 }
 

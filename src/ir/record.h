@@ -42,6 +42,10 @@ enum {
 
     DX_LITERAL = 1 << 17, /* It is what the dialect builds for a constant. */
 
+    /* The runtime takes its results for new buffers, although they may be views. It may then free
+     * or reuse a buffer that is still needed: see `is_pinned`. */
+    DX_HIDES_VIEWS = 1 << 18,
+
     DX_FIRST_DIALECT_TRAIT = 1 << 20 /* A dialect may use this bit and the next three. */
 };
 
@@ -77,7 +81,8 @@ _Static_assert(DX_MEASURED < sizeof(dx_traits), "each role has a byte");
 /* The roles in which an op leaves an operand other than it was. */
 #define DX_CHANGES_ANY (DX_ROLE_OF_ALL(DX_WRITTEN) | DX_CONSUMES_ALL)
 #define DX_ANYTHING                                                                                \
-    (DX_EFFECTS | DX_EXTERNAL | DX_VIEW_OF_ALL | DX_CHANGES_ANY | DX_ROLE_OF_ALL(DX_KEPT))
+    (DX_EFFECTS | DX_EXTERNAL | DX_HIDES_VIEWS | DX_VIEW_OF_ALL | DX_CHANGES_ANY |                 \
+     DX_ROLE_OF_ALL(DX_KEPT))
 
 static inline bool dx_has_role(dx_traits traits, dx_role role, uint32_t operand)
 {

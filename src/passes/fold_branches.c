@@ -1,4 +1,5 @@
 /* Putting the branch that always runs in the place of its conditional. */
+#include "ir/aliases.h"
 #include "passes/fold.h"
 
 /* True also if the condition is known only because the other branch could not run. */
@@ -51,12 +52,16 @@ bool dx_inline_branches(dx_editor *e)
 {
     const dx_block *top = e->graph->top;
     DX_VEC(dx_block *) certain = {0};
+    dx_aliases *aliases = NULL;
     for (uint32_t i = 0; i < top->ops.count; i++) {
         dx_block *branch =
             top->ops.items[i]->has_blocks ? certain_branch(e, top->ops.items[i]) : NULL;
-        if (branch)
+        if (branch && !aliases)
+            aliases = dx_find_aliases(e->graph, NULL);
+        if (branch && aliases && dx_may_inline(aliases, branch))
             (void)dx_vec_push(e->ctx, certain, branch);
     }
+    free(aliases);
     for (uint32_t i = 0; i < certain.count; i++)
         inline_branch(e, certain.items[i]->parent, certain.items[i]);
     free(certain.items);

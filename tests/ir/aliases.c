@@ -87,11 +87,22 @@ START_TEST(a_loop_writes_to_an_outer_value)
 }
 END_TEST
 
+START_TEST(a_loop_leaves_its_last_condition_in_its_first)
+{
+    dx_graph *graph =
+        build_pir(SIZE "(%t) = pd_op.full () {dtype:bool,shape:[1],value:1};"
+                       "(%r) = pd_op.while (cond=%t, inputs=%x) {; ^%i; () = cf.yield (%c, %i); };"
+                       "(%n) = pd_op.logical_not (%t); () = cf.yield (%n)");
+    ck_assert_str_eq(show_outputs(graph), "bool[1]");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_program_rows(tests, rows, COUNT(rows));
     tcase_add_test(tests, a_live_analysis_follows_a_new_write_and_its_removal);
     tcase_add_test(tests, an_assignment_is_assumed_to_keep_the_shape);
     tcase_add_test(tests, an_output_that_needs_no_buffer_loses_its_elements);
+    tcase_add_test(tests, a_loop_leaves_its_last_condition_in_its_first);
     tcase_add_loop_test(tests, a_loop_writes_to_an_outer_value, 0, COUNT(loops));
 }

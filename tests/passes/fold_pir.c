@@ -12,6 +12,13 @@
 #define OP(results, rest) "(" results ") = pd_op." rest ";"
 #define EXP(operand) OP("%y", "exp (" operand ")") "() = cf.yield (%y)"
 #define EMPTY(operand) OP("%y", "empty (" operand ")") "() = cf.yield (%y)"
+#define C "^%c : tensor<b>;"
+#define TRUE OP("%c", "full () {dtype:bool,shape:[],value:1}")
+#define PASS(result, condition, value) \
+    "(" result ") = pd_op.if (" condition ") {; () = cf.yield (" value "); } else {; () = cf.yield (" value "); };"
+#define LOOP(result, condition, start) \
+    "(" result ") = pd_op.while (cond=" condition ", inputs=" start ") {; ^" result "_in;" \
+    OP(result "_on", "less_than (" result "_in, " result "_in)") "() = cf.yield (" result "_on, " result "_in); };"
 #define IF(condition) \
     "(%w) = builtin.parameter () : () -> tensor<4xf32>;" SIZES NUMBER("%k", "4") OP("%c", condition) \
     "(%r) = pd_op.if (%c) {;" OP("%p", "relu (%x)") "() = cf.yield (%p); } else {;" \
@@ -64,6 +71,37 @@ static const struct {
      "data tile assign_out_ shape64 full_int_array full_int_array slice full multiply empty"},
     {X LIST("%i", "[2]") LIST("%j", "[2]") OP("%n", "increment_ (%i)") EMPTY("%j"), NULL,
      "data full_int_array full_int_array increment_ empty"},
+
+    /* A loop takes the buffers of its condition and its operands, so no two loops may share them. */
+    {X NUMBER("%i", "0") NUMBER("%j", "0") NUMBER("%k", "3") OP("%c", "less_than (%i, %k)") LOOP("%r", "%c", "%i")
+     OP("%d", "less_than (%j, %k)") LOOP("%t", "%d", "%j") "() = cf.yield (%r, %t)", NULL,
+     "data full full full less_than while less_than while"},
+    /* Without one of these two readers, the loop would free what the other one needs. */
+    {X C OP("%e", "exp (%x)") LOOP("%r", "%c", "%e") OP("%u", "add (%r, %e)") OP("%y", "multiply (%r, %e)") "() = cf.yield (%y)",
+     NULL, "data exp while add multiply"},
+    /* Without the last reader of r, Paddle would let tanh write over e. */
+    {X C OP("%e", "exp (%x)") PASS("%r", "%c", "%e") OP("%y", "tanh (%r)") OP("%u", "sin (%r)") "() = cf.yield (%y, %e)",
+     NULL, "data exp if tanh sin"},
+    {X C OP("%e", "exp (%x)") OP("%v", "tile (%e) {repeat_times:[1]}") PASS("%r", "%c", "%v") "() = cf.yield (%r, %e)",
+     NULL, "data exp tile if"},
+
+    /* The same where an in-place op's operand is used again. */
+    {X OP("%e", "exp (%x)") OP("%r", "relu_ (%e)") OP("%y", "tanh (%e)") OP("%u", "sin (%e)") "() = cf.yield (%y, %r)",
+     NULL, "data exp relu_ tanh sin"},
+
+    /* A branch that passes a value on is inlined, unless that merges outputs or feeds a loop. */
+    {X TRUE OP("%e", "exp (%x)") PASS("%r", "%c", "%e") EXP("%r"), NULL, "data exp exp"},
+    {X TRUE OP("%e", "exp (%x)") PASS("%r", "%c", "%e") "() = cf.yield (%r, %e)", NULL, "data full exp if"},
+    {X TRUE "^%d : tensor<b>;" OP("%e", "exp (%x)") PASS("%r", "%c", "%e") LOOP("%t", "%d", "%r") OP("%y", "add (%t, %e)")
+     "() = cf.yield (%y)", NULL, "data full exp if while add"},
+
+    /* Declared types may be wrong, and an op that nothing is known of may write to its operand. */
+    {X "(%u) = my.op (%x) -> tensor<0xf32>;" OP("%t", "shape64 (%u)") EMPTY("%t"), NULL, "data shape64 op shape64 empty"},
+    {X OP("%e", "exp (%x)") "(%u) = my.op (%e);" EXP("%e"), NULL, "data exp op exp"},
+
+    /* These move the generator, and the statistics. */
+    {X OP("%u", "uniform () {shape:[2],dtype:float32}") EXP("%x"), NULL, "data uniform exp"},
+    {X "^%m : tensor<4xf32>;" OP("%u", "batch_norm (%x, %m, %m) {data_format:'NHWC'}") EXP("%m"), NULL, "data batch_norm exp"},
 };
 /* clang-format on */
 
@@ -92,25 +130,42 @@ START_TEST(folds)
 }
 END_TEST
 
-/* Paddle refuses a list whose type is not its items', and a loop whose types differ. */
-START_TEST(declares_static_types_but_for_loops)
+/* Paddle refuses a list whose type is not its items'. A static type for r or e would let it
+ * overwrite the buffer that they share. */
+START_TEST(declares_static_types_but_for_pinned_values)
 {
     dx_graph *graph =
         build_assuming("(%x) = pd_op.data () {name:'x'} : () -> tensor<(n)xf32>; ^%c : tensor<b>;"
                        "(%e) = pd_op.exp (%x) -> tensor<-1xf32>;"
-                       "(%r) = pd_op.while (cond=%c, inputs=%e) -> tensor<-1xf32> {; ^%i; () = "
-                       "cf.yield (%c, %i); };"
-                       "(%l) = builtin.combine (%e, %r) -> vec[tensor<-1xf32>,tensor<-1xf32>];"
+                       "(%r) = pd_op.if (%c) -> tensor<-1xf32> {; () = cf.yield (%e); } else {; () "
+                       "= cf.yield (%e); };"
+                       "(%s) = pd_op.sin (%r) -> tensor<-1xf32>;"
+                       "(%t) = pd_op.tanh (%s) -> tensor<-1xf32>;"
+                       "(%l) = builtin.combine (%t, %s) -> vec[tensor<-1xf32>,tensor<-1xf32>];"
                        "(%y) = pd_op.stack (%l) -> tensor<2x-1xf32>; () = cf.yield (%y)",
                        "n == 5");
     assert_succeeds(dx_pass_fold(dx_graph_analysis(graph)));
+    assert_contains(print_pir(graph),
+                    "(%r) {} : (builtin.tensor<-1xf32>) -> builtin.tensor<-1xf32>");
     assert_contains(print_pir(graph), "(vec[builtin.tensor<5xf32>,builtin.tensor<-1xf32>]) -> "
                                       "builtin.tensor<2x5xf32>");
+}
+END_TEST
+
+/* A rule tells the shape of an op, and not what else it does. */
+START_TEST(keeps_a_custom_op_whose_result_is_unused)
+{
+    dx_graph *graph = build_pir(X OP("%e", "exp (%x)") "(%u) = custom_op.bump_ (%e);" EXP("%e"));
+    assert_succeeds(dx_analysis_register_signature(dx_graph_analysis(graph),
+                                                   "custom_op.bump_: [...] -> [...]"));
+    apply_pass(graph, dx_pass_fold);
+    ck_assert_str_eq(without_dialects(show_op_types(graph)), "data exp bump_ exp");
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, folds, 0, COUNT(rows));
-    tcase_add_test(tests, declares_static_types_but_for_loops);
+    tcase_add_test(tests, declares_static_types_but_for_pinned_values);
+    tcase_add_test(tests, keeps_a_custom_op_whose_result_is_unused);
 }

@@ -6,6 +6,7 @@
 #define A "^%x : tensor<(n)x4xf32>, %c : tensor<b>; (%a) = pd_op.exp (%x);"
 #define FLAT(result, operand) "(" result ") = pd_op.flatten (" operand ") {start_axis:0,stop_axis:1};"
 #define RELU(operand) "(%y) = pd_op.relu (" operand ");"
+#define LOOP "(%r) = pd_op.while (cond=%c, inputs=%a) {; ^%i; (%on) = pd_op.any (%i); () = cf.yield (%on, %i); };"
 #define Y "() = cf.yield (%y)"
 
 static const struct {
@@ -47,6 +48,19 @@ static const struct {
      "(%y) = pd_op.add (%b, %d); () = cf.yield (%c, %y); }", "y"},
     {A "(%r) = pd_op.if (%c) {; () = cf.yield (%x); } else {; () = cf.yield (%a); };" RELU("%r") Y, ""},
     {A RELU("%a") "(%r) = pd_op.if (%c) {; () = cf.yield (%y); } else {; () = cf.yield (%a); }", ""},
+
+    /* Nothing orders a write to `a` after the ops that read it under the name r. */
+    {A "(%r) = pd_op.if (%c) {; () = cf.yield (%a); } else {; (%b) = pd_op.sin (%a); () = cf.yield (%b); };"
+     "(%z) = pd_op.tanh (%r);" RELU("%a") "() = cf.yield (%y, %z)", ""},
+    {A "(%r, %t) = pd_op.if (%c) {; (%b) = pd_op.sin (%x); () = cf.yield (%b, %b); } else {; (%d) = pd_op.cos (%x);"
+     "(%e) = pd_op.exp (%x); () = cf.yield (%d, %e); };" RELU("%r") Y, ""},
+    {A "(%r) = pd_op.if (%c) {; (%b) = pd_op.sin (%x); () = cf.yield (%b); } else {; (%d) = pd_op.cos (%x);"
+     "() = cf.yield (%d); };" RELU("%r") Y, "y"},
+
+    /* If y came to wait for the loop, the loop would free `a`. After y, ops may wait again. */
+    {A LOOP RELU("%a") "() = cf.yield (%y, %r)", ""},
+    {A "(%b) = pd_op.sin (%x); (%k) = pd_op.cos (%x);" LOOP "(%u) = pd_op.add (%k, %r); (%v) = pd_op.tanh (%k);"
+     "(%y) = pd_op.maximum (%v, %a); (%z) = pd_op.tanh (%b); () = cf.yield (%u, %y, %z)", "z"},
 };
 /* clang-format on */
 

@@ -125,14 +125,21 @@ static bool belongs_to_loop(const dx_op *op)
     return op != NULL;
 }
 
+/* Paddle makes an op in-place where the types of its operand and its result allow that. */
+static bool keeps_type(const dx_value *result)
+{
+    const dx_value *operand = dx_op_operand(result->op, 0);
+    return result->type &&
+           (belongs_to_loop(result->op) || result->is_pinned || (operand && operand->is_pinned));
+}
+
 static void declare_results(void *graph, dx_op *op)
 {
     for (uint32_t i = 0; i < op->result_count && !dx_declares_input(op); i++) {
         dx_value *value = &op->results[i];
         const dx_type *type = forced_type(graph, op, i);
-        const dx_shape *shape = type || (value->type && belongs_to_loop(op))
-                                    ? NULL
-                                    : dx_analysis_get(dx_graph_analysis(graph), value);
+        const dx_shape *shape =
+            type || keeps_type(value) ? NULL : dx_analysis_get(dx_graph_analysis(graph), value);
         type = shape ? sharper(graph, value->type, shape) : type;
         value->type = type ? type : value->type;
     }

@@ -66,22 +66,24 @@ static void infer_group(dx_rule *r)
 }
 
 /* A tensor array changes in place, and programs go on to use the value that created it. So nothing
- * that is true of it at one time may be kept: only the dtype and the rank that are declared. Ranks
- * 0 and 1 are also what Paddle declares when it knows none. */
+ * that is true of it at one time may be kept: only the declared dtype. The declared rank is
+ * that of the last item written, and need not be that of the others. */
 static void infer_array_access(dx_rule *r)
 {
-    for (int i = 0; i < dx_result_count(r); i++) {
-        dx_shape declared = dx_declared_result(r, i);
-        dx_set_dtype(r, i, declared.dtype);
-        if (dx_is_ranked(&declared) && declared.rank > 1)
-            dx_set_result(r, i, dx_filled(declared.rank, DX_NO_EXPR));
-    }
+    for (int i = 0; i < dx_result_count(r); i++)
+        dx_set_dtype(r, i, dx_declared_result(r, i).dtype);
 }
 
-/* The second result has a size for each item. */
+/* Here all items have one rank. Paddle declares 0 or 1 also when it knows none. The second result
+ * has a size for each item. */
 static void infer_array_to_tensor(dx_rule *r)
 {
     infer_array_access(r);
+    if (!dx_result_count(r))
+        return;
+    dx_shape declared = dx_declared_result(r, 0);
+    if (dx_is_ranked(&declared) && declared.rank > 1)
+        dx_set_result(r, 0, dx_filled(declared.rank, DX_NO_EXPR));
     dx_set_result(r, 1, DX_DIMS(DX_NO_EXPR));
 }
 
@@ -106,9 +108,10 @@ const dx_op_record dx_pir_control[] = {
     PD_OP("array_to_tensor", infer_array_to_tensor, DX_PURE | DX_VIEW_OF(0)),
     PD_OP("array_write_", infer_array_access, DX_IN_PLACE_OF(0) | DX_VIEW_OF(1)),
     PD_OP("create_array", infer_array_access, DX_PURE),
-    PD_OP("if", infer_if, DX_PURE | DX_BRANCHES),
+    PD_OP("if", infer_if, DX_PURE | DX_BRANCHES | DX_HIDES_VIEWS),
     PD_OP("slice_array", infer_array_access, DX_PURE | DX_VIEW_OF(0)),
     PD_OP("slice_array_dense", infer_array_access, DX_PURE | DX_VIEW_OF(0)),
-    PD_OP("while", infer_while, DX_PURE | DX_LOOPS | DX_CONSUMES_ALL),
+    /* It keeps each trip's condition in its first operand. */
+    PD_OP("while", infer_while, DX_LOOPS | DX_HIDES_VIEWS | DX_CONSUMES_ALL | DX_WRITES(0)),
     {0},
 };

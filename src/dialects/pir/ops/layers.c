@@ -189,13 +189,14 @@ static const char *softmax_formula(dx_rule *r, const char *text, uint32_t *axes)
     .choose_formula = batch_norm_formula,                                                          \
     .attributes = "data_format epsilon is_test momentum trainable_statistics use_global_stats"
 
+/* Under either name it is in place on its statistics alone, unless it is told to use them. */
+#define UPDATES_STATISTICS                                                                         \
+    (DX_WRITES(1) | DX_WRITES(2) | DX_VIEW_OF(1) | DX_VIEW_OF(2) | DX_OWN_FIRST_RESULT)
+
 const dx_op_record dx_pir_layers[] = {
     PD_OPS("affine_channel", dx_pir_like_input, DX_PURE),
-    PD_OP("batch_norm", infer_batch_norm, DX_PURE, BATCH_NORM),
-    /* It is in place on its statistics alone, which it leaves as they are if it uses them. */
-    PD_OP("batch_norm_", infer_batch_norm,
-          DX_WRITES(1) | DX_WRITES(2) | DX_VIEW_OF(1) | DX_VIEW_OF(2) | DX_OWN_FIRST_RESULT,
-          BATCH_NORM),
+    PD_OP("batch_norm", infer_batch_norm, UPDATES_STATISTICS, BATCH_NORM),
+    PD_OP("batch_norm_", infer_batch_norm, UPDATES_STATISTICS, BATCH_NORM),
     PD_OP("clip_by_norm", dx_pir_like_input, DX_PURE),
     PD_OP("group_norm", infer_group_norm, DX_PURE),
     PD_OP("gumbel_softmax", dx_pir_like_input, DX_EFFECTS),
@@ -217,7 +218,8 @@ const dx_op_record dx_pir_layers[] = {
     PD_OP("flash_attn", infer_flash_attention, DX_EFFECTS),
     PD_OP("fused_rms_norm_quant", infer_rms_norm, DX_PURE),
     PD_OP("rms_norm", infer_rms_norm, DX_PURE),
-    PD_OP("rnn", infer_rnn, DX_EFFECTS),
+    /* Its second result is the state of its dropout, which is its last operand. */
+    PD_OP("rnn", infer_rnn, DX_EFFECTS | DX_WRITES(4) | DX_VIEW_OF(4) | DX_OWN_FIRST_RESULT),
 
     PD_OP("dequantize_linear", infer_quantize_linear, DX_PURE),
     PD_OP("fake_channel_wise_dequantize_max_abs", dx_pir_like_input, DX_PURE),
