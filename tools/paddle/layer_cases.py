@@ -33,6 +33,48 @@ LINEAR = [
     *(op("qr", f(2, 4, 3), mode) for mode in ("reduced", "complete", "r")),
     *(op("svd", X, full) for full in (True, False)),
     op("svdvals", X),
+    *(
+        op(
+            "prior_box",
+            x,
+            IMAGE,
+            [2.0, 3.0],
+            most,
+            [1.0, 2.0, 0.5],
+            [0.1] * 4,
+            flip,
+            False,
+            0.0,
+            0.0,
+            0.5,
+            False,
+        )
+        for x, most, flip in [
+            (IMAGE, [4.0, 5.0], True),
+            (IMAGE, [], False),
+            (w(0, 2, 3, 5), [], True),
+        ]
+    ),
+    *(op("lstsq", f(*rows, 3), f(*rows, 4), 1e-7, "gelsd") for rows in ([5], [2], [2, 5])),
+    *(
+        op("hsigmoid_loss", f(4, 3), i(4, 1), w(n - 1, 3), None, None, None, n, False)
+        for n in (2, 8, 9)
+    ),
+    op("hsigmoid_loss", f(4, 3), i(4, 1), w(5, 3), None, i(4, 7), i(4, 7), 6, False),
+    op(
+        "yolo_loss",
+        w(2, 14, 8, 8),
+        f(2, 5, 4),
+        i(2, 5, dtype="int32"),
+        None,
+        [10, 13, 16, 30],
+        [0, 1],
+        2,
+        0.7,
+        8,
+        True,
+        1.0,
+    ),
     op("eigh", definite(2, 3, 3), "L"),
     op("eigvalsh", definite(2, 3, 3), "L", False),
     op("lu*", X, True),

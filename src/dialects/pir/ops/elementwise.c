@@ -195,6 +195,21 @@ static void infer_pow(dx_rule *r)
     apply_argument(r, DX_POW, "y", DX_NO_OPERAND);
 }
 
+/* What the terms agree on. */
+static void set_dims_of_any(dx_rule *r, dx_tensors terms)
+{
+    if (!terms.count || terms.at[0]->rank < 0)
+        return;
+    dx_dims dims = dx_dims_of(terms.at[0]);
+    for (int i = 1; i < terms.count; i++) {
+        if (terms.at[i]->rank != dims.rank)
+            return;
+        for (int axis = 0; axis < dims.rank; axis++)
+            dims.at[axis] = dims.at[axis] == terms.at[i]->dims[axis] ? dims.at[axis] : DX_NO_EXPR;
+    }
+    dx_set_result(r, 0, dims);
+}
+
 static void infer_add_n(dx_rule *r)
 {
     dx_tensors terms = dx_pir_tensors(r, 0);
@@ -206,6 +221,8 @@ static void infer_add_n(dx_rule *r)
         dx_dims dims = dx_dims_of(terms.at[i]);
         dx_set_result(r, 0, sum->rank < 0 ? dims : dx_require_same_dims(r, dx_dims_of(sum), dims));
     }
+    if (dx_result(r, 0)->rank < 0)
+        set_dims_of_any(r, terms);
 }
 
 static void infer_dropout(dx_rule *r)

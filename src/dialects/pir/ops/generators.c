@@ -72,18 +72,29 @@ static void infer_shaped(dx_rule *r)
     dx_infer_fill(r, dx_pir_list(r, "shape", 0), DX_NO_EXPR);
 }
 
+/* Paddle also divides in the result's dtype. */
+static dx_expr float_range_length(dx_rule *r, dx_dtype dtype, dx_expr start, dx_expr end,
+                                  dx_expr step)
+{
+    dx_expr steps = dx_apply(r, DX_DIV, dtype, dx_apply(r, DX_SUB, dtype, end, start), step);
+    return dx_max(r->env, dx_real_truncate(r, dx_apply(r, DX_CEIL, dtype, steps, DX_NO_EXPR)),
+                  DX_ZERO);
+}
+
 static void infer_arange(dx_rule *r)
 {
     dx_dtype dtype = set_listed_dtype(r, dx_operand(r, 0)->dtype);
     bool are_integers = true;
     for (int i = 0; i < dx_operand_count(r); i++)
         are_integers &= dx_dtype_is_integer(dx_operand(r, i)->dtype);
-    /* Float bounds of an integer range are not rounded before it is counted. */
-    if (!are_integers && !dx_dtype_is_float(dtype))
+    dx_expr start = dx_pir_element(r, "start", 0, dtype), end = dx_pir_element(r, "end", 1, dtype),
+            step = dx_pir_element(r, "step", 2, dtype);
+    if (dtype == DX_FLOAT32 || dtype == DX_FLOAT64)
+        dx_set_result(r, 0, DX_DIMS(float_range_length(r, dtype, start, end, step)));
+    else if (are_integers && dx_dtype_is_integer(dtype))
+        dx_infer_range(r, dtype, start, end, step);
+    else /* The bounds are not rounded to such a dtype before the range is counted. */
         dx_set_result(r, 0, DX_DIMS(DX_NO_EXPR));
-    else
-        dx_infer_range(r, dtype, dx_pir_element(r, "start", 0, dtype),
-                       dx_pir_element(r, "end", 1, dtype), dx_pir_element(r, "step", 2, dtype));
 }
 
 static void infer_spaced(dx_rule *r)

@@ -214,6 +214,23 @@ static void infer_svdvals(dx_rule *r)
     set_each(r, 0, s, DX_DIMS(s.shorter));
 }
 
+/* Whether there are residuals depends on the contents, and without them the result is [0]. For
+ * empty operands the last two results are [0] as well. */
+static void infer_least_squares(dx_rule *r)
+{
+    dx_set_dtype(r, 2, DX_DTYPE_UNKNOWN);
+    stack s = stack_of(r, 0);
+    dx_dims a = dx_operand_dims(r, 0), b = dx_operand_of_min_rank(r, 1, 2);
+    set_each(r, 0, s, DX_DIMS(s.columns, b.at[b.rank - 1]));
+    if (a.rank == 2)
+        dx_set_result(r, 1, DX_DIMS(DX_NO_EXPR));
+    if (dx_simplify(r->env, dx_or(r->env, dx_is_empty(r, a), dx_is_empty(r, b))) != DX_FALSE)
+        return;
+    dx_set_dtype(r, 2, dx_attr_is(r, "driver", "gels") ? DX_DTYPE_UNKNOWN : DX_INT32);
+    set_each(r, 2, s, DX_SCALAR);
+    set_each(r, 3, s, DX_DIMS(s.shorter));
+}
+
 enum {
     GENERAL,
     HERMITIAN
@@ -285,6 +302,7 @@ const dx_op_record dx_pir_linear[] = {
     PD_OP("slogdet", infer_slogdet, DX_PURE),
     PD_OP("slogdet_v2", infer_slogdet_v2, DX_PURE),
     PD_OP("solve", infer_general_solve, DX_PURE),
+    PD_OP("lstsq", infer_least_squares, DX_PURE),
     PD_OP("svd", infer_svd, DX_PURE),
     PD_OP("svdvals", infer_svdvals, DX_PURE),
     PD_OP("triangular_solve", infer_solve, DX_PURE),

@@ -121,9 +121,12 @@ static void infer_top_k(dx_rule *r)
     int axis = dx_pir_axis_at(r, dx_attr_int(r, "axis", -1), dims.rank);
     dx_expr k = dx_pir_integer(r, "k", 1, 1), size = dx_dim(dims, axis);
     dx_require_size(r, k);
-    dx_require(r, dx_le(r->env, k, size), DX_BECAUSE("takes the top $1 of $2", k, size));
+    /* Of an empty axis it gives k NaNs. */
+    dx_expr is_empty = dx_simplify(r->env, dx_is_zero(r->env, size));
+    dx_require(r, dx_or(r->env, is_empty, dx_le(r->env, k, size)),
+               DX_BECAUSE("takes the top $1 of $2", k, size));
     if (dims.rank)
-        dims.at[axis] = k ? k : dx_fresh_size(r, 0, axis, size);
+        dims.at[axis] = k || is_empty != DX_FALSE ? k : dx_fresh_size(r, 0, axis, size);
     dx_set_result(r, 0, dims);
     dx_set_result(r, 1, dims);
 }

@@ -1,21 +1,30 @@
 /* Operators that cut, join or pad tensors. */
 #include "dialects/pir/ops/rules.h"
 
+/* Paddle's Python writes an open bound as a limit of int32. */
+static bool is_open(dx_rule *r, dx_expr bound, int32_t limit, dx_expr size)
+{
+    return bound == dx_int(r->env, limit) && size &&
+           dx_rely_on(r, dx_le(r->env, size, dx_int(r->env, INT32_MAX)),
+                      DX_BECAUSE("slices to the end of $1", .a = size));
+}
+
 /* Going backwards, Paddle finds nothing from a start before the axis, or up to an end after it. */
 static dx_slice paddle_slice(dx_rule *r, dx_slice slice, dx_expr size)
 {
     dx_env *env = r->env;
     if (dx_at_least(env, slice.step, 1)) {
-        /* This is how Paddle's Python writes an open end. */
-        if (slice.end == dx_int(env, INT32_MAX) && size &&
-            dx_rely_on(r, dx_le(env, size, slice.end),
-                       DX_BECAUSE("slices to the end of $1", .a = size)))
+        if (is_open(r, slice.end, INT32_MAX, size))
             slice.end = dx_int(env, INT64_MAX);
         return slice;
     }
+    if (is_open(r, slice.start, INT32_MAX, size))
+        slice.start = size;
     dx_expr is_before = dx_lt(env, slice.start, dx_neg(env, size));
     if (slice.end == dx_int(env, INT64_MAX))
         slice.end = size;
+    else if (is_open(r, slice.end, INT32_MIN, size))
+        slice.end = dx_int(env, INT64_MIN);
     slice.end = dx_select(env, is_before, DX_ZERO, slice.end);
     return slice;
 }

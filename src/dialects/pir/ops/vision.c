@@ -1,6 +1,8 @@
 /* Resampling images, and the boxes of detectors. */
 #include "dialects/pir/ops/rules.h"
 
+#include <math.h>
+
 enum {
     OUT_SIZE = 1,
     SIZE_LIST,
@@ -106,6 +108,35 @@ static void infer_yolo_box(dx_rule *r)
     dx_set_result(r, 1, DX_DIMS(x.at[0], boxes, attribute(r, "class_num")));
 }
 
+/* The ratios are 1, the listed ones and with `flip` their reciprocals, each counted once. */
+static dx_expr ratio_count(dx_rule *r)
+{
+    const dx_attribute *listed = dx_find_attribute(r->op, "aspect_ratios");
+    if (!listed || listed->kind != DX_ATTRIBUTE_FLOATS || listed->count > DX_MAX_LIST)
+        return DX_NO_EXPR;
+    double ratios[1 + 2 * DX_MAX_LIST] = {1};
+    int count = 1;
+    for (uint32_t i = 0; i < listed->count; i++) {
+        bool is_new = true;
+        for (int j = 0; j < count; j++)
+            is_new &= fabs(listed->floats[i] - ratios[j]) >= 1e-6;
+        if (is_new)
+            ratios[count++] = listed->floats[i];
+        if (is_new && dx_attr_flag(r, "flip"))
+            ratios[count++] = 1 / listed->floats[i];
+    }
+    return DX_SMALL(count);
+}
+
+static void infer_prior_box(dx_rule *r)
+{
+    dx_dims x = dx_operand_of_rank(r, 0, 4);
+    dx_expr priors = dx_add(r->env, dx_mul(r->env, ratio_count(r), length_of(r, "min_sizes")),
+                            length_of(r, "max_sizes"));
+    for (int i = 0; i < 2; i++)
+        dx_set_result(r, i, DX_DIMS(x.at[2], x.at[3], priors, DX_SMALL(4)));
+}
+
 static void infer_box_coder(dx_rule *r)
 {
     dx_set_dtype(r, 0, dx_tensor_operand(r, 2)->dtype);
@@ -160,6 +191,7 @@ const dx_op_record dx_pir_vision[] = {
     PD_OP("roi_align", infer_roi_pool, DX_PURE),
     PD_OP("roi_pool", infer_roi_pool, DX_PURE),
     PD_OP("trilinear_interp", infer_interpolate, DX_PURE),
+    PD_OP("prior_box", infer_prior_box, DX_PURE),
     PD_OP("yolo_box", infer_yolo_box, DX_PURE),
     {0},
 };

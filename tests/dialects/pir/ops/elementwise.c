@@ -34,6 +34,8 @@ static const program_row rows[] = {
     {"pd_op.cast(int32([3]), dtype=7)", "int64[1] = [3]", ""},
     {"pd_op.add_n(builtin.combine(float32[m, 2], float32[3, n]))", "float32[3, 2]",
      "m == 3; n == 2"},
+    {"k = NonZero(bool[n]); pd_op.add_n(builtin.combine(k, k))", "int64[1, $0]", ""},
+    {"pd_op.add_n(builtin.combine(float32[0, 2], float32[0, 3]))", "float32[0, $0]", ""},
     {"y, mask = pd_op.dropout(float32[n])", "float32[n]; uint8[n]", ""},
     {"pd_op.swiglu(float32[b, n])", "float32[b, n // 2]", "n % 2 == 0"},
 };

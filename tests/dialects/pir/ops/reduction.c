@@ -14,6 +14,7 @@ static const program_row rows[] = {
     {"pd_op.argmin(float32[a, b], [0], flatten=1, keepdims=1)", "int64[1, 1]", ""},
     {"pd_op.any(float32[a, b], axis=[0])", "bool[b]", ""},
     {"pd_op.cumsum(float32[a, b], [-1], flatten=1)", "float32[a*b]", ""},
+    {"y, at = pd_op.topk(float32[b, 0], [2])", "float32[b, 2]; int64[b, 2]", ""},
     {"y, at = pd_op.topk(float32[b, n], [5])", "float32[b, 5]; int64[b, 5]", "n >= 5"},
     {"y, at = pd_op.kthvalue(float32[b, n], k=1, axis=1)", "float32[b]; int64[b]", ""},
     {"pd_op.sum(float32[a], [2])", "fails: axis 2 is out of range for rank 1", ""},

@@ -15,6 +15,8 @@ static const program_row rows[] = {
     {"cinn_op.slice(float32[n, 8], axes=[1], starts=[2], ends=[-1])", "float32[n, 5]", ""},
     {"pd_op.strided_slice(float32[n], [0], [2147483647], [2], axes=[0])", "float32[(n + 1) // 2]",
      ""},
+    {"pd_op.strided_slice(float32[n], [2147483647], [-2147483648], [-1], axes=[0])", "float32[n]",
+     ""},
     {"pd_op.strided_slice([1, 2, 3], [-1], [-9], [-1], axes=[0])", "int64[3] = [3, 2, 1]", ""},
     {"pd_op.strided_slice(float32[4], [-9], [-20], [-1], axes=[0])", "float32[0]", ""},
     {"pd_op.crop(float32[n, 8], [1, -1], [0, 3])", "float32[1, 5]", ""},

@@ -15,6 +15,9 @@ static const program_row rows[] = {
     {"pd_op.affine_grid(float32[n, 2, 3], [1, 1, 5, 6])", "float32[n, 5, 6, 2]", ""},
     {"pd_op.roi_align(float32[n, c, h, w], float32[k, 4], pooled_height=2, pooled_width=3)",
      "float32[k, c, 2, 3]", ""},
+    {"b, v = pd_op.prior_box(float32[n, 3, h, w], float32[n, 3, 9, 9], min_sizes=[2.0, 3.0], "
+     "max_sizes=[4.0, 5.0], aspect_ratios=[1.0, 2.0, 0.5], flip=1)",
+     "float32[h, w, 8, 4]; float32[h, w, 8, 4]", ""},
     {"boxes, scores = pd_op.yolo_box(float32[n, 14, h, w], anchors=[1, 2, 3, 4], class_num=2)",
      "float32[n, 2*h*w, 4]; float32[n, 2*h*w, 2]", ""},
     {"y, at, counts = pd_op.multiclass_nms3(float32[n, m, 4], float32[n, c, m])",
