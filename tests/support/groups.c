@@ -308,6 +308,14 @@ const char *__lsan_default_suppressions(void)  /* NOLINT */
     return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libOpenCL\n";
 }
 
+/* LeakSanitizer can crash at exit on the thread-local storage of a library that was loaded at run
+ * time, whose size it only guesses. */
+const char *__asan_default_options(void); /* NOLINT */
+const char *__asan_default_options(void)  /* NOLINT */
+{
+    return "intercept_tls_get_addr=0";
+}
+
 dx_device *open_device(bool optimizes)
 {
     /* Otherwise PoCL compiles again for each block size. */
