@@ -5,6 +5,7 @@
  * |n| <= 2^(p-1). That one bound is used throughout, and is carried along until a size needs it. */
 #include "infer/scalar.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -21,6 +22,12 @@ static dx_expr make(dx_rule *r, dx_real real)
     return is_known ? dx_new_real(r->analysis, real) : DX_NO_EXPR;
 }
 
+/* Runtimes differ in the bits of a NaN, and some flush subnormal numbers to zero. */
+static bool is_portable(double value, dx_dtype dtype)
+{
+    return value == 0 || fabs(value) >= (dtype == DX_FLOAT64 ? DBL_MIN : FLT_MIN);
+}
+
 dx_expr dx_real_constant(dx_rule *r, double value, dx_dtype dtype)
 {
     if (dtype == DX_FLOAT32) {
@@ -32,7 +39,7 @@ dx_expr dx_real_constant(dx_rule *r, double value, dx_dtype dtype)
         if (significand != trunc(significand) || exponent < -13 || exponent > 16)
             return DX_NO_EXPR;
     }
-    return make(r, (dx_real){.constant = value});
+    return is_portable(value, dtype) ? make(r, (dx_real){.constant = value}) : DX_NO_EXPR;
 }
 
 bool dx_real_value(const dx_rule *r, dx_expr real, double *value)
@@ -137,9 +144,17 @@ static dx_expr fold_power(dx_rule *r, double x, double y, dx_dtype dtype)
     return exact ? dx_real_constant(r, result, dtype) : DX_NO_EXPR;
 }
 
+/* Of two zeros with different signs, runtimes pick either. */
+static dx_expr fold_extremum(dx_rule *r, dx_operator op, dx_dtype dtype, double x, double y)
+{
+    if (x == y && !signbit(x) != !signbit(y))
+        return DX_NO_EXPR;
+    return dx_real_constant(r, op == DX_MIN ? fmin(x, y) : fmax(x, y), dtype);
+}
+
 static dx_expr fold(dx_rule *r, dx_operator op, dx_dtype dtype, double x, double y)
 {
-    if (isnan(x) || isnan(y))
+    if (!is_portable(x, dtype) || !is_portable(y, dtype))
         return DX_NO_EXPR;
     if (dx_is_comparison(op))
         return dx_compare_difference(r, op, DX_SMALL((x > y) - (x < y)));
@@ -157,15 +172,14 @@ static dx_expr fold(dx_rule *r, dx_operator op, dx_dtype dtype, double x, double
     case DX_POW:
         return fold_power(r, x, y, dtype);
     case DX_MIN:
-        return dx_real_constant(r, fmin(x, y), dtype);
     case DX_MAX:
-        return dx_real_constant(r, fmax(x, y), dtype);
+        return fold_extremum(r, op, dtype, x, y);
     case DX_NEG:
         return dx_real_constant(r, -x, dtype);
     case DX_ABS:
         return dx_real_constant(r, fabs(x), dtype);
     case DX_RELU:
-        return dx_real_constant(r, fmax(x, 0), dtype);
+        return fold_extremum(r, DX_MAX, dtype, x, 0);
     case DX_FLOOR:
         return dx_real_constant(r, floor(x), dtype);
     case DX_CEIL:

@@ -84,13 +84,15 @@ static void require_same_count(dx_rule *r, dx_dims source, dx_dims target)
 /* The dim that makes `others` hold as many elements as `source`. */
 static dx_expr remaining_dim(dx_rule *r, dx_dims source, dx_dims others, bool zero_copies)
 {
-    /* Beside a literal 0, onnxruntime matches up the other dims in ways of its own. */
-    if (!zero_copies && dx_is_empty(r, others) != DX_FALSE)
-        return DX_NO_EXPR;
-    for (int i = 0; i < others.rank; i++)
+    bool may_have_literal_zero = !zero_copies && dx_is_empty(r, others) != DX_FALSE;
+    for (int i = 0; i < others.rank && !may_have_literal_zero; i++)
         dx_require(r, dx_le(r->env, DX_ONE, others.at[i]),
                    DX_BECAUSE("infers a dim beside one of $1", .a = others.at[i]));
     cancel(&source, &others);
+    /* Beside a literal 0, onnxruntime leaves every 0 out of both products. */
+    if (may_have_literal_zero &&
+        (dx_is_empty(r, source) != DX_FALSE || dx_is_empty(r, others) != DX_FALSE))
+        return DX_NO_EXPR;
     return dx_split_evenly(r, dx_product(r, source, 0, source.rank),
                            dx_product(r, others, 0, others.rank));
 }

@@ -1,6 +1,8 @@
 /* Integer and boolean elements, and the dispatch on dtype. */
 #include "infer/scalar.h"
 
+#include <math.h>
+
 /* int64 arithmetic on sizes is taken not to overflow, unless it involves a constant this large,
  * such as the INT64_MAX that stands for "to the end". */
 #define LARGE_CONSTANT (INT64_C(1) << 40)
@@ -15,7 +17,13 @@ static dx_expr wrap(dx_env *env, dx_expr constant, dx_dtype dtype)
     return dx_int_value(env, wrapped, &value) ? wrapped : DX_NO_EXPR;
 }
 
-/* The integer `e` once it is stored in this dtype. */
+static bool is_constant(const dx_rule *r, dx_expr e)
+{
+    return dx_expr_get_kind(r->op->block->graph->ctx, e) == DX_EXPR_INTEGER;
+}
+
+/* The integer `e` once it is stored in this dtype. Unknown if it overflows, since runtimes wrap in
+ * some ops and saturate in others. */
 static dx_expr fit(dx_rule *r, dx_expr e, dx_dtype dtype)
 {
     dx_env *env = r->env;
@@ -24,8 +32,8 @@ static dx_expr fit(dx_rule *r, dx_expr e, dx_dtype dtype)
     int64_t least = dx_dtype_min(dtype), greatest = dx_dtype_max(dtype), value;
     if (dx_int_value(env, e, &value) && value >= least && value <= greatest)
         return e;
-    if (dx_expr_get_kind(r->op->block->graph->ctx, e) == DX_EXPR_INTEGER)
-        return wrap(env, e, dtype);
+    if (is_constant(r, e))
+        return DX_NO_EXPR;
     if (dtype == DX_INT64)
         return e;
     if (dtype == DX_UINT64)
@@ -185,7 +193,9 @@ dx_expr dx_convert(dx_rule *r, dx_expr element, dx_dtype from, dx_dtype to)
         element = dx_as_integer(r->env, element);
         if (to == DX_BOOL)
             return dx_as_condition(r->env, element);
-        return dx_dtype_is_float(to) ? dx_real_from_integer(r, element, to) : fit(r, element, to);
+        if (dx_dtype_is_float(to))
+            return dx_real_from_integer(r, element, to);
+        return is_constant(r, element) ? wrap(r->env, element, to) : fit(r, element, to);
     }
     if (dx_dtype_is_float(to))
         return dx_real_convert(r, element, from, to);
@@ -196,11 +206,20 @@ dx_expr dx_convert(dx_rule *r, dx_expr element, dx_dtype from, dx_dtype to)
     return fit(r, whole, to) == whole ? whole : DX_NO_EXPR;
 }
 
+/* onnxruntime's Where loses its sign. */
+static bool is_negative_zero(const dx_rule *r, dx_expr real)
+{
+    double value;
+    return dx_real_value(r, real, &value) && value == 0 && signbit(value);
+}
+
 dx_expr dx_choose(dx_rule *r, dx_dtype dtype, dx_expr condition, dx_expr then, dx_expr otherwise)
 {
     dx_env *env = r->env;
-    if (condition == DX_TRUE || condition == DX_FALSE || then == otherwise)
-        return condition == DX_FALSE ? otherwise : then;
+    if (condition == DX_TRUE || condition == DX_FALSE || then == otherwise) {
+        dx_expr chosen = condition == DX_FALSE ? otherwise : then;
+        return dx_dtype_is_float(dtype) && is_negative_zero(r, chosen) ? DX_NO_EXPR : chosen;
+    }
     if (dtype == DX_BOOL)
         return dx_or(env, dx_and(env, condition, then),
                      dx_and(env, dx_not(env, condition), otherwise));

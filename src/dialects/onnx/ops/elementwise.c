@@ -1,6 +1,8 @@
 /* Operators that work element by element. */
 #include "dialects/onnx/ops/rules.h"
 
+#include <math.h>
+
 void dx_onnx_like_input(dx_rule *r)
 {
     if (r->variant)
@@ -65,8 +67,11 @@ static dx_expr clip_to(dx_rule *r, dx_expr element, dx_operator op, const char *
         return dx_apply(r, op, dtype, element,
                         dx_operand(r, index)->dtype == dtype ? dx_operand_scalar(r, index)
                                                              : DX_NO_EXPR);
-    if (!dx_has_attr(r, name))
-        return element;
+    double value;
+    if (!dx_has_attr(r, name)) /* Some runtimes then clip to the finite numbers. */
+        return dx_dtype_is_float(dtype) && dx_real_value(r, element, &value) && isinf(value)
+                   ? DX_NO_EXPR
+                   : element;
     return dx_dtype_is_float(dtype)
                ? dx_apply(r, op, dtype, element,
                           dx_real_constant(r, dx_attr_float(r, name, 0), dtype))

@@ -18,6 +18,15 @@ static void infer_biased(dx_rule *r)
         dx_onnx_like_input(r);
 }
 
+/* Where there is no kernel for the dtype, it runs as a function, whose Add broadcasts. */
+static void infer_fast_gelu(dx_rule *r)
+{
+    if (dx_has_operand(r, 1) && dx_operand(r, 0)->dtype != DX_FLOAT32)
+        dx_infer_elementwise(r, DX_OPAQUE);
+    else
+        infer_biased(r);
+}
+
 static void infer_bias_split_gelu(dx_rule *r)
 {
     dx_dims x = with_vectors(r, 1);
@@ -124,7 +133,7 @@ const dx_op_record dx_microsoft_fused[] = {
     {"com.microsoft.BiasSoftmax", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.BiasSplitGelu", infer_bias_split_gelu, DX_PURE},
     {"com.microsoft.BranchwiseRMSNorm", dx_onnx_like_input, DX_PURE},
-    {"com.microsoft.FastGelu", infer_biased, DX_PURE, .formula = DX_TANH_GELU("x + y?0")},
+    {"com.microsoft.FastGelu", infer_fast_gelu, DX_PURE, .formula = DX_TANH_GELU("x + y?0")},
     {"com.microsoft.GatedAdd", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.GatedRMSNorm", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.Gelu", dx_onnx_like_input, DX_PURE, .formula = DX_GELU("x")},

@@ -1,6 +1,10 @@
 /* Normalizations, softmax among them. */
 #include "dialects/onnx/ops/rules.h"
 
+enum {
+    STANDARD_LAYER_NORM = 17 /* Before this opset it is onnxruntime's own op, typed by its scale. */
+};
+
 /* The operands after the first are a scale and a bias. */
 static void require_affine(dx_rule *r, dx_dims x)
 {
@@ -11,6 +15,8 @@ static void require_affine(dx_rule *r, dx_dims x)
 static void infer_layer_normalization(dx_rule *r)
 {
     dx_dtype stash = dx_attr_dtype(r, "stash_type", DX_FLOAT32);
+    if (r->op->version < STANDARD_LAYER_NORM)
+        dx_set_dtype(r, 0, dx_operand(r, 1)->dtype);
     dx_set_dtype(r, 1, stash);
     dx_set_dtype(r, 2, stash);
     dx_dims x = dx_operand_dims(r, 0);

@@ -12,6 +12,9 @@ static const program_row rows[] = {
     {"assume n >= 0; Reshape(float32[m, 4], Concat(Shape(float32[n]), [-1], axis=0))",
      "float32[m if n == 0 else n, (4*m) // (m if n == 0 else n)]",
      "(4*m) % (m if n == 0 else n) == 0"},
+    {"assume n >= 0; x = float32[n, 8]; Reshape(x, Concat(Shape(x, end=1), [-1, 2], axis=0), "
+     "allowzero=1)",
+     "float32[n, 4, 2]", ""},
     {"Reshape(float32[0, 3], [3, 0], allowzero=1)", "float32[3, 0]", ""},
     {"Reshape(float32[0, 3], [3, 0])", "fails: reshapes 0 elements into 9", ""},
     {"Flatten(float32[a, b, c], axis=-1)", "float32[a*b, c]", ""},

@@ -31,6 +31,7 @@ static const program_row rows[] = {
      "float16[b, 8, h, w]; float16[b, 8, h, w]", ""},
     {MS "BiasGelu(float32[b, w], float32[4])", "float32[b, 4]", "w == 4"},
     {MS "FastGelu(float32[])", "float32[]", ""},
+    {MS "FastGelu(float16[m, n], float16[m, n])", "float16[m, n]", ""},
     {MS "BiasSplitGelu(float32[b, s, 8], float32[8])", "float32[b, s, 4]", ""},
     {MS "SwiGLU(float32[b, w])", "float32[b, w // 2]", "w % 2 == 0"},
     {"y, m = " MS "BiasDropout(float32[b, 4], float32[4])", "float32[b, 4]; bool[b, 4]", ""},

@@ -4,6 +4,7 @@ static const program_row rows[] = {
     {"y, mean, deviation = LayerNormalization(float16[b, s, 8], float16[8], axis=1)",
      "float16[b, s, 8]; float32[b, 1, 1]; float32[b, 1, 1]", ""},
     {"LayerNormalization(float32[b, n], float32[8])", "float32[b, 8]", "n == 8"},
+    {"opset 16; LayerNormalization(float16[b, 8], float32[8])", "float32[b, 8]", ""},
     {"RMSNormalization(float32[b, n], float16[8])", "float16[b, 8]", "n == 8"},
     {"s = float32[4]; BatchNormalization(float32[b, c, n], s, s, s, s)", "float32[b, 4, n]",
      "c == 4"},
