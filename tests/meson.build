@@ -62,6 +62,7 @@ suites = [
   'dialects/onnx/ops/slicing',
   'dialects/onnx/ops/strings',
   'dialects/onnx/ops/training',
+  'dialects/onnx/pinned',
   'dialects/pir/format/json',
   'dialects/pir/format/printing',
   'dialects/pir/format/text',

@@ -40,7 +40,8 @@ void dx_retract_facts(dx_analysis *analysis, uint32_t first);
 /* What inference starts from, besides the stated facts. */
 typedef struct dx_premises {
     bool allows_empty_inputs;
-    bool ignores_declarations; /* An op without a rule then has unknown results. */
+    bool ignores_declarations;  /* An op without a rule then has unknown results, */
+    bool keeps_declared_dtypes; /* except, with this, for their dtypes. */
 } dx_premises;
 
 /* A rewritten graph must be right for empty inputs too, and whatever its declared types say. */

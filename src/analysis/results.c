@@ -89,9 +89,15 @@ dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)
 
 dx_shape dx_declared_result(dx_rule *r, int index)
 {
-    return dx_shape_of_type(r->analysis, r->analysis->premises.ignores_declarations
-                                             ? NULL
-                                             : r->op->results[index].type);
+    dx_premises premises = r->analysis->premises;
+    const dx_type *type = r->op->results[index].type;
+    if (!type || !premises.ignores_declarations)
+        return dx_shape_of_type(r->analysis, type);
+    dx_type kind = {.rank = DX_UNKNOWN_RANK,
+                    .dtype = type->dtype,
+                    .is_sequence = type->is_sequence,
+                    .is_optional = type->is_optional};
+    return dx_shape_of_type(r->analysis, premises.keeps_declared_dtypes ? &kind : NULL);
 }
 
 dx_expr dx_known_measure(dx_rule *r, const dx_value *value, int measure)

@@ -65,6 +65,7 @@ typedef struct dx_tensor {
     int rank;
     dx_dtype dtype;
     bool is_sparse;
+    bool is_overridable; /* It is listed as an input too, so runtimes do not fold it. */
 } dx_tensor;
 
 /* The number of elements, or -1 if there are more than DX_MAX_ELEMENTS. */

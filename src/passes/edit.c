@@ -86,6 +86,37 @@ bool dx_is_in_group(const dx_op *op)
     return op != NULL;
 }
 
+void dx_find_pinned(dx_editor *e, dx_block *(*replacement)(dx_editor *e, const dx_op *op))
+{
+    if (e->status != DX_OK || !e->build->pin_values)
+        return;
+    e->pinned = dx_arena_zeroed(&e->arena, e->graph->value_count * sizeof *e->pinned);
+    e->pinned_count = e->pinned ? e->graph->value_count : 0;
+    DX_VEC(dx_op *) ops = {0};
+    for (uint32_t i = 0; i < e->graph->top->ops.count; i++) {
+        dx_op *op = e->graph->top->ops.items[i];
+        const dx_block *block = replacement ? replacement(e, op) : NULL;
+        for (uint32_t j = 0; j < (block ? block->ops.count : 1); j++)
+            (void)dx_vec_push(e->ctx, ops, block ? block->ops.items[j] : op);
+    }
+    if (e->pinned)
+        e->build->pin_values(e->analysis, ops.items, ops.count, e->pinned);
+    free(ops.items);
+}
+
+bool dx_is_pinned(const dx_editor *e, const dx_value *value)
+{
+    return value->id < e->pinned_count && e->pinned[value->id];
+}
+
+bool dx_has_pinned_result(const dx_editor *e, const dx_op *op)
+{
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (dx_is_pinned(e, &op->results[i]))
+            return true;
+    return false;
+}
+
 dx_value *dx_emit(dx_editor *e, const char *type, dx_value *const *operands, size_t count)
 {
     if (e->status != DX_OK || e->ctx->out_of_memory)

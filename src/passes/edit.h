@@ -26,6 +26,9 @@ typedef struct dx_editor {
     bool shares_constants;
     dx_names constants;
 
+    bool *pinned; /* By value, for those that there were at dx_find_pinned. */
+    uint32_t pinned_count;
+
     bool sharpens_types;  /* At the end, all results are declared as they are inferred. */
     dx_premises premises; /* The caller's. */
     dx_status status;
@@ -62,6 +65,12 @@ dx_traits dx_reshape_traits(const dx_op *op);
 
 bool dx_is_in_group(const dx_op *op);
 
+/* Finds the values that must stay as they are, for the sake of all ops. If `replacement` is given
+ * and returns a block for a top-level op, that block's ops count in its place. */
+void dx_find_pinned(dx_editor *e, dx_block *(*replacement)(dx_editor *e, const dx_op *op));
+bool dx_is_pinned(const dx_editor *e, const dx_value *value);
+bool dx_has_pinned_result(const dx_editor *e, const dx_op *op);
+
 /* What a dialect gives the passes */
 
 /* The ops that int64 sizes are computed with. */
@@ -83,7 +92,7 @@ typedef struct dx_reshaping {
     int rank, dynamic_count;
     int64_t sizes[DX_MAX_RANK];   /* -1 for a dynamic one. */
     int64_t sources[DX_MAX_RANK]; /* The operand's axis of that size; its rank for a new 1. */
-    bool has_zero, may_be_empty;
+    bool has_new_axis, has_zero, may_be_empty;
 } dx_reshaping;
 
 /* A -1 can stand for one size, if the others are not 0. */
@@ -107,6 +116,10 @@ struct dx_builders {
     const char *group_type; /* Of the op that holds a fusion group. */
 
     /* The rest is optional. */
+
+    /* Sets pinned[id] for the values that these ops, with their blocks, would run differently for
+     * if a runtime could tell more about them. */
+    void (*pin_values)(dx_analysis *analysis, dx_op *const *ops, uint32_t count, bool *pinned);
 
     dx_value *(*reshape)(dx_editor *e, const dx_reshaping *to);
 

@@ -135,7 +135,8 @@ static void fold_op(dx_folder *f, dx_op *op)
     if (!checks) /* Its facts, if any, are assumptions, which are kept. */
         dx_replay_facts(f->edit.analysis, op, f->env, &f->learned);
     /* Two equal values do not stay equal if one is overwritten. */
-    bool may_go = !checks && op->result_count && !dx_is_graph_output(op->results) &&
+    bool is_pinned = dx_has_pinned_result(&f->edit, op);
+    bool may_go = !checks && !is_pinned && op->result_count && !dx_is_graph_output(op->results) &&
                   !op->results->is_overwritten;
     dx_known_tensor tensor;
     if (may_go && op->result_count == 1 && dx_read_known(f, op->results, &tensor)) {
@@ -144,7 +145,7 @@ static void fold_op(dx_folder *f, dx_op *op)
                !op->operands[0]->is_overwritten) {
         dx_redirect_uses(op->results, op->operands[0], true);
     } else {
-        if (f->edit.build->simplify_op)
+        if (f->edit.build->simplify_op && !is_pinned)
             f->edit.build->simplify_op(f, checks);
         dx_replay_facts(f->edit.analysis, op, f->env, &f->learned);
         for (uint32_t i = 0; i < op->result_count; i++)
@@ -220,10 +221,13 @@ static void fold_ops(dx_folder *f)
     dx_env_free(f->env);
 }
 
-/* The folded graph rests on the sizes that the facts fix, so its inputs must say them. */
-static void fix_inputs(dx_analysis *analysis)
+/* The folded graph rests on the sizes that the facts fix, so its inputs must say them. If one is
+ * pinned, the facts stay to say so. */
+static void fix_inputs(dx_editor *e)
 {
-    const dx_block *top = dx_graph_of(analysis)->top;
+    dx_analysis *analysis = e->analysis;
+    const dx_block *top = e->graph->top;
+    bool needs_facts = false;
     for (uint32_t i = 0; i < top->inputs.count; i++) {
         dx_value *input = top->inputs.items[i];
         dx_dims dims = dx_dims_of(dx_current_shape(analysis, input));
@@ -232,10 +236,13 @@ static void fix_inputs(dx_analysis *analysis)
             dims.at[axis] = dx_is_small(dims.at[axis]) ? dims.at[axis] : input->type->dims[axis];
             changes |= dims.at[axis] != input->type->dims[axis];
         }
-        if (changes)
+        needs_facts |= changes && dx_is_pinned(e, input);
+        if (changes && !dx_is_pinned(e, input))
             (void)dx_value_set_type(input, input->type->dtype, dims.rank, dims.at);
     }
-    dx_retract_fixed_sizes(analysis);
+    if (!needs_facts)
+        dx_retract_fixed_sizes(analysis);
+    e->status = dx_analysis_infer_all(analysis);
 }
 
 dx_status dx_pass_fold(dx_analysis *analysis)
@@ -243,11 +250,12 @@ dx_status dx_pass_fold(dx_analysis *analysis)
     dx_folder f = {.edit = dx_begin_edit(analysis)};
     dx_status *status = &f.edit.status;
     f.edit.shares_constants = f.edit.sharpens_types = true;
-    if (*status == DX_OK)
-        fix_inputs(analysis);
     while (*status == DX_OK && (*status = dx_analysis_infer_all(analysis)) == DX_OK &&
            dx_inline_branches(&f.edit))
         continue;
+    dx_find_pinned(&f.edit, NULL);
+    if (*status == DX_OK)
+        fix_inputs(&f.edit);
     if (*status == DX_OK)
         fold_ops(&f);
     dx_names_free(&f.tensors);

@@ -13,7 +13,7 @@ static bool decides_for_itself(const dx_analysis *analysis, const dx_op *op)
 
 static dx_block *certain_branch(dx_editor *e, const dx_op *op)
 {
-    if (!(dx_traits_of(op) & DX_BRANCHES) || !dx_op_operand(op, 0))
+    if (!op->has_blocks || !(dx_traits_of(op) & DX_BRANCHES) || !dx_op_operand(op, 0))
         return NULL;
     const dx_shape *condition = dx_current_shape(e->analysis, op->operands[0]);
     dx_expr truth = condition->dtype == DX_BOOL && condition->element_count == 1
@@ -53,12 +53,13 @@ bool dx_inline_branches(dx_editor *e)
     const dx_block *top = e->graph->top;
     DX_VEC(dx_block *) certain = {0};
     dx_aliases *aliases = NULL;
+    dx_find_pinned(e, certain_branch);
     for (uint32_t i = 0; i < top->ops.count; i++) {
-        dx_block *branch =
-            top->ops.items[i]->has_blocks ? certain_branch(e, top->ops.items[i]) : NULL;
+        dx_block *branch = certain_branch(e, top->ops.items[i]);
         if (branch && !aliases)
             aliases = dx_find_aliases(e->graph, NULL);
-        if (branch && aliases && dx_may_inline(aliases, branch))
+        if (branch && aliases && dx_may_inline(aliases, branch) &&
+            !dx_has_pinned_result(e, branch->parent))
             (void)dx_vec_push(e->ctx, certain, branch);
     }
     free(aliases);

@@ -30,6 +30,7 @@ static bool describe(dx_analysis *analysis, const dx_op *op, dx_reshaping *to)
             return false;
         to->sizes[i] = dx_is_small(y->dims[i]) ? dx_small_value(y->dims[i]) : -1;
         to->dynamic_count += to->sizes[i] < 0;
+        to->has_new_axis |= to->sources[i] == x->rank;
         to->has_zero |= to->sizes[i] == 0;
         to->may_be_empty |= !dx_at_least(dx_env_of(analysis), y->dims[i], 1);
     }
@@ -40,9 +41,10 @@ dx_status dx_pass_squeeze_to_reshape(dx_analysis *analysis)
 {
     dx_editor e = dx_begin_edit(analysis);
     DX_VEC(plan) plans = {0};
+    dx_find_pinned(&e, NULL);
     for (uint32_t i = 0; i < e.ops.count && e.build->reshape; i++) {
         plan next = {.op = e.ops.items[i]};
-        if (describe(analysis, next.op, &next.to))
+        if (!dx_has_pinned_result(&e, next.op) && describe(analysis, next.op, &next.to))
             (void)dx_vec_push(e.ctx, plans, next);
     }
     for (uint32_t i = 0; i < plans.count; i++) {

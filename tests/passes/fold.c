@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "ir/ir.h"
 #include "support/programs.h"
 
 #define DIM(x, axis) "Unsqueeze(Gather(Shape(" x "), " axis "), [0])"
@@ -45,6 +46,25 @@ static const struct {
      "Size Greater If", "float32[n]"},
     {"assume n == 6; x = float32[n, m]; y = float32[k]; MatMul(y, Reshape(x, [6, -1]))", "MatMul",
      "float32[m]"},
+
+    /* Runtimes disagree on these. */
+    {"Mul(float32[n], Min(Neg([0.0]), [0.0]))", "Min Mul", "float32[n]"},
+    {"Mul(float32[n], Relu(Neg([0.0])))", "Relu Mul", "float32[n]"},
+    {"Mul(float32[n], Where([true], Neg([0.0]), [1.0]))", "Where Mul", "float32[n]"},
+    {"Mul(float32[n], Div([0.0], [0.0]))", "Div Mul", "float32[n]"},
+    {"Mul(float32[n], Clip(Div([1.0], [0.0]), 0.0))", "Clip Mul", "float32[n]"},
+    {"Mul(int32[n], ReduceProd(int32([100000, 100000])))", "ReduceProd Mul", "int32[n]"},
+    {"Mul(float32[n], Relu(Neg([2.0])))", "Mul", "float32[n]"},
+
+    /* What a branch that cannot run would be invalid for stays as it is, even an input. */
+    {"x = float32[n, 3]; r = Reshape(x, Shape(x)); If(bool[], then_branch={return Squeeze(r, "
+     "[1])}, "
+     "else_branch={return r})",
+     "Shape Reshape If", "float32[n, 3]"},
+
+    /* onnxruntime would make [0, -1] of a copied dim and one computed part. */
+    {"x = float32[b, s, t]; Reshape(x, Concat(" DIM("x", "0") ", Unsqueeze(int64[], [0]), axis=0))",
+     "Shape Unsqueeze Gather Concat Reshape", "float32[b, s*t]"},
 };
 
 static const char *show_ops(dx_graph *graph)
@@ -74,6 +94,16 @@ START_TEST(fixes_the_inputs_that_follow_from_a_size)
     ck_assert_int_eq(dx_pass_fold(dx_graph_analysis(graph)), DX_OK);
     ck_assert_str_eq(show_value(graph, dx_graph_find_value(graph, "y")), "float32[6]");
     ck_assert_uint_eq(dx_analysis_guard_count(dx_graph_analysis(graph)), 0);
+}
+END_TEST
+
+START_TEST(leaves_a_pinned_input_dynamic_and_keeps_the_fact)
+{
+    dx_graph *graph = build_program("assume n == 6; x = float32[n]; If(bool[], then_branch={return "
+                                    "Squeeze(x, [0])}, else_branch={return x})");
+    ck_assert_int_eq(dx_pass_fold(dx_graph_analysis(graph)), DX_OK);
+    ck_assert_str_eq(show(dx_graph_find_value(graph, "x")->type->dims[0]), "n");
+    ck_assert_str_eq(show_guards(graph, DX_GUARD_STATED), "n == 6");
 }
 END_TEST
 
@@ -112,6 +142,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, folds, 0, COUNT(rows));
     tcase_add_test(tests, fixes_the_inputs_that_follow_from_a_size);
+    tcase_add_test(tests, leaves_a_pinned_input_dynamic_and_keeps_the_fact);
     tcase_add_test(tests, keeps_the_assumptions_of_what_it_removes);
     tcase_add_test(tests, checking_inference_finds_a_rule_that_disagrees_with_itself);
 }

@@ -40,6 +40,12 @@ static const struct {
     {"Squeeze(float32[1, 0], [0])", "Reshape", "{allowzero:1}"},
     {"Squeeze(float32[n, 1, m], [1])", "Shape Gather Reshape", "{allowzero:1}"},
     {"Unsqueeze(float32[n, m], [1])", "Shape Concat Gather Reshape", "= [0,2,1]"},
+    /* Its branch is valid only while no runtime knows the shape of x. */
+    {"x = Unsqueeze(float32[n, 3], [0]); If(bool[], then_branch={return Squeeze(x, [2])}, else_branch={return x})",
+     "Unsqueeze If", ""},
+    /* Inside, n is 1, and x has no dim that is spelled so. */
+    {"x = float32[n, n, a, b]; If(bool[], then_branch={return Squeeze(x, [0])}, else_branch={return x})",
+     "If", "Concat"},
     {"opset 13; Unsqueeze(float32[n, m], [1])", "Unsqueeze", ""},
     {"opset 13; assume n >= 1; assume m >= 1; Unsqueeze(float32[n, m], [1])", "Shape Concat Gather Reshape", ""},
 };

@@ -1,5 +1,7 @@
 /* How passes write ONNX. */
 #include "dialects/onnx/onnx.h"
+#include "dialects/onnx/pinned.h"
+#include "dialects/onnx/reshape_fusion.h"
 #include "passes/fold.h"
 
 /* The opsets from which these exist. */
@@ -43,7 +45,7 @@ static dx_value *target_of(dx_editor *e, const dx_reshaping *to)
     if (dx_has_constant_target(to))
         return dx_emit_integers(e, to->sizes, (size_t)to->rank, 1);
     dx_value *sizes = DX_EMIT(e, "Shape", e->op->operands[0]);
-    if (dx_traits_of(e->op) & DX_UNSQUEEZE)
+    if (to->has_new_axis)
         sizes = add_concat(e, (dx_value *[]){sizes, dx_emit_integers(e, &(int64_t){1}, 1, 1)}, 2);
     return DX_EMIT(e, "Gather", sizes, dx_emit_integers(e, to->sources, (size_t)to->rank, 1));
 }
@@ -71,14 +73,54 @@ static void simplify_range(dx_op *op)
     }
 }
 
+/* Folding can leave a target with copied dims and one other computed part: see reshape_fusion.h.
+ * A copy in another spelling counts as a second such part. */
+static void respell_copied_dim(dx_folder *f, dx_op *op)
+{
+    const dx_op *concat = dx_value_op(dx_op_operand(op, 1));
+    dx_dims from = dx_dims_so_far(f, op->operands[0]), to = dx_dims_so_far(f, op->results);
+    if (!concat || !dx_onnx_is(concat, "Concat") || concat->operand_count > DX_MAX_RANK)
+        return;
+    dx_value *parts[DX_MAX_RANK], *shape = NULL;
+    int computed = 0, axis = 0, copy = 0, copied_axis = 0;
+    for (int i = 0; i < (int)concat->operand_count; i++) {
+        const dx_value *part = parts[i] = concat->operands[i];
+        dx_value *read = dx_shape_behind(part);
+        if (read && read->op->operands[0] == op->operands[0] && !read->op->attributes &&
+            axis < from.rank && axis < to.rank && from.at[axis] == to.at[axis]) {
+            if (!dx_at_least(f->env, to.at[axis], 1)) {
+                shape = read;
+                copy = i;
+                copied_axis = axis;
+            }
+        } else {
+            computed += part && !part->constant;
+        }
+        axis += part && part->constant ? abs(dx_tensor_small_count(part->constant)) : 1;
+    }
+    if (!shape || computed != 1 || axis != to.rank)
+        return;
+    parts[copy] = add_element(&f->edit, shape, copied_axis, 1);
+    dx_value *target = add_concat(&f->edit, parts, concat->operand_count);
+    if (target)
+        dx_op_set_operand(op, 1, target);
+}
+
+static void simplify_reshape(dx_folder *f, dx_op *op, bool is_a_check)
+{
+    if (is_a_check || !dx_fold_reshape_target(f, true))
+        respell_copied_dim(f, op);
+    else if (dx_find_attribute(op, "allowzero"))
+        dx_op_set_int(op, "allowzero", 0);
+}
+
 static void simplify_op(dx_folder *f, bool is_a_check)
 {
     dx_op *op = f->edit.op;
-    if (strcmp(op->def->type, "Range") == 0)
+    if (dx_onnx_is(op, "Range"))
         simplify_range(op);
-    else if (dx_traits_of(op) & DX_RESHAPE && !is_a_check && dx_fold_reshape_target(f, true) &&
-             dx_find_attribute(op, "allowzero"))
-        dx_op_set_int(op, "allowzero", 0);
+    else if (dx_reshape_traits(op) & DX_RESHAPE)
+        simplify_reshape(f, op, is_a_check);
 }
 
 static dx_value *under_name(dx_editor *e, dx_value *value, const char *name)
@@ -96,6 +138,7 @@ const dx_builders dx_onnx_builders = {
     .concat = add_concat,
     .concat_cost = 1,
     .group_type = DX_GROUP_TYPE,
+    .pin_values = dx_onnx_pin_values,
     .reshape = add_reshape,
     .simplify_op = simplify_op,
     .rename = under_name,

@@ -148,6 +148,7 @@ static void add_input(dx_reader *reader, dx_block *block, dx_span name, const dx
 {
     dx_value *value = visible(reader, intern(reader, name));
     if (value && value->block == block && value->constant) {
+        value->constant->is_overridable = true;
         if (!has_dynamic_dim(reader, type))
             return;
         value->constant = NULL; /* It is only the input's default. */

@@ -1,5 +1,7 @@
 /* The names under which values and ops are written. Each keeps its own where it can. */
 #include "dialects/onnx/format/writer.h"
+#include "dialects/onnx/reshape_fusion.h"
+#include "ir/rewrite.h"
 
 static dx_name *intern(dx_writer *w, dx_names *names, const char *text)
 {
@@ -42,14 +44,6 @@ static void survey_values(dx_writer *w, dx_value *const *values, uint32_t count,
     }
 }
 
-static void survey_reshape(dx_writer *w, const dx_op *op)
-{
-    const dx_op *target = dx_value_op(dx_op_operand(op, 1));
-    if (target && op->operands[0] && strcmp(op->def->type, "Reshape") == 0 &&
-        strcmp(target->def->type, "Concat") == 0)
-        w->values[op->operands[0]->id].is_reshaped = true;
-}
-
 /* Notes every name, so that no new one equals it, and which values are used. */
 static void survey(dx_writer *w, const dx_block *block)
 {
@@ -63,7 +57,8 @@ static void survey(dx_writer *w, const dx_block *block)
     for (uint32_t i = 0; i < block->ops.count; i++) {
         const dx_op *op = block->ops.items[i];
         intern(w, &w->op_names, op->name);
-        survey_reshape(w, op);
+        if (dx_reshape_fusion_risk(w->analysis, op) == DX_RISK_FROM_NAMES)
+            w->values[op->operands[0]->id].is_disguised = true;
         survey_values(w, op->operands, op->operand_count, true);
         for (uint32_t j = 0; j < op->result_count; j++)
             survey_values(w, &(dx_value *){&op->results[j]}, 1, !op->source.data);
@@ -100,9 +95,55 @@ static void name_op(dx_writer *w, const dx_op *op)
         name_value(w, &op->results[i]);
 }
 
+/* Other ops, such as those that search, may find a subgraph's inputs and outputs by name. */
+static bool binds_by_position(const dx_op *op)
+{
+    const char *type = op->def->type;
+    return strcmp(type, "If") == 0 || strcmp(type, "Loop") == 0 || strcmp(type, "Scan") == 0;
+}
+
+typedef struct name_search {
+    const dx_writer *w;
+    const dx_value *value;
+    bool hides_an_operand;
+} name_search;
+
+static void look_for_namesake(void *user, dx_op *op)
+{
+    name_search *s = user;
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        const char *name = op->operands[i] ? s->w->values[op->operands[i]->id].name : NULL;
+        s->hides_an_operand |=
+            name && op->operands[i] != s->value && strcmp(name, s->value->name) == 0;
+    }
+}
+
+/* It may hide an outer value that its block does not use. */
+static void keep_name(dx_writer *w, const dx_block *block, const dx_value *value)
+{
+    const dx_name *name = *value->name ? intern(w, &w->value_names, value->name) : NULL;
+    if (value->block != block || !name || !name->meaning || name->meaning == block ||
+        !dx_block_encloses(name->meaning, block))
+        return;
+    name_search search = {w, value, false};
+    dx_visit_ops(block, look_for_namesake, &search);
+    if (!search.hides_an_operand)
+        w->values[value->id].name = name->text;
+}
+
+static void keep_interface(dx_writer *w, const dx_block *block)
+{
+    for (uint32_t i = 0; i < block->inputs.count; i++)
+        keep_name(w, block, block->inputs.items[i]);
+    for (uint32_t i = 0; i < block->outputs.count; i++)
+        keep_name(w, block, block->outputs.items[i]);
+}
+
 /* Inputs and outputs go first, as callers know them by name. */
 static void name_block(dx_writer *w, const dx_block *block)
 {
+    if (block->parent && !binds_by_position(block->parent))
+        keep_interface(w, block);
     for (uint32_t i = 0; i < block->inputs.count; i++)
         name_value(w, block->inputs.items[i]);
     for (uint32_t i = 0; i < block->outputs.count; i++) {

@@ -67,9 +67,7 @@ static dx_status write_inferred(dx_analysis *analysis, const char *path,
                                 dx_onnx_write_options options, char **assumptions)
 {
     dx_writer w = new_writer(analysis, options);
-    dx_settle_loop_outputs(&w);
-    if (dx_writing(&w))
-        dx_write_model(&w);
+    dx_write_model(&w);
     if (dx_writing(&w))
         save(&w, path);
     if (dx_writing(&w) && assumptions) {
@@ -77,7 +75,6 @@ static dx_status write_inferred(dx_analysis *analysis, const char *path,
         w.assumptions = (dx_text){0};
     }
     dx_status status = dx_writing(&w) ? DX_OK : w.ctx->status;
-    dx_restore_loop_outputs(&w);
     free_writer(&w);
     return status;
 }
@@ -96,14 +93,18 @@ dx_status dx_onnx_write_file(dx_graph *graph, const char *path,
     if (graph->source.state && !dx_model_file_of(graph))
         return dx_fail(graph->ctx, DX_ERROR_ARGUMENT, "the graph was read from another format");
     dx_analysis *analysis = dx_graph_analysis(graph);
-    if (!analysis || dx_analysis_infer_all(analysis) != DX_OK || dx_graph_verify(graph) != DX_OK)
+    if (!analysis || dx_graph_verify(graph) != DX_OK)
         return graph->ctx->status;
 
-    uint32_t callers_facts = dx_stated_fact_count(analysis);
-    dx_status status = dx_allow_empty_caches(analysis);
+    /* Runtimes rewrite a model by its annotations, so these rest on no more than a pass may.
+     * A declared dtype is safe, since runtimes refuse a wrong one. */
+    dx_premises writing = DX_REWRITING;
+    writing.keeps_declared_dtypes = true;
+    dx_premises premises = dx_set_premises(analysis, writing);
+    dx_status status = dx_analysis_infer_all(analysis);
     if (status == DX_OK)
         status = write_inferred(analysis, path, options ? *options : (dx_onnx_write_options){0},
                                 assumptions);
-    dx_retract_facts(analysis, callers_facts);
+    dx_set_premises(analysis, premises);
     return status;
 }

@@ -1,8 +1,6 @@
 /* ModelProto, and the helpers that all parts of the writer use. */
 #include "dialects/onnx/format/writer.h"
 
-#define ASSUMPTIONS_KEY "dimex.assumes"
-
 enum {
     /* For ops that the builder left at "the newest". Runtimes lag behind the specification, and no
      * later opset changes the shapes of an op that this one has. */
@@ -124,12 +122,6 @@ static void write_main_graph(dx_writer *w)
     dx_end_message(&w->model, mark);
 }
 
-static bool is_our_metadata(dx_writer *w, const dx_field *field)
-{
-    return field->key == DX_BYTES(MODEL_METADATA) &&
-           dx_span_is(dx_field_bytes(&w->wire, field->bytes, ENTRY_KEY), ASSUMPTIONS_KEY);
-}
-
 static void rewrite_model(dx_writer *w, dx_span source)
 {
     bool constants_are_inputs = false;
@@ -141,7 +133,7 @@ static void rewrite_model(dx_writer *w, dx_span source)
         }
         if (field.key == DX_BYTES(MODEL_GRAPH))
             write_main_graph(w);
-        else if (!is_our_metadata(w, &field))
+        else if (!dx_lists_assumptions(w, &field))
             dx_copy_field(&w->model, &field);
     }
     /* There they have to be, and no runtime lets a caller feed them. */
@@ -149,8 +141,17 @@ static void rewrite_model(dx_writer *w, dx_span source)
     write_new_imports(w, source);
 }
 
+static void pin_values(dx_writer *w)
+{
+    const dx_block *top = w->graph->top;
+    w->pinned = dx_arena_zeroed(&w->arena, w->graph->value_count * sizeof *w->pinned);
+    if (w->pinned)
+        dx_onnx_pin_values(w->analysis, top->ops.items, top->ops.count, w->pinned);
+}
+
 void dx_write_model(dx_writer *w)
 {
+    pin_values(w);
     dx_name_values(w);
     dx_name_input_dims(w);
     if (!dx_writing(w))
@@ -163,6 +164,5 @@ void dx_write_model(dx_writer *w)
         dx_encode_number(&w->model, MODEL_IR_VERSION,
                          ir_version_for(write_new_imports(w, (dx_span){0})));
     }
-    dx_list_assumptions(w);
-    dx_encode_entry(&w->model, MODEL_METADATA, ASSUMPTIONS_KEY, dx_text_view(&w->assumptions));
+    dx_write_assumptions(w, w->model.lender ? w->model.lender->bytes : (dx_span){0});
 }

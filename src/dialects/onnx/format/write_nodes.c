@@ -1,5 +1,7 @@
 /* NodeProto and AttributeProto. */
 #include "dialects/onnx/format/writer.h"
+#include "dialects/pir/format/pir.h"
+#include "dialects/registry.h"
 
 /* The AttributeType that goes with each field. */
 static const uint8_t type_of_field[] = {
@@ -117,8 +119,20 @@ static void write_value_name(dx_writer *w, uint32_t number, const dx_op *op, con
                         ": an operand is no longer in the graph");
 }
 
+static void refuse_if_foreign(dx_writer *w, const dx_op *op)
+{
+    if (dx_find_attribute(op, DX_FIRST_REGION) || dx_find_attribute(op, DX_SECOND_REGION))
+        dx_cannot_write(w, "an op of type ", op->def->type,
+                        " as ONNX, which has no regions; a .pir file can hold it");
+    else if (op->def->dialect == &dx_pir_dialect || dx_pir_dialect_of(op) >= 0)
+        dx_cannot_write(w, "an op of type ", op->def->type,
+                        " as ONNX: it is Paddle's, and no ONNX runtime has it");
+}
+
 void dx_write_node(dx_writer *w, const dx_op *op)
 {
+    if (!op->source.data)
+        refuse_if_foreign(w, op);
     dx_mark mark = dx_begin_message(&w->model, GRAPH_NODE);
     for (uint32_t i = 0; i < op->operand_count; i++)
         write_value_name(w, NODE_INPUT, op, op->operands[i]);

@@ -93,8 +93,6 @@ static bool may_be_optional(const dx_value *value)
            strcmp(op->def->type, "Identity") == 0;
 }
 
-/* When onnxruntime sees by their names that a Reshape copies some dims, it rewrites the target to
- * [0, -1] or the like, which fails on an empty tensor. So a dim that may be 0 gets its own name. */
 static const dx_expr *disguise_empty_dims(dx_writer *w, const dx_shape *shape)
 {
     dx_env *env = dx_env_of(w->analysis);
@@ -105,13 +103,22 @@ static const dx_expr *disguise_empty_dims(dx_writer *w, const dx_shape *shape)
     return dims;
 }
 
-static const dx_expr *keep_declared_sizes(dx_writer *w, const dx_type *declared, dx_type type)
+/* What the source declares, without what is stale. After no trips, the sizes that a Loop's body
+ * declares are part of the result, so those stay. */
+static dx_type as_declared(dx_writer *w, const dx_value *value, dx_type inferred)
 {
-    dx_expr *dims = dx_arena_zeroed(&w->arena, (size_t)type.rank * sizeof *dims);
+    const dx_type *declared = value->type;
+    bool is_trusted = inferred.rank < 0 || dx_is_stacked_by_loop(value);
+    dx_type type = inferred;
+    type.rank = declared && (is_trusted || declared->rank == inferred.rank) ? declared->rank
+                                                                            : DX_UNKNOWN_RANK;
+    dx_expr *dims =
+        type.rank > 0 ? dx_arena_zeroed(&w->arena, (size_t)type.rank * sizeof *dims) : NULL;
     for (int i = 0; dims && i < type.rank; i++)
-        if (dx_is_small(declared->dims[i]) || type.dims)
-            dims[i] = dx_is_small(declared->dims[i]) ? declared->dims[i] : type.dims[i];
-    return dims;
+        if (is_trusted || declared->dims[i] == inferred.dims[i])
+            dims[i] = declared->dims[i];
+    type.dims = dims;
+    return type;
 }
 
 /* Where nothing is inferred, the declared dtype stays. So does the rank of an input or an output,
@@ -130,18 +137,17 @@ static dx_type annotation_of(dx_writer *w, uint32_t number, const dx_value *valu
     dx_type type = {.dims = tensor->dims,
                     .rank = dx_shape_rank(tensor),
                     .dtype = tensor->dtype ? tensor->dtype : declared.dtype,
-                    .is_sequence = tensor != shape,
+                    .is_sequence = tensor != shape || (tensor->rank < 0 && declared.is_sequence),
                     .is_optional = declared.is_optional || shape->presence != DX_PRESENT};
-    if (type.rank > 0 && w->values[value->id].is_reshaped)
+    if ((w->pinned[value->id] && !value->constant) || (value->op && !dx_has_rule(value->op)))
+        type = as_declared(w, value, type);
+    else if (type.rank > 0 && w->values[value->id].is_disguised)
         type.dims = disguise_empty_dims(w, tensor);
     if (type.rank < 0 || (number == GRAPH_INPUT && declared.rank >= 0 &&
                           declared.rank != type.rank && value->block->parent)) {
         type.dims = NULL;
         type.rank = declared.rank;
-        type.is_sequence |= declared.is_sequence;
     }
-    if (type.rank > 0 && type.rank == declared.rank && dx_is_stacked_by_loop(value))
-        type.dims = keep_declared_sizes(w, value->type, type);
     return type;
 }
 

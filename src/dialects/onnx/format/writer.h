@@ -7,24 +7,20 @@
 #include "analysis/analysis.h"
 #include "dialects/onnx/format/encoder.h"
 #include "dialects/onnx/format/proto.h"
+#include "dialects/onnx/pinned.h"
 
 #include <dimex/onnx.h>
 
 typedef struct dx_written_value {
     const char *name; /* "" for a result that is left out. */
     bool is_used, is_output;
-    bool is_reshaped; /* To a target that a Concat puts together. */
+    bool is_disguised; /* Its dims get names of their own: see reshape_fusion.h. */
 } dx_written_value;
 
 typedef struct dx_written_op {
     const char *name;
     dx_op_state state;
 } dx_written_op;
-
-typedef struct dx_declaration {
-    dx_value *value;
-    const dx_type *type;
-} dx_declaration;
 
 typedef struct dx_writer {
     dx_context *ctx;
@@ -38,6 +34,7 @@ typedef struct dx_writer {
 
     dx_written_value *values; /* By id. */
     dx_written_op *ops;
+    bool *pinned;
     DX_VEC(const dx_op *) stack;
     dx_names value_names, op_names;
     unsigned generated_names;
@@ -45,7 +42,6 @@ typedef struct dx_writer {
     dx_names dim_names, named_dims, renamed_symbols;
     unsigned unknown_sizes, long_dims;
 
-    DX_VEC(dx_declaration) declarations; /* As they were before loops were settled. */
     dx_text assumptions;
     bool has_new_constants, has_overridable_constants;
 } dx_writer;
@@ -124,20 +120,12 @@ const char *dx_dim_name(dx_writer *w, dx_expr dim);
 /* Prints in the symbols that dim_params use. */
 void dx_print_for_file(dx_writer *w, dx_text *out, dx_expr e);
 
-/* loop_outputs.c */
-
-bool dx_is_stacked_by_loop(const dx_value *value);
-
-/* Declares such values as they will be written, and infers again; until they are restored. */
-void dx_settle_loop_outputs(dx_writer *w);
-void dx_restore_loop_outputs(dx_writer *w);
-
 /* assumptions.c */
 
-/* Infers the graph again if it has caches, with the stated fact that they may be empty. */
-dx_status dx_allow_empty_caches(dx_analysis *analysis);
+/* Whether it is one of the entries that dx_write_assumptions replaces. */
+bool dx_lists_assumptions(dx_writer *w, const dx_field *field);
 
-/* Fills w->assumptions. */
-void dx_list_assumptions(dx_writer *w);
+/* Fills w->assumptions, and stores them in the model's metadata. */
+void dx_write_assumptions(dx_writer *w, dx_span source);
 
 #endif

@@ -1,10 +1,13 @@
 /* What is written into a model that was read from a file. */
+#include "support/programs.h"
 #include "support/protos.h"
 
 #define X "input{x = float32[n, 3]} "
 #define JOIN(call) "node{" call " attribute{key:'axis' i:0}} "
 #define BRANCH(name, fields) "attribute{key:'" name "_branch' g{" fields "}} "
 #define ASSUMES(text) "metadata{key:'dimex.assumes' value:'" text "'}"
+#define INDEX(name, dims, value)                                                                   \
+    "initializer{name:'" name "' " dims " dtype:7 int64_data:" value "} "
 #define LONG "a_name_that_is_as_long_as_some_exporters_like_to_make_them"
 
 /* A graph, fields that the written model has, and fields that it lacks. */
@@ -16,8 +19,10 @@ static const char *const rows[][3] = {
      "output{y = float32[n, 3]} value_info{t = float32[n, 3]}", "gone = int8[7]"},
     {X "node{y = Neg(t)} node{t = Relu(x)}", "node{t = Relu(x)} node{y = Neg(t)}"},
     {X "node{y, , z = LayerNormalization(x, x)}", "node{y, , z = LayerNormalization(x, x)}"},
-    {X "node{y = Magic(x) domain:'my'} output{y = float32[n, other]}",
-     "output{y = float32[n, unknown_0]}"},
+    {X "node{y = Magic(x) domain:'my'} output{y = float32[n, other]}", "output{y = float32[n, _]}"},
+    /* Nothing is built on a declared shape. */
+    {X "node{t = Magic(x) domain:'my'} value_info{t = float32[1, 3]} node{y = Relu(t)}",
+     "value_info{t = float32[1, 3]}", "y = float32[1, 3]"},
     {X "node{y = Magic(x) domain:'my'}", "node{y = Magic(x) domain:'my'}", "key:'y'"},
 
     /* Names */
@@ -41,9 +46,14 @@ static const char *const rows[][3] = {
      "i:1}}",
      "input{p = float32[a, 3]} input{q = float32[b, 3]}"},
 
-    {X "node{found = NonZero(x)} node{t = Transpose(found)} node{s = Shape(t)}" JOIN(
-         "to = Concat(s)") "node{y = Reshape(t, to)}",
-     "value_info{found = int64[2, unknown_0]} value_info{t = int64[unknown_1, 2]}"},
+    /* Empty inputs */
+    {X INDEX("from", "dims:1", "0") INDEX("to", "dims:1", "1") "node{head = Slice(x, from, to)}",
+     "dim_param:'min(n, 1)'", "head = float32[1, 3]"},
+    {"input{x = float32[a, b, c]} node{t = Neg(x)} node{s = Shape(x)}" INDEX("i", "", "0")
+         INDEX("axes", "dims:1", "0") "node{g = Gather(s, i)} node{first = Unsqueeze(g, axes)}"
+                                      "input{rest = int64[1]}" JOIN(
+                                          "to = Concat(first, rest)") "node{y = Reshape(t, to)}",
+     "value_info{t = float32[unknown_0, unknown_1, unknown_2]}"},
 
     /* Subgraphs */
     {X "input{c = bool[]} node{y = If(c)" BRANCH("then", "node{r = Neg(x)} output{r = float32[1]}")
@@ -65,7 +75,24 @@ static const char *const rows[][3] = {
     {X "input{trips = int64[]} node{y = Loop(trips) attribute{key:'body' g{input{i = int64[]} "
        "input{c = bool[]} node{d = Identity(c)} node{z = NonZero(x)} output{key:'d'} "
        "output{z = int64[9, 5]}}}}",
-     "output{z = int64[2, 5]}"},
+     "output{z = int64[9, 5]}"},
+
+    /* A branch that never runs would be invalid for the shape of r. */
+    {X "node{s = Shape(x)} node{r = Reshape(x, s)} node{later = Neg(r)}" INDEX(
+         "axes", "dims:1", "1") "input{c = bool[]} node{y = If(c)" BRANCH("then",
+                                                                          "node{a = Squeeze(r, "
+                                                                          "axes)} output{key:'a'}")
+         BRANCH("else", "node{b = Identity(r)} output{key:'b'}") "}",
+     "value_info{r = float32[...]} value_info{later = float32[n, 3]}", "s = int64[2]"},
+
+    /* The search ops find their subgraph's inputs by name, and a loop by position. */
+    {X "node{y = Search(x) domain:'my' attribute{key:'decoder' g{input{x = float32[b]} "
+       "node{y = Relu(x)} output{y = float32[b]}}}}",
+     "node{y = Relu(x)} input{x = float32[b]} output{y = float32[b]}"},
+    {X "input{trips = int64[]} node{y = Loop(trips, , x) attribute{key:'body' g{input{i = int64[]} "
+       "input{c = bool[]} input{x = float32[n, 3]} node{w = Neg(x)} output{key:'c'} "
+       "output{key:'w'}}}}",
+     "node{w = Neg(x_0)}"},
 
     /* Containers */
     {X "node{s = SequenceConstruct(x, x)}", "value_info{key:'s' type{sequence{element{tensor{1:1 "
@@ -94,7 +121,7 @@ static const char *const rows[][3] = {
 
     /* Assumptions */
     {"input{x = float32[2]}", ASSUMES("")},
-    {"input{x = float32[a, b]}", ASSUMES("a >= 1; b >= 1")},
+    {"input{x = float32[a, b]}", ASSUMES("")},
     {"input{w = int64[1]} initializer{name:'w' dims:1 dtype:7}",
      ASSUMES("inputs of fixed shape that have an initializer are not fed")},
 };
@@ -135,21 +162,43 @@ START_TEST(rest_of_the_model_is_kept)
 }
 END_TEST
 
-/* The first row of the cache is min(past, 1) rows: 1 by default, but none on the first step. */
-START_TEST(cache_may_be_empty)
+START_TEST(the_analysis_keeps_its_default)
+{
+    dx_graph *graph = read_model(encode_model(X "node{y = Relu(x)}", ""));
+    assert_has(annotated(graph), ASSUMES(""));
+    ck_assert_int_eq(dx_analysis_prove(dx_graph_analysis(graph), parse("n >= 1")), DX_TRUTH_TRUE);
+}
+END_TEST
+
+/* `annotated` writes it again without the fact. */
+START_TEST(what_a_pass_assumed_outlasts_annotating)
 {
     dx_graph *graph = read_model(encode_model(
-        "input{cache = float32[past, 4]} input{x = float32[seq, 1]} output{key:'grown'}"
-        "initializer{name:'w' dims:[1, 4] dtype:1} node{new = MatMul(x, w)}" JOIN(
-            "grown = Concat(cache, new)") "initializer{name:'from' dims:1 dtype:7 int64_data:0} "
-                                          "initializer{name:'to' dims:1 dtype:7 int64_data:1}"
-                                          "node{first = Slice(cache, from, to)}",
+        X INDEX("from", "dims:1", "0")
+            INDEX("to", "dims:1",
+                  "9") "node{head = Slice(x, from, to)} node{y = Neg(head)} output{key:'y'}",
         ""));
+    ck_assert_int_eq(dx_analysis_assume(dx_graph_analysis(graph), parse("n <= 9")), DX_OK);
+    ck_assert_int_eq(dx_pass_fold(dx_graph_analysis(graph)), DX_OK);
     dx_span model = annotated(graph);
-    assert_has(model, "dim_param:'min(past, 1)'");
-    assert_has(model, ASSUMES("past >= 0; seq >= 1"));
-    ck_assert_int_eq(dx_analysis_prove(dx_graph_analysis(graph), parse("past >= 1")),
-                     DX_TRUTH_TRUE);
+    assert_has(model, "node{y = Neg(x)}");
+    assert_has(model, ASSUMES("n <= 9"));
+}
+END_TEST
+
+static const char *const foreign_programs[][2] = {
+    {"Neg(Relu(float32[n]))", "'cinn_op.group' as ONNX, which has no regions"},
+    {"pd_op.shape64(float32[n])", "'pd_op.shape64' as ONNX: it is Paddle's"},
+    {"pd_op.without_a_record(float32[n])", "it is Paddle's"},
+};
+
+START_TEST(what_is_not_onnx_is_refused)
+{
+    dx_graph *graph = build_program(foreign_programs[_i][0]);
+    ck_assert_int_eq(dx_pass_group(dx_graph_analysis(graph)), DX_OK);
+    ck_assert_int_eq(dx_onnx_write_file(graph, "m.onnx", NULL, NULL), DX_ERROR_ARGUMENT);
+    assert_contains(dx_context_message(ctx), foreign_programs[_i][1]);
+    ck_assert_str_eq(list_folder("."), "");
 }
 END_TEST
 
@@ -161,10 +210,10 @@ START_TEST(stated_facts_and_inputs)
     ck_assert_int_eq(dx_analysis_assume(dx_graph_analysis(graph), parse("k <= 8")), DX_OK);
     char *assumptions;
     ck_assert_int_eq(dx_onnx_write_file(graph, "m.onnx", NULL, &assumptions), DX_OK);
-    ck_assert_str_eq(keep_text(assumptions), "k <= 8; k >= 1");
+    ck_assert_str_eq(keep_text(assumptions), "k <= 8");
     dx_span model = get_file("m.onnx");
     assert_has(model, "input{x = float32[k, 2*k]} value_info{y = float32[k, 2*k]}");
-    assert_has(model, ASSUMES("k <= 8; k >= 1"));
+    assert_has(model, ASSUMES("k <= 8"));
     assert_lacks(model, ASSUMES("stale"));
 }
 END_TEST
@@ -187,7 +236,9 @@ void add_tests(TCase *tests)
     use_scratch_folders(tests);
     tcase_add_loop_test(tests, row, 0, COUNT(rows));
     tcase_add_test(tests, rest_of_the_model_is_kept);
-    tcase_add_test(tests, cache_may_be_empty);
+    tcase_add_test(tests, the_analysis_keeps_its_default);
+    tcase_add_test(tests, what_a_pass_assumed_outlasts_annotating);
+    tcase_add_loop_test(tests, what_is_not_onnx_is_refused, 0, COUNT(foreign_programs));
     tcase_add_test(tests, stated_facts_and_inputs);
     tcase_add_loop_test(tests, a_default_stays_while_it_fits_its_input, 0, 2);
 }

@@ -96,8 +96,9 @@ static const struct {
     int exit_code;
     const char *printed, *files, *fields;
 } commands[] = {
-    {"m.onnx -o out.onnx", 0, "wrote out.onnx, whose shapes assume n >= 1\n", "log m.onnx out.onnx",
-     "output{y = float32[n, 4]}"},
+    {"m.onnx -o out.onnx", 0, "wrote out.onnx, whose shapes assume nothing\n",
+     "log m.onnx out.onnx", "output{y = float32[n, 4]}"},
+    {"m.onnx -o out.onnx --assume 'n >= 1'", 0, "assume n >= 1\n", "log m.onnx out.onnx", NULL},
     {"m.onnx -o out.onnx --input x=[2,4]", 0, "assume nothing", "log m.onnx out.onnx",
      "input{x = float32[2, 4]} output{y = float32[2, 4]}"},
     {"--input x=[k,4] --input m.onnx --output out.onnx --auto_merge --int_max 9 "

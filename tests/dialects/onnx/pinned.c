@@ -1,0 +1,57 @@
+#include "dialects/onnx/pinned.h"
+#include "support/programs.h"
+
+/* clang-format off */
+#define X "assume n >= 0; x = float32[n, 3]; r = Neg(x); other = Abs(x); "
+#define IF(condition, then) "If(" condition ", then_branch={return " then "}, else_branch={return x})"
+#define STACK(trips) "Loop(" trips ", true, body={i = int64[]; c = bool[]; y = Relu(r); return c, y})"
+#define SIZE(x, axis) "Unsqueeze(Gather(Shape(" x "), " axis "), [0])"
+
+/* Whether r is pinned, and with it x. */
+static const struct {
+    const char *program;
+    bool pins;
+} rows[] = {
+    {X IF("bool[]", "Squeeze(r, [1])"), true},
+    {X IF("false", "Transpose(r)"), true},
+    {X IF("false", "Identity(r)"), false},
+    {X IF("bool[]", "Squeeze(r, [0])"), false},
+    {X IF("bool[]", IF("false", "Squeeze(r, [1])")), true},
+    {X "twin = Neg(x);" IF("false", "Transpose(twin)"), true},
+    {X "my.Search(x, decoder={return Relu(r)})", true},
+
+    {"opset 10; " X IF("bool[]", "Transpose(r)"), true},
+    {"opset 10; " X IF("bool[]", "Relu(r)"), false},
+
+    {X STACK("Size(x)"), true},
+    {X STACK("2"), false},
+
+    {X "Slice(r, [2], [9223372036854775807], [1], [-1])", true},
+    {X "Slice(r, [2], [9223372036854775807], [1], [1])", false},
+    {X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[2], dilations=[2], auto_pad='SAME_UPPER')", true},
+    {X "Resize(r, _, _, [6], axes=[-1], keep_aspect_ratio_policy='not_larger')", true},
+
+    /* Once the 3 is folded, the target has one computed part beside a copied dim. */
+    {X "Reshape(r, Concat(" SIZE("r", "0") ", int64[1], Mul(" SIZE("x", "1") ", 1), axis=0))", true},
+    {X "Reshape(r, Concat(" SIZE("r", "0") ", [-1], axis=0))", false},
+};
+/* clang-format on */
+
+START_TEST(row)
+{
+    dx_graph *graph = build_program(rows[_i].program);
+    dx_analysis *analysis = dx_graph_analysis(graph);
+    ck_assert_msg(dx_analysis_infer_all(analysis) == DX_OK, "%s", dx_context_message(ctx));
+    bool pinned[64] = {0};
+    ck_assert_uint_le(graph->value_count, sizeof pinned / sizeof *pinned);
+    dx_onnx_pin_values(analysis, graph->top->ops.items, graph->top->ops.count, pinned);
+    ck_assert_int_eq(pinned[dx_graph_find_value(graph, "r")->id], rows[_i].pins);
+    ck_assert_int_eq(pinned[dx_graph_find_value(graph, "x")->id], rows[_i].pins);
+    ck_assert(!pinned[dx_graph_find_value(graph, "other")->id]);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, row, 0, COUNT(rows));
+}
