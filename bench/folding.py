@@ -1,59 +1,27 @@
 """Fold each model, check that it computes what it did, and count its ops beside onnxslim's.
 
-Weights that are all zero are made random first, since they would hide a difference. The sizes are
-those of NAME.truth.json.gz beside a model, or else a few small ones.
+The sizes are those of NAME.truth.json.gz beside a model, or else a few small ones.
 """
 
-import json
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
-import numpy as np
 import onnx
-from onnx import numpy_helper
 
 from bench.measure import parser_for
-from tools.check_annotated import CheckFailed, Feed, check_runs, load_truth, original_cases
+from tools.workers import Desk
+from tools.written.commands import Trial
+from tools.written.compare import Difference
+from tools.written.models import feeds_for, load_truth, with_random_weights
 
 SLIM = "import sys, onnx, onnxslim; onnx.save(onnxslim.slim(onnx.load(sys.argv[1])), sys.argv[2])"
 
 
-def with_random_weights(source: Path, target: Path) -> None:
-    model = onnx.load(source)
-    random = np.random.default_rng(0)
-    for tensor in model.graph.initializer:
-        array = numpy_helper.to_array(tensor)
-        if array.dtype == np.float32 and array.size > 16 and not array.any():
-            noise = random.standard_normal(array.shape) / np.sqrt(array.size / array.shape[0] + 8)
-            tensor.CopyFrom(numpy_helper.from_array(noise.astype(np.float32), tensor.name))
-    onnx.save(model, target)
-
-
-def op_count(path: Path) -> int:
-    return len(onnx.load(path).graph.node)
-
-
-def fold(tool: Path, model: Path, out: Path, *options: str) -> None:
-    done = subprocess.run(
-        [tool, "opt", model, "--pass=fold", "-o", out, *options],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if done.returncode:
-        raise CheckFailed(done.stderr)
-
-
-def bindings(tool: Path, model: Path, feed: Feed) -> list[str]:
-    symbols = json.loads(subprocess.check_output([tool, "infer", model, "--json"]))["symbols"]
-    return [
-        f"--bind={name}={feed[s['value']].shape[s['axis']]}"
-        for name, s in symbols.items()
-        if s.get("value") in feed and "axis" in s
-    ]
+def op_count(model: bytes) -> int:
+    return len(onnx.load_from_string(model).graph.node)
 
 
 def slimmed_count(model: Path, out: Path) -> int | None:
@@ -63,22 +31,22 @@ def slimmed_count(model: Path, out: Path) -> int | None:
         )
     except subprocess.SubprocessError:
         return None
-    return op_count(out)
+    return op_count(out.read_bytes())
 
 
 def measure(tool: Path, source: Path, folder: Path, with_peer: bool) -> list[int | None]:
     """The ops of the original, folded, slimmed, and folded for the first run's sizes."""
-    model, folded, static = folder / "model.onnx", folder / "folded.onnx", folder / "static.onnx"
-    with_random_weights(source, model)
-    cases = original_cases(model, load_truth(source))
-    if not cases:
-        raise CheckFailed("the original does not run")
-    fold(tool, model, folded)
-    check_runs(folded, cases)
-    fold(tool, model, static, *bindings(tool, model, cases[0][0]))
-    check_runs(static, cases[:1])
-    slimmed = slimmed_count(model, folder / "slimmed.onnx") if with_peer else None
-    return [op_count(model), op_count(folded), slimmed, op_count(static)]
+    model = with_random_weights(source)
+    feeds, _ = feeds_for(model.graph, load_truth(source))
+    trial = Trial(tool, Desk(folder), model.SerializeToString(), feeds)
+    if not trial.source.runs:
+        raise Difference("the original does not run")
+    folded = trial.fold()
+    static = trial.fold_for(trial.source.runs[0]) or folded
+    if trial.faults or not folded or not static:
+        raise Difference("; ".join(trial.faults))
+    slimmed = slimmed_count(trial.path, folder / "slimmed.onnx") if with_peer else None
+    return [len(model.graph.node), op_count(folded), slimmed, op_count(static)]
 
 
 def main() -> int:
@@ -95,7 +63,7 @@ def main() -> int:
                 rows.append(
                     measure(options.build / "dimex", source, Path(folder), not options.quick)
                 )
-            except CheckFailed as failure:
+            except Difference as failure:
                 failed += 1
                 print(f"{source.stem:40}FAILED: {' '.join(str(failure).split())[:300]}", flush=True)
                 continue

@@ -3,33 +3,24 @@
 import argparse
 import shutil
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from pathlib import Path
 
+from ..workers import work_through
 from .trial import Outcome, try_graph
 
 
-def _outcomes(seeds: Iterable[str], tool: Path, failures: Path) -> Iterator[Outcome]:
-    """Works in a child process, since some odd operands crash onnxruntime."""
-    worker = ProcessPoolExecutor(1)
-    with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "model.onnx")
-        for seed in seeds:
-            try:
-                outcome = worker.submit(try_graph, seed, tool, model).result()
-            except BrokenProcessPool:
-                worker = ProcessPoolExecutor(1)
-                outcome = Outcome(Counter(crashed=1))
-            if outcome.fault:
-                failures.mkdir(parents=True, exist_ok=True)
-                saved = shutil.copy(model, failures / f"{seed}.onnx")
-                print(f"WRONG {saved}: {outcome.fault}", flush=True)
-            yield outcome
-    worker.shutdown()
+def _outcomes(seeds: Iterable[str], tool: Path, failures: Path, jobs: int) -> Iterator[Outcome]:
+    for finished in work_through(partial(try_graph, tool), seeds, jobs):
+        outcome = finished.result or Outcome(Counter(crashed=1))
+        if outcome.fault:
+            failures.mkdir(parents=True, exist_ok=True)
+            saved = failures / f"{finished.task}.onnx"
+            shutil.copy(finished.desk.folder / "model.onnx", saved)
+            print(f"WRONG {saved}: {outcome.fault}", flush=True)
+        yield outcome
 
 
 def _summary(counts: Counter[str], op_types: set[str]) -> str:
@@ -48,6 +39,7 @@ def main() -> int:
     parser.add_argument("--tool", type=Path, default=Path("build/dimex"))
     parser.add_argument("--count", type=int, default=300, help="how many graphs to generate")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=1, help="how many processes to use")
     parser.add_argument(
         "--failures",
         type=Path,
@@ -61,7 +53,7 @@ def main() -> int:
     counts: Counter[str] = Counter()
     op_types: set[str] = set()
     seeds = (f"{options.seed}-{index}" for index in range(options.count))
-    for outcome in _outcomes(seeds, options.tool.resolve(), options.failures):
+    for outcome in _outcomes(seeds, options.tool.resolve(), options.failures, options.jobs):
         counts.update(outcome.counts, wrong=int(outcome.fault is not None))
         op_types |= outcome.op_types
     print(_summary(counts, op_types))

@@ -1,15 +1,17 @@
 """Recipes with subgraphs: branches, loops, scans and sequences."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper
 
-from . import layout, sizes
+from . import compute, layout, sizes
 from .graph import MAX_FLOAT, Discard, Graph, Value
 from .sizes import INT64_MAX, computed_size, condition, dim_of, scalar, size
 
 MAX_TRIPS = 5
+UNUSED_SIZE = 4099  # More than any tensor has elements.
 
 
 def _as_float(g: Graph, x: Value) -> Value:
@@ -28,10 +30,54 @@ def branch(g: Graph) -> Value:
 
     def side(taken: bool) -> Any:
         runs = [run for run in g.live if test.arrays[run].item() == taken]
-        recipe = g.pick(*layout.RECIPES, *sizes.RECIPES, Graph.tensor, branch, loop)
+        recipe = g.pick(*layout.RECIPES, *sizes.RECIPES, Graph.tensor, *RECIPES)
         return g.subgraph([], runs, lambda: [_as_float(g, recipe(g))])
 
     return g.op("If", test, then_branch=side(True), else_branch=side(False))
+
+
+def _inner_result(g: Graph, x: Value) -> Value:
+    """What any recipe makes of x, as a scalar that tells its contents and its size."""
+    g.tensors.append(x)
+    y = _as_float(g, g.pick(*layout.RECIPES, *RECIPES, *RECIPES)(g))
+    return g.op("Add", g.op("ReduceSum", y, keepdims=0), _as_float(g, g.op("Size", y)))
+
+
+def squeeze_if_one(g: Graph) -> Value:
+    """PyTorch's `squeeze(dim)`."""
+    x = layout.veiled(g, g.tensor(1))
+    axis = g.axis(x.rank)
+    squeezed = _for_another_shape(
+        g, x, [1] * x.rank, lambda y: g.op("Squeeze", y, axes=[axis]), g.live
+    )
+    same = g.subgraph([], g.live, lambda: [x])
+    return g.op(
+        "If", g.op("Equal", dim_of(g, x, axis), [1]), then_branch=squeezed, else_branch=same
+    )
+
+
+def _for_another_shape(
+    g: Graph, x: Value, shape: list[int], build: Callable[[Value], Value], runs: list[int]
+) -> Any:
+    """A branch that is written as if x had that shape."""
+    stand_in = Value(x.name, dict.fromkeys(runs, np.zeros(shape, np.float32)))
+    return g.subgraph([], runs, lambda: [_as_float(g, build(stand_in))])
+
+
+def dead_branch(g: Graph) -> Value:
+    """No run takes one side, which may be invalid for the shapes that there are."""
+    x = layout.veiled(g, g.tensor(1))
+    rank = g.op("Unsqueeze", g.op("Size", g.op("Shape", x)), axes=[0])
+    flag = g.input([1], (0, 1))
+    test = g.op("Equal", g.pick(rank, dim_of(g, x, g.axis(x.rank)), flag), [UNUSED_SIZE])
+
+    def build(y: Value) -> Value:
+        g.tensors = [y]
+        return g.random.choice((*layout.RECIPES, *compute.RECIPES))(g)
+
+    dead = _for_another_shape(g, x, g.ints(g.pick(x.rank, x.rank, 2), 1, 3), build, g.live)
+    live = g.subgraph([], g.live, lambda: [g.op("Neg", x)])
+    return g.op("If", test, then_branch=dead, else_branch=live)
 
 
 def _next_tensor(g: Graph, x: Value, start: Value, trip: Value) -> Value:
@@ -71,6 +117,8 @@ def loop(g: Graph) -> Value:
         y = _next_tensor(g, x, start, trip)
         counted = g.op(g.pick("Add", "Add", "Sub", "Mul", "Max"), count, g.pick(1, 2, trip, first))
         goes_on = _goes_on(g, trip, counted, y, bound) if g.chance(0.5) else flag
+        if g.chance(0.3):
+            return [goes_on, y, counted, _inner_result(g, g.pick(x, y))]
         return [goes_on, y, counted, g.pick(start, counted, g.op("Shape", y))]
 
     inner = g.subgraph([trip, flag, x, count], g.live, body)
@@ -87,11 +135,12 @@ def scan(g: Graph) -> Value:
         raise Discard
     state = g.op("Gather", x, 0, axis=axis)
     before, item = g.value(state.arrays), g.value(state.arrays)
-    body = g.subgraph(
-        [before, item],
-        g.live,
-        lambda: [g.op("Add", before, item), g.op(g.pick("Transpose", "Relu", "Flatten"), item)],
-    )
+
+    def step() -> list[Value]:
+        y = g.op("Mul", item, _inner_result(g, item)) if g.chance(0.3) else item
+        return [g.op("Add", before, y), g.op(g.pick("Transpose", "Relu", "Flatten"), item)]
+
+    body = g.subgraph([before, item], g.live, step)
     axes = {"scan_input_axes": [axis], "scan_output_axes": [g.pick(0, 1, -1)]}
     return g.random.choice(g.ops("Scan", 2, state, x, body=body, num_scan_inputs=1, **axes))
 
@@ -129,4 +178,22 @@ def sequence(g: Graph) -> Value:
     return g.op("If", True, then_branch=inner, else_branch=inner)
 
 
-RECIPES = (branch, branch, branch, loop, loop, loop, scan, sequence, sequence)
+def optional(g: Graph) -> Value:
+    x = g.tensor()
+    if g.opset < 15:
+        raise Discard
+
+    def body() -> list[Value]:
+        wrapped = _untried(g, "Optional", x)
+        wrapped = _untried(g, "Identity", wrapped) if g.opset > 15 and g.chance(0.5) else wrapped
+        return [_untried(g, g.pick("OptionalGetElement", "OptionalHasElement"), wrapped)]
+
+    inner = g.subgraph([], g.live, body)
+    return g.op("If", True, then_branch=inner, else_branch=inner)
+
+
+RECIPES: tuple[Callable[[Graph], Value], ...] = (
+    *(branch, loop) * 4,
+    *(scan, sequence, squeeze_if_one, dead_branch) * 2,
+    optional,
+)

@@ -28,7 +28,7 @@ class Discard(Exception):
     """The recipe does not fit this graph."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Value:
     name: str
     arrays: dict[int, Array]  # By run.
@@ -51,7 +51,7 @@ def _signature(op_type: str, opset: int) -> tuple[list[str], set[str]]:
     return [operand.name for operand in schema.inputs], set(schema.attributes)
 
 
-def _declare(x: Value, dims: Sequence[int | str | None] | None) -> onnx.ValueInfoProto:
+def declare(x: Value, dims: Sequence[int | str | None] | None) -> onnx.ValueInfoProto:
     dtype = helper.np_dtype_to_tensor_dtype(x.sample.dtype)
     return helper.make_tensor_value_info(x.name, dtype, dims)
 
@@ -73,7 +73,8 @@ class Graph:
         self.nodes: list[onnx.NodeProto] = []
         self.results: list[Value] = []
         self.tensors: list[Value] = []  # What recipes build on.
-        self._constants: list[Value] = []
+        self.exposed: list[Value] = []  # Outputs that they do not build on.
+        self.constants: list[Value] = []
         self.live = list(range(RUNS))
         self.rejected: list[int] = []
         self._names = (f"v{number}" for number in itertools.count())
@@ -138,8 +139,8 @@ class Graph:
         array = np.asarray(data)
         if array.dtype == np.float64 and not isinstance(data, np.ndarray | np.generic):
             array = array.astype(np.float32 if array.size else np.int64)
-        self._constants.append(Value(f"k{len(self._constants)}", dict.fromkeys(range(RUNS), array)))
-        return self._constants[-1]
+        self.constants.append(Value(f"k{len(self.constants)}", dict.fromkeys(range(RUNS), array)))
+        return self.constants[-1]
 
     def value(self, arrays: dict[int, Array]) -> Value:
         return Value(next(self._names), arrays)
@@ -158,7 +159,7 @@ class Graph:
             if name in operand_names:
                 given += [None] * (operand_names.index(name) + 1 - len(given))
                 given[operand_names.index(name)] = argument
-            elif name in attribute_names and not isinstance(argument, Value) and argument != []:
+            elif name in attribute_names and not isinstance(argument, Value) and np.size(argument):
                 attributes[name] = argument
             else:
                 raise Discard
@@ -185,7 +186,7 @@ class Graph:
         node.input[:] = [f"in{i}" if x else "" for i, x in enumerate(operands)]
         node.output[:] = [f"out{i}" for i in range(len(results))]
         mentioned = _names_in_subgraphs(node)
-        outer = [*(x for x, _ in self.inputs), *self._constants, *self.results]
+        outer = [*(x for x, _ in self.inputs), *self.constants, *self.results]
         named |= {x.name: x for x in outer if x.name in mentioned}
         dtypes = tuple((name, x.sample.dtype) for name, x in named.items())
         try:
@@ -225,7 +226,7 @@ class Graph:
             self.nodes, self.results, self.tensors, self.live, self.rejected = outer
         self.live = [run for run in self.live if run not in tolerated]
         declared = [
-            _declare(x, None if x.rank and self.chance(0.3) else [None] * x.rank) for x in inputs
+            declare(x, None if x.rank and self.chance(0.3) else [None] * x.rank) for x in inputs
         ]
         results = [onnx.ValueInfoProto(name=y.name) for y in outputs]
         return helper.make_graph(nodes, "inner", declared, results)
@@ -253,6 +254,6 @@ class Graph:
         return {x.name: x.arrays[run] for x, _ in self.inputs}
 
     def model(self) -> onnx.ModelProto:
-        inputs = [_declare(x, dims) for x, dims in self.inputs]
-        constants = [numpy_helper.from_array(k.sample, k.name) for k in self._constants]
+        inputs = [declare(x, dims) for x, dims in self.inputs]
+        constants = [numpy_helper.from_array(k.sample, k.name) for k in self.constants]
         return make_model(self.opset, self.nodes, inputs, constants)

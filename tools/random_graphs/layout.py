@@ -23,6 +23,25 @@ def reshape(g: Graph) -> Value:
     return g.op("Reshape", x, vector(g, target), allowzero=1 if g.chance(0.2) else None)
 
 
+def veiled(g: Graph, x: Value) -> Value:
+    """Mostly, the same tensor with a shape that ONNX's own inference cannot follow."""
+    return g.op("Reshape", x, g.op("Abs", g.op("Shape", x))) if g.chance(0.8) else x
+
+
+def view(g: Graph) -> Value:
+    """PyTorch's `x.view(y.size(0), ...)`, which onnxruntime's optimiser looks for."""
+    x = g.tensor(2)
+    x = veiled(g, x) if g.chance(0.5) else x
+    y = g.op("Neg", x)
+    sizes = [g.op("Gather", g.op("Shape", g.pick(x, y, y)), axis) for axis in range(x.rank)]
+    axis = g.random.randrange(1, x.rank)
+    if g.chance(0.6):
+        sizes[axis - 1 : axis + 1] = [g.op("Mul", sizes[axis - 1], sizes[axis])]
+    elif g.chance(0.5):
+        sizes[axis - 1 : axis + 1] = [sizes[axis], sizes[axis - 1]]
+    return g.op("Reshape", x, vector(g, [g.op("Unsqueeze", each, axes=[0]) for each in sizes]))
+
+
 def rearrange(g: Graph) -> Value:
     x = g.tensor()
     op_type = g.pick("Flatten", "Squeeze", "Unsqueeze", "Transpose")
@@ -186,7 +205,7 @@ def select(g: Graph) -> Value:
 
 
 RECIPES = (
-    *(reshape, rearrange, slice_) * 3,
+    *(reshape, view, rearrange, slice_) * 3,
     *(expand, concat, split, pad, gather, select) * 2,
     move_blocks,
     tile,

@@ -1,4 +1,4 @@
-"""onnxruntime, with its optimisations off."""
+"""onnxruntime, on one thread."""
 
 from functools import lru_cache
 from typing import Any
@@ -19,20 +19,22 @@ class Refusal(Exception):
 
 
 class Session:
-    def __init__(self, model: onnx.ModelProto) -> None:
+    def __init__(self, model: bytes, optimised: bool = False) -> None:
         onnxruntime.set_default_logger_severity(FATAL_ONLY)
         options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        if not optimised:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False
         options.log_severity_level = FATAL_ONLY
-        self._outputs = [output.name for output in model.graph.output]
+        onnxruntime.set_seed(0)
         try:
             self._session = onnxruntime.InferenceSession(
-                model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=False
+                model, options, ["CPUExecutionProvider"], enable_fallback=False
             )
         except Exception as error:  # Its exception types have no closer common base.
             raise Refusal(str(error)) from None
+        self._outputs = [output.name for output in self._session.get_outputs()]
 
     def run(self, inputs: dict[str, Array]) -> dict[str, Array]:
         try:
@@ -61,4 +63,5 @@ def single_op_session(opset: int, node: bytes, dtypes: tuple[tuple[str, Any], ..
         helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(dtype), None)
         for name, dtype in dtypes
     ]
-    return Session(make_model(opset, [onnx.NodeProto.FromString(node)], inputs, []))
+    model = make_model(opset, [onnx.NodeProto.FromString(node)], inputs, [])
+    return Session(model.SerializeToString())

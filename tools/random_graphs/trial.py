@@ -1,17 +1,17 @@
 """One random graph, from its seed to the verdict."""
 
-import signal
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from subprocess import SubprocessError
 
 from ..reports import NeverRuns, Report, Run
-from . import compute, control, layout, sizes
+from ..workers import Desk
+from . import compute, control, edges, layout, sizes
 from .graph import RUNS, Graph
 from .runtime import Refusal, Session
 
-RECIPES = (*sizes.RECIPES, *layout.RECIPES, *compute.RECIPES, *control.RECIPES)
+RECIPES = (*sizes.RECIPES, *layout.RECIPES, *compute.RECIPES, *control.RECIPES, *edges.RECIPES)
 ATTEMPTS = 12
 PATIENCE_S = 20  # A graph takes well under a second, unless onnxruntime hangs.
 
@@ -23,15 +23,15 @@ class Outcome:
     fault: str | None = None
 
 
-def grow(seed: str) -> Graph:
+def grow(seed: str, attempts: int = ATTEMPTS) -> Graph:
     graph = Graph(seed)
-    for _ in range(ATTEMPTS):
+    for _ in range(attempts):
         graph.attempt(graph.pick(*RECIPES))
     return graph
 
 
 def _run_whole(graph: Graph) -> list[Run]:
-    session = Session(graph.model())
+    session = Session(graph.model().SerializeToString())
     return [graph.feed(run) | session.run(graph.feed(run)) for run in graph.live]
 
 
@@ -62,16 +62,16 @@ def _judge(graph: Graph, report: Report, runs: list[Run]) -> Outcome:
     return outcome
 
 
-def try_graph(seed: str, tool: Path, model: Path) -> Outcome:
-    """Leaves the graph in the file `model`. Ends the process if onnxruntime hangs."""
-    signal.alarm(PATIENCE_S)
+def try_graph(tool: Path, seed: str, desk: Desk) -> Outcome:
+    """Leaves the graph in the desk's model.onnx."""
+    desk.begin("onnxruntime", PATIENCE_S)
     graph = grow(seed)
     try:
         runs = _run_whole(graph)
     except Refusal:  # ONNX's own shape inference objects to the whole, though each op runs.
         return Outcome(Counter(refused=1))
-    finally:
-        signal.alarm(0)
+    desk.begin("dimex", 0)  # The report has a time limit of its own.
+    model = desk.folder / "model.onnx"
     model.write_bytes(graph.model().SerializeToString())
     try:
         outcome = _judge(graph, Report.infer(tool, model, graph.facts()), runs)

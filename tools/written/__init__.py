@@ -1,0 +1,1 @@
+"""A differential test of every command that writes ONNX."""

@@ -1,0 +1,100 @@
+"""Models from files, and inputs for them.
+
+NAME.truth.json.gz beside a model gives input shapes, the contents of small integer inputs, and
+assumptions. Without one, the dynamic dims get a few small sizes.
+"""
+
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+from .compare import Feed
+
+SIZES_WITHOUT_TRUTH = (3, 1, 32)
+MAX_EMPTIED_DIMS = 4
+
+Shapes = dict[str, list[int]]
+
+
+def load_truth(model: Path) -> dict[str, Any]:
+    path = model.with_suffix(".truth.json.gz")
+    return json.loads(gzip.decompress(path.read_bytes())) if path.exists() else {}
+
+
+def with_random_weights(source: Path) -> onnx.ModelProto:
+    """Weights that are all zero would hide a difference."""
+    model = onnx.load(source)
+    random = np.random.default_rng(0)
+    for tensor in model.graph.initializer:
+        if tensor.data_type != onnx.TensorProto.FLOAT:
+            continue
+        array = numpy_helper.to_array(tensor)
+        if array.size > 16 and not array.any():
+            noise = random.standard_normal(array.shape) / np.sqrt(array.size / array.shape[0] + 8)
+            noise = abs(noise) if array.ndim == 1 else noise  # It may be a variance.
+            tensor.CopyFrom(numpy_helper.from_array(noise.astype(np.float32), tensor.name))
+    return model
+
+
+def _dim_names(graph: onnx.GraphProto) -> dict[str, list[int | str]]:
+    """The size or the name of each dim of each input."""
+    return {
+        x.name: [
+            dim.dim_value if dim.dim_value > 0 else dim.dim_param or f"{x.name}:{axis}"
+            for axis, dim in enumerate(x.type.tensor_type.shape.dim)
+        ]
+        for x in graph.input
+    }
+
+
+def _invented_runs(graph: onnx.GraphProto) -> list[dict[str, Any]]:
+    constants = {tensor.name for tensor in graph.initializer}
+    declared = {name: dims for name, dims in _dim_names(graph).items() if name not in constants}
+    return [
+        {"inputs": {x: [size if isinstance(d, str) else d for d in declared[x]] for x in declared}}
+        for size in SIZES_WITHOUT_TRUTH
+    ]
+
+
+def _emptied_runs(graph: onnx.GraphProto, run: dict[str, Any]) -> list[dict[str, Any]]:
+    """The run with one dynamic dim after another as 0."""
+    declared = _dim_names(graph)
+    shapes: Shapes = run["inputs"]
+    dynamic = dict.fromkeys(dim for x in shapes for dim in declared[x] if isinstance(dim, str))
+
+    def emptied(x: str, name: str) -> list[int]:
+        dims = dict(enumerate(declared[x]))
+        return [0 if dims.get(axis) == name else size for axis, size in enumerate(shapes[x])]
+
+    return [
+        run | {"inputs": {x: emptied(x, name) for x in shapes}}
+        for name in list(dynamic)[:MAX_EMPTIED_DIMS]
+    ]
+
+
+def _feed(graph: onnx.GraphProto, run: dict[str, Any]) -> Feed:
+    random = np.random.default_rng(0)
+    types = {x.name: x.type.tensor_type.elem_type for x in graph.input}
+    feed = {}
+    for name, shape in run["inputs"].items():
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(types[name] or onnx.TensorProto.FLOAT)
+        if name in run.get("data", {}) and 0 not in shape:
+            values = np.reshape(run["data"][name], shape)
+        elif dtype.kind == "f":
+            values = random.standard_normal(shape)
+        else:
+            values = random.integers(0, 2, shape)  # Valid as an index and as a mask.
+        feed[name] = np.asarray(values).astype(str if dtype.kind == "O" else dtype).astype(dtype)
+    return feed
+
+
+def feeds_for(graph: onnx.GraphProto, truth: dict[str, Any]) -> tuple[list[Feed], list[Feed]]:
+    """The ordinary ones, and those that are made empty."""
+    runs = truth.get("runs") or _invented_runs(graph)
+    emptied = _emptied_runs(graph, runs[0])
+    return [_feed(graph, run) for run in runs], [_feed(graph, run) for run in emptied]
