@@ -16,7 +16,8 @@ extern "C" {
  *
  *     pure          the results follow from the operands, and nothing else happens
  *     effects       it prints, draws random numbers, or the like
- *     external      the results are buffers that outlive a run, such as parameters
+ *     complete      its rule requires all that the op needs of its sizes
+ *     external       the results are buffers that outlive a run, such as parameters
  *     reshape       the result has the elements of operand 0, in order, and may share its buffer
  *     view(N)       the results may share the buffer of operand N
  *     writes(N)     it changes the contents of operand N

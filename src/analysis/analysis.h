@@ -133,6 +133,9 @@ const dx_origin *dx_origin_of(const dx_analysis *analysis, dx_expr symbol);
 /* Whether a run can tell `e` from the graph's inputs alone. */
 bool dx_is_closed(const dx_analysis *analysis, dx_expr e);
 
+/* Whether it mentions the symbol of a boolean input. */
+bool dx_depends_on_flag(const dx_analysis *analysis, dx_expr e);
+
 /* guards.c */
 void dx_print_reason(dx_text *out, dx_reason reason, dx_print_fn *print, void *user);
 

@@ -44,7 +44,7 @@ bool dx_add_guard(dx_analysis *analysis, dx_guard guard)
 void dx_print_reason(dx_text *out, dx_reason reason, dx_print_fn *print, void *user)
 {
     for (const char *at = reason.text; at && *at; at++) {
-        if (at[0] == '$')
+        if (at[0] == '$' && (at[1] == '1' || at[1] == '2'))
             print(user, out, *++at == '1' ? reason.a : reason.b);
         else
             dx_text_append(out, at, 1);
@@ -155,11 +155,19 @@ void dx_reject(dx_rule *r, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
-    report_contradiction(r, problem, (dx_reason){0});
+
+    dx_text cause = {.ctx = r->analysis->ctx};
+    dx_text_format(&cause, "cannot run: %s", problem);
+    const char *kept =
+        dx_arena_string(&r->analysis->arena, dx_text_view(&cause), cause.bytes.count);
+    dx_text_free(&cause);
+    report_contradiction(r, problem, (dx_reason){kept});
 }
 
 void dx_require(dx_rule *r, dx_expr condition, dx_reason reason)
 {
+    if (!condition && !r->stopped)
+        dx_leave_unchecked(r, "needs something of a size that is not known");
     if (condition == DX_TRUE || r->stopped ||
         dx_add_guard(r->analysis, (dx_guard){condition, DX_GUARD_REQUIRED, r->op, reason, 0}))
         return;
@@ -173,7 +181,7 @@ void dx_require(dx_rule *r, dx_expr condition, dx_reason reason)
 
 dx_expr dx_require_equal(dx_rule *r, dx_expr a, dx_expr b)
 {
-    if (a != b && a && b)
+    if (a != b || !a)
         dx_require(r, dx_eq(r->env, a, b), DX_BECAUSE("needs $1 to equal $2", a, b));
     return a && !dx_is_small(b) ? a : b;
 }

@@ -24,6 +24,8 @@ dx_shape *dx_result(dx_rule *r, int index)
 void dx_set_result(dx_rule *r, int index, dx_dims dims)
 {
     dx_shape *result = dx_result(r, index);
+    if (dims.rank > DX_MAX_RANK)
+        dx_leave_unchecked(r, "has a result of too high a rank");
     if (result == &r->spare || dims.rank > DX_MAX_RANK)
         return;
     for (int i = 0; i < dims.rank; i++)

@@ -3,7 +3,7 @@
  * Nothing here needs checking. When a rule meets something that it cannot know (an unknown rank),
  * it gives up; when the op can never run, it fails. Either way it runs on to its end with harmless
  * values, and from then on its requirements and dims are ignored. A DX_NO_EXPR in a result becomes
- * a fresh symbol, and a requirement that has one is skipped.
+ * a fresh symbol. A requirement that has one is skipped, and leaves the op unchecked.
  *
  * A result starts as a tensor of unknown rank with the first operand's dtype. */
 #ifndef DX_ANALYSIS_RULE_H
@@ -158,6 +158,16 @@ dx_expr dx_require_equal(dx_rule *r, dx_expr a, dx_expr b);
 
 /* Lists an assumption that the results rest on. False, and nothing listed, if it cannot hold. */
 bool dx_rely_on(dx_rule *r, dx_expr condition, dx_reason reason);
+
+/* Says that the op may fail although its requirements are met. `why` continues the op's name, and
+ * lives as long as the analysis. */
+void dx_leave_unchecked(dx_rule *r, const char *why);
+
+/* What the specification requires, and other runtimes may, but the reference runtime does not. */
+void dx_advise(dx_rule *r, dx_expr condition, dx_reason reason);
+
+/* The op needs each element of this input of the graph to lie in [least, greatest]. */
+void dx_limit_contents(dx_rule *r, const dx_value *input, dx_expr least, dx_expr greatest);
 
 /* States what is true of a fresh symbol by its meaning. It is not a guard. */
 void dx_define(dx_rule *r, dx_expr condition);

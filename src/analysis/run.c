@@ -137,6 +137,8 @@ static dx_shape *apply_rule(dx_analysis *analysis, const dx_op *op, dx_motion *m
     } else {
         believe_annotations(&r);
     }
+    if (r.stopped)
+        dx_leave_unchecked(&r, "has ranks, axes or sizes that its rule cannot follow");
     return r.results;
 }
 
@@ -147,13 +149,15 @@ void dx_run_rule(dx_analysis *analysis, const dx_op *op)
     uint32_t journal_length = analysis->journal.count;
     if (!op->block->parent)
         analysis->running = op;
+    analysis->runs.items[op->id].notes = NULL;
     dx_shape *results = apply_rule(analysis, op, NULL);
     dx_cause cause = dx_has_rule(op) ? DX_CAUSE_CONTENTS : DX_CAUSE_NO_RULE;
     for (uint32_t i = 0; i < op->result_count && !dx_has_failed(analysis); i++)
         commit(analysis, &op->results[i], &results[i], cause);
     if (!op->block->parent) {
-        analysis->runs.items[op->id] =
-            (dx_run){analysis->journal.count & INT32_MAX, analysis->journal.count > journal_length};
+        dx_run *run = &analysis->runs.items[op->id];
+        run->journal_length = analysis->journal.count & INT32_MAX;
+        run->found_facts = analysis->journal.count > journal_length;
         analysis->running = NULL;
     }
 }
@@ -166,6 +170,7 @@ const dx_shape *dx_dry_run_rule(dx_analysis *analysis, const dx_op *op, dx_motio
     const char *message = analysis->failure_message;
     dx_guard unmet = analysis->unmet;
     uint32_t guards = analysis->guards.count;
+    dx_run run = analysis->runs.items[op->id];
     analysis->failure = DX_OK;
     analysis->scope_depth++;
 
@@ -173,6 +178,7 @@ const dx_shape *dx_dry_run_rule(dx_analysis *analysis, const dx_op *op, dx_motio
 
     analysis->scope_depth--;
     analysis->guards.count = guards;
+    analysis->runs.items[op->id] = run;
     analysis->unmet = unmet;
     analysis->failure_message = message;
     analysis->failure = failure;

@@ -100,9 +100,22 @@ static void take_guards(dx_scope *scope)
         dx_guard guard = analysis->guards.items[i];
         if (dx_birth(analysis->env, guard.condition) <= scope->birth)
             taken[scope->guard_count++] = guard;
+        else if (!scope->lost_guard)
+            scope->lost_guard = guard.op;
     }
     scope->guards = taken;
     analysis->guards.count = scope->first_guard;
+}
+
+/* The guard names the op that fails, if there is one. */
+static void avoid_block(const dx_scope *scope, dx_guard cause)
+{
+    dx_rule *r = scope->r;
+    dx_expr avoided = dx_not(r->env, scope->condition);
+    if (!cause.op || !avoided || r->stopped || dx_is_refuted(r->env, avoided) ||
+        !dx_add_guard(r->analysis, (dx_guard){avoided, DX_GUARD_REQUIRED, cause.op, cause.reason}))
+        dx_require(r, avoided,
+                   DX_BECAUSE("has a subgraph that cannot run when $1", .a = scope->condition));
 }
 
 bool dx_leave_block(dx_scope *scope)
@@ -116,13 +129,13 @@ bool dx_leave_block(dx_scope *scope)
     analysis->scope_depth--;
     dx_env_rollback(r->env);
 
+    dx_guard cause = analysis->failure ? analysis->unmet : (dx_guard){0};
     if (analysis->failure == DX_ERROR_CONTRADICTION && scope->condition != DX_TRUE)
         analysis->failure = DX_OK;
     r->stopped |= dx_has_failed(analysis);
     if (!scope->runs) {
         dx_forget_block(analysis, scope->block);
-        dx_require(r, dx_not(r->env, scope->condition),
-                   DX_BECAUSE("has a subgraph that cannot run when $1", .a = scope->condition));
+        avoid_block(scope, cause);
     }
     return scope->runs && !r->stopped;
 }
@@ -152,13 +165,65 @@ void dx_export_guards(const dx_scope *scope, dx_expr condition, dx_expr symbol, 
     }
 }
 
+void dx_check_exported(const dx_scope *scope, dx_expr whenever)
+{
+    dx_rule *r = scope->r;
+    const char *why = "needs something that is known only inside its subgraph";
+    if (scope->lost_guard)
+        dx_add_note(r, (dx_note){DX_NOTE_UNCHECKED, scope->lost_guard, .reason.text = why});
+    if (!scope->guard_count || r->stopped || dx_env_checkpoint(r->env) != DX_OK)
+        return;
+    bool may_run = dx_assume(r->env, whenever);
+    for (uint32_t i = 0; may_run && i < scope->guard_count; i++) {
+        dx_guard guard = scope->guards[i];
+        if (dx_env_prove(r->env, guard.condition) != DX_TRUTH_TRUE)
+            dx_add_note(r,
+                        (dx_note){DX_NOTE_UNCHECKED, guard.op,
+                                  .reason.text =
+                                      "needs something on only some of the runs of its subgraph"});
+    }
+    dx_env_rollback(r->env);
+}
+
+void dx_export_common_guards(const dx_scope *scope, const dx_scope *other)
+{
+    dx_rule *r = scope->r;
+    for (uint32_t i = 0; i < scope->guard_count && other->guard_count && !r->stopped; i++) {
+        if (scope->guards[i].kind != DX_GUARD_REQUIRED || dx_env_checkpoint(r->env) != DX_OK)
+            continue;
+        for (uint32_t j = 0; j < other->guard_count; j++)
+            if (other->guards[j].kind == DX_GUARD_REQUIRED)
+                (void)dx_assume(r->env, other->guards[j].condition);
+        bool is_common = dx_env_prove(r->env, scope->guards[i].condition) == DX_TRUTH_TRUE;
+        dx_env_rollback(r->env);
+        if (is_common)
+            export_guard(r, scope->guards[i], DX_TRUE);
+    }
+}
+
+dx_outcome *dx_explore_block(dx_rule *r, const dx_block *block, dx_expr condition,
+                             const dx_shape *const *inputs, dx_scope *scope)
+{
+    *scope = dx_enter_block(r, block, condition, inputs);
+    dx_outcome *outcomes = dx_run_block(scope) ? dx_block_outcomes(scope) : NULL;
+    return dx_leave_block(scope) ? outcomes : NULL;
+}
+
+void dx_export_block(const dx_scope *scope)
+{
+    dx_export_guards(scope, scope->condition, DX_NO_EXPR, DX_NO_EXPR);
+    dx_scope unexported = *scope;
+    unexported.guard_count = scope->condition ? 0 : scope->guard_count;
+    dx_check_exported(&unexported, DX_TRUE);
+}
+
 dx_outcome *dx_infer_block(dx_rule *r, const dx_block *block, dx_expr condition,
                            const dx_shape *const *inputs)
 {
-    dx_scope scope = dx_enter_block(r, block, condition, inputs);
-    dx_outcome *outcomes = dx_run_block(&scope) ? dx_block_outcomes(&scope) : NULL;
-    if (dx_leave_block(&scope))
-        dx_export_guards(&scope, scope.condition, DX_NO_EXPR, DX_NO_EXPR);
+    dx_scope scope;
+    dx_outcome *outcomes = dx_explore_block(r, block, condition, inputs, &scope);
+    if (outcomes)
+        dx_export_block(&scope);
     return r->stopped ? NULL : outcomes;
 }
 

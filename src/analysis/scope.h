@@ -41,6 +41,7 @@ typedef struct dx_scope {
     uint32_t birth; /* Younger symbols are the block's own. */
     const dx_guard *guards;
     uint32_t first_guard, guard_count;
+    const dx_op *lost_guard; /* The first op with a guard on the block's own symbols. */
     bool is_open, runs;
 } dx_scope;
 
@@ -68,6 +69,17 @@ bool dx_leave_block(dx_scope *scope);
 /* Makes what the block required and assumed hold outside when `condition` does, with `value` in
  * place of `symbol` if there is one. */
 void dx_export_guards(const dx_scope *scope, dx_expr condition, dx_expr symbol, dx_expr value);
+
+/* Leaves unchecked each op of the block whose guard does not now follow from `whenever`. */
+void dx_check_exported(const dx_scope *scope, dx_expr whenever);
+
+/* The two halves of dx_infer_block. The second is for a block that can run. */
+dx_outcome *dx_explore_block(dx_rule *r, const dx_block *block, dx_expr condition,
+                             const dx_shape *const *inputs, dx_scope *scope);
+void dx_export_block(const dx_scope *scope);
+
+/* Of two blocks of which one runs: requires what the first does and the other implies. */
+void dx_export_common_guards(const dx_scope *scope, const dx_scope *other);
 
 /* Whether a rule may go on inferring its block more than once. Nested ones would multiply. */
 bool dx_may_repeat_blocks(const dx_rule *r);

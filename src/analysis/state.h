@@ -2,7 +2,7 @@
 #ifndef DX_ANALYSIS_STATE_H
 #define DX_ANALYSIS_STATE_H
 
-#include "analysis/analysis.h"
+#include "analysis/notes.h"
 
 /* A fact, or the birth of a symbol; DX_NO_EXPR once it is retracted. */
 typedef struct dx_entry {
@@ -10,9 +10,10 @@ typedef struct dx_entry {
     const dx_op *op; /* The top-level op that found it, if it lasts no longer than that. */
 } dx_entry;
 
-/* Of a top-level op's latest run. */
+/* Of an op's latest run. */
 typedef struct dx_run {
-    uint32_t journal_length : 31, found_facts : 1;
+    uint32_t journal_length : 31, found_facts : 1; /* At the top level. */
+    const struct dx_note_link *notes;
 } dx_run;
 
 typedef struct dx_analysis_mark {
@@ -127,6 +128,9 @@ void dx_claim_symbols(dx_analysis *analysis, const dx_value *value, const dx_sha
 
 void dx_forget_claims(dx_analysis *analysis);
 void dx_free_symbols(dx_analysis *analysis);
+
+/* notes.c */
+void dx_add_note(dx_rule *r, dx_note note);
 
 /* guards.c */
 

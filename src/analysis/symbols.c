@@ -57,6 +57,20 @@ bool dx_is_closed(const dx_analysis *analysis, dx_expr e)
     return c.closed;
 }
 
+static void check_no_flag(void *user, dx_expr symbol)
+{
+    closure *c = user;
+    const dx_origin *origin = dx_origin_of(c->analysis, symbol);
+    c->closed &= !origin || !origin->is_element || dx_value_dtype(origin->value) != DX_BOOL;
+}
+
+bool dx_depends_on_flag(const dx_analysis *analysis, dx_expr e)
+{
+    closure c = {analysis, true};
+    dx_visit_symbols(analysis->env, e, check_no_flag, &c);
+    return !c.closed;
+}
+
 /* Names follow from the position alone, so they do not depend on the order of queries. */
 static dx_expr new_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)
 {
@@ -68,6 +82,9 @@ static dx_expr new_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtyp
                                 (unsigned)origin.value->id);
     (void)snprintf(name + length, sizeof name - (size_t)length, "%d",
                    origin.position < 0 ? 0 : origin.position);
+
+    if (dtype == DX_BOOL) /* A flag goes by its input's name. */
+        return dx_new_symbol(analysis->env, *origin.value->name ? origin.value->name : name, 0, 1);
 
     /* An input dim has no declared range, so that `dim >= 0` is a fact that a caller can state. */
     if (origin.is_element)
@@ -134,6 +151,11 @@ void dx_forget_contents(dx_analysis *analysis, dx_shape *shape)
     shape->items = items ? items : shape->items;
 }
 
+static bool is_flag(const dx_shape *shape)
+{
+    return shape->dtype == DX_BOOL && !shape->elements && dx_trackable_count(shape) == 1;
+}
+
 bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause)
 {
     const dx_expr *dims = shape->dims;
@@ -144,6 +166,11 @@ bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *sh
 
     if (value->is_volatile) {
         dx_forget_contents(analysis, shape);
+    } else if (cause == DX_CAUSE_INPUT && is_flag(shape)) {
+        origin.is_element = true;
+        dx_expr is_set = dx_eq(analysis->env, dx_fresh_symbol(analysis, origin, DX_BOOL), DX_ONE);
+        shape->elements = dx_arena_copy(&analysis->arena, &is_set, sizeof is_set);
+        shape->element_count = shape->elements != NULL;
     } else if ((shape->dtype == DX_INT64 || shape->dtype == DX_INT32) && shape->rank <= 1 &&
                !shape->lost) {
         int count = dx_trackable_count(shape);

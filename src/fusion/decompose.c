@@ -88,6 +88,12 @@ static bool is_plain_tensor(expander *e, const dx_shape *shape)
     return !e->decomposition->problem;
 }
 
+/* A flag lies on the device like any tensor. */
+static bool is_host_integer(const dx_analysis *analysis, dx_expr e)
+{
+    return dx_is_closed(analysis, e) && !dx_depends_on_flag(analysis, e);
+}
+
 /* As a size, it would have to be known on the host although it lies on the device. */
 static bool is_read_from(const dx_analysis *analysis, dx_expr element, const dx_value *value)
 {
@@ -107,7 +113,7 @@ static int add_operand(expander *e, int index)
     if (only && dx_dtype_is_float(shape->dtype) &&
         dx_real_at(analysis, only).kind == DX_REAL_CONSTANT)
         return add_number(e, dx_real_at(analysis, only).constant);
-    if (only && !dx_dtype_is_float(shape->dtype) && dx_is_closed(analysis, only) &&
+    if (only && !dx_dtype_is_float(shape->dtype) && is_host_integer(analysis, only) &&
         !is_read_from(analysis, only, e->r.op->operands[index]))
         return add_size(e, dx_as_integer(e->r.env, only));
     return add(e,
@@ -271,8 +277,7 @@ static bool has_formula(const dx_op *op)
     /* A group would have to write to the operand too. */
     bool is_in_place =
         traits & DX_IN_PLACE || (traits & DX_CHANGES_ANY && !(traits & DX_OWN_FIRST_RESULT));
-    return def->record.formula && !def->host_rule && !is_in_place &&
-           (!def->dialect->has_formulas_for || def->dialect->has_formulas_for(op));
+    return def->record.formula && !def->host_rule && !is_in_place && dx_is_of_known_version(op);
 }
 
 static bool has_unknown_attribute(const dx_op *op)
@@ -352,7 +357,7 @@ static bool is_known(dx_analysis *analysis, const dx_shape *shape)
         dx_expr e = shape->elements[i];
         if (!e ||
             !(dx_dtype_is_float(shape->dtype) ? dx_real_at(analysis, e).kind == DX_REAL_CONSTANT
-                                              : dx_is_closed(analysis, e)))
+                                              : is_host_integer(analysis, e)))
             return false;
     }
     return shape->elements != NULL;

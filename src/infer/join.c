@@ -102,12 +102,20 @@ dx_outcome dx_join_outcomes(dx_rule *r, dx_expr condition, const dx_outcome *the
 void dx_infer_branches(dx_rule *r, dx_expr condition, const dx_block *then,
                        const dx_block *otherwise)
 {
-    dx_outcome *a = dx_infer_block(r, then, condition, NULL);
-    dx_outcome *b = dx_infer_block(r, otherwise, dx_not(r->env, condition), NULL);
+    dx_scope scopes[2];
+    dx_outcome *a = dx_explore_block(r, then, condition, NULL, &scopes[0]);
+    dx_outcome *b = dx_explore_block(r, otherwise, dx_not(r->env, condition), NULL, &scopes[1]);
     if (!a && !b) {
         dx_reject(r, "neither of its branches can run");
         return;
     }
+    for (int i = 0; a && b && i < 2; i++)
+        dx_export_common_guards(&scopes[i], &scopes[!i]);
+    if (!a || !b)
+        scopes[!a].condition = DX_TRUE;
+    for (int i = 0; i < 2; i++)
+        if (i ? b : a)
+            dx_export_block(&scopes[i]);
     for (int i = 0; a && b && i < dx_result_count(r); i++)
         a[i] = dx_join_outcomes(r, condition, &a[i], &b[i]);
     dx_set_outcomes(r, 0, a ? a : b, dx_result_count(r));

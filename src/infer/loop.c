@@ -224,6 +224,9 @@ static void conclude(solver *s, dx_loop_result *result)
     dx_expr runs = s->runs ? s->runs : dx_le(r->env, DX_ONE, trips);
     dx_export_guards(&s->scope, runs, s->trip, dx_simplify_given(r->env, runs, last));
     dx_export_guards(&s->scope, runs, s->trip, DX_ZERO);
+    dx_expr is_trip = dx_and(r->env, dx_le(r->env, DX_ZERO, s->trip),
+                             trips ? dx_le(r->env, s->trip, last) : DX_TRUE);
+    dx_check_exported(&s->scope, runs ? dx_and(r->env, runs, is_trip) : is_trip);
 
     const dx_outcome *outputs = s->outputs + loop->has_condition;
     for (int i = 0; i < loop->carried_count; i++) {

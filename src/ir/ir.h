@@ -194,6 +194,8 @@ dx_op_def *dx_op_def_of(dx_graph *graph, const char *type, size_t length);
 /* Never 0: an op that states none has all that its graph's dialect allows. */
 dx_traits dx_traits_of(const dx_op *op);
 
+bool dx_is_of_known_version(const dx_op *op);
+
 /* Of the op and the ops in its regions together: DX_EFFECTS unless all are pure, and their roles
  * within DX_CHANGES_ANY. */
 dx_traits dx_effects_of(const dx_op *op);

@@ -58,7 +58,13 @@ dx_traits dx_traits_of(const dx_op *op)
     if (op->def->record.traits)
         return op->def->record.traits;
     bool is_call = op->has_blocks && dx_op_get_block(op, DX_FUNCTION_BODY);
-    return is_call ? DX_PURE | DX_BODY : op->block->graph->dialect->unstated_traits;
+    return is_call ? DX_PURE | DX_BODY | DX_COMPLETE : op->block->graph->dialect->unstated_traits;
+}
+
+bool dx_is_of_known_version(const dx_op *op)
+{
+    const dx_dialect *dialect = op->def->dialect;
+    return !dialect || !dialect->knows_version || dialect->knows_version(op);
 }
 
 static void note_traits(void *found, dx_op *op)

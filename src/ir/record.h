@@ -46,7 +46,12 @@ enum {
      * or reuse a buffer that is still needed: see `is_pinned`. */
     DX_HIDES_VIEWS = 1 << 18,
 
-    DX_FIRST_DIALECT_TRAIT = 1 << 20 /* A dialect may use this bit and the next three. */
+    /* Its rule states every condition on sizes under which the reference runtime fails, or says
+     * that it cannot: as long as no operand or result is empty, or with the second, in any case. */
+    DX_COMPLETE_UNLESS_EMPTY = 1 << 19,
+    DX_COMPLETE = DX_COMPLETE_UNLESS_EMPTY | 1 << 20,
+
+    DX_FIRST_DIALECT_TRAIT = 1 << 22 /* A dialect may use this bit and the next. */
 };
 
 /* Each role takes a byte of the traits, with a bit for each of the first operands. The last bit
@@ -63,7 +68,7 @@ enum {
     DX_LAST_ROLE_BIT = 7
 };
 
-_Static_assert(DX_FIRST_DIALECT_TRAIT << 4 == 1 << 8 * DX_VIEWED,
+_Static_assert(DX_FIRST_DIALECT_TRAIT << 2 == 1 << 8 * DX_VIEWED,
                "the flags end where roles begin");
 _Static_assert(DX_MEASURED < sizeof(dx_traits), "each role has a byte");
 
@@ -123,8 +128,8 @@ typedef struct dx_dialect {
     /* What any op in its graphs may do, for those that state no traits. */
     dx_traits unstated_traits;
 
-    /* Optional. Whether the op is of a version that the formulas were written for. */
-    bool (*has_formulas_for)(const dx_op *op);
+    /* Optional. Whether the op is of a version that the records were written for. */
+    bool (*knows_version)(const dx_op *op);
 
     const char *annotations; /* Attributes that change no op's meaning, between spaces. */
     const char *branch_names[2];

@@ -5,8 +5,10 @@
 /* True also if the condition is known only because the other branch could not run. */
 static bool decides_for_itself(const dx_analysis *analysis, const dx_op *op)
 {
-    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++)
-        if (dx_guards_of(analysis).items[i].op == op)
+    dx_guard_span guards = dx_guards_of(analysis);
+    for (const dx_guard *guard = guards.items; guard < guards.items + guards.count; guard++)
+        if (guard->op == op ||
+            (dx_guard_owner(analysis, guard) == op && !dx_has_run(analysis, guard->op)))
             return true;
     return false;
 }

@@ -202,6 +202,7 @@ json_t *dx_json_graph(dx_report *report)
 
     for (uint32_t i = 0; i < dx_analysis_warning_count(analysis); i++)
         dx_json_append(report, warnings, dx_json_text(report, dx_analysis_warning(analysis, i)));
+    dx_json_set_notes(report, root);
     dx_json_set(report, root, "symbols", dx_json_symbols(report, values));
     dx_json_set(report, root, "values", values);
     dx_json_set(report, root, "warnings", warnings);

@@ -163,11 +163,20 @@ void dx_write_text(dx_report *report)
     dx_table table = {.cells = {.ctx = dx_analysis_context(report->analysis)}};
     add_values(report, &table);
     add_guards(report, &table, "requires", DX_GUARD_REQUIRED);
+    dx_add_note_rows(report, &table);
     add_guards(report, &table, "assumes", DX_GUARD_STATED);
     add_defaults(report, &table);
     add_guards(report, &table, "assumes", DX_GUARD_ASSUMED);
     dx_add_legend_rows(report, &table);
     add_warnings(report, &table);
+    if (report->whole_graph) {
+        dx_note_list unchecked = dx_notes_of(report->analysis, DX_NOTE_UNCHECKED);
+        dx_add_unchecked_rows(report, &table, unchecked);
+        if (!unchecked.count)
+            dx_text_put(dx_table_subject(&table, "exact"),
+                        "every input that meets these conditions runs");
+        free(unchecked.items);
+    }
     dx_table_finish(&table, &report->out);
     if (report->whole_graph)
         dx_put_summary(report, &report->out);

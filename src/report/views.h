@@ -2,6 +2,7 @@
 #ifndef DX_REPORT_VIEWS_H
 #define DX_REPORT_VIEWS_H
 
+#include "analysis/notes.h"
 #include "query/provenance.h"
 #include "query/trial.h"
 #include "report/legend.h"
@@ -64,6 +65,17 @@ const char *dx_json_key(dx_report *report, const dx_value *value);
 void dx_json_set(dx_report *report, json_t *object, const char *key, json_t *item);
 void dx_json_append(dx_report *report, json_t *array, json_t *item);
 void dx_write_json(dx_report *report, json_t *root);
+
+/* notes.c */
+
+/* Sets "exact" and "unchecked". */
+void dx_json_set_unchecked(dx_report *report, json_t *root, dx_note_list unchecked);
+
+/* Those two, "contents" and "portability". */
+void dx_json_set_notes(dx_report *report, json_t *root);
+
+void dx_add_unchecked_rows(dx_report *report, dx_table *table, dx_note_list unchecked);
+void dx_add_note_rows(dx_report *report, dx_table *table);
 
 /* explanation.c: why knowledge was lost at a place, and what would restore it. */
 void dx_put_remedy(dx_analysis *analysis, dx_text *out, dx_place place);

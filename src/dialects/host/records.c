@@ -10,6 +10,7 @@ static const struct {
 } words[] = {
     {"pure", DX_PURE},
     {"effects", DX_EFFECTS},
+    {"complete", DX_COMPLETE},
     {"external", DX_EXTERNAL},
     {"reshape", DX_FLATTEN | DX_RESIZES | DX_VIEW_OF(0)},
     {"body", DX_BODY},
@@ -119,6 +120,8 @@ dx_status dx_analysis_register_rule(dx_analysis *analysis, const char *op_type, 
                          : NULL;
     if (!def)
         return why_not(analysis);
+    if (def->dialect && !def->host_rule)
+        def->record.traits &= ~(dx_traits)DX_COMPLETE; /* That was said of the built-in rule. */
     def->host_rule = infer;
     def->user = user;
     return DX_OK;

@@ -36,7 +36,7 @@ static const dx_op_family families[] = {
 };
 
 /* Other domains count their versions from 1. */
-static bool has_formulas_for(const dx_op *op)
+static bool knows_version(const dx_op *op)
 {
     return strchr(op->def->type, '.') || op->version == DX_NEWEST_OPSET ||
            (op->version >= DX_FIRST_KNOWN_OPSET && op->version <= DX_LAST_KNOWN_OPSET);
@@ -50,7 +50,7 @@ static dx_status write_file(dx_graph *graph, const char *path)
 const dx_dialect dx_onnx_dialect = {
     .families = families,
     .unstated_traits = DX_EFFECTS | DX_VIEW_OF_ALL, /* The format lets no op change a value. */
-    .has_formulas_for = has_formulas_for,
+    .knows_version = knows_version,
     .branch_names = {"then_branch", "else_branch"},
     .is_unordered = true,
     .builders = &dx_onnx_builders,

@@ -17,31 +17,40 @@ static const program_row rows[] = {
      "float32[n if n >= 3 else 2*n, 4]", ""},
     {X "If(Less(rows, 3), then_branch={return 7}, else_branch={return 9})",
      "int64[] = 9 if n >= 3 else 7", ""},
-    {X "If(bool[], then_branch={return x}, else_branch={return Gather(x, 0)})", "float32[...]", ""},
+    {X "If(" SOMETIMES ", then_branch={return x}, else_branch={return Gather(x, 0)})",
+     "float32[...]", ""},
     {X "If(bool[c], then_branch={return x}, else_branch={return x})", "float32[n, 4]", "c == 1"},
+
+    /* A boolean input is a symbol, and what both branches need is needed in any case. */
+    {X "on = bool[1]; If(on, then_branch={return Concat(x, x, axis=0)}, else_branch={return x})",
+     "float32[2*n if on == 1 else n, 4]", ""},
+    {X "If(" SOMETIMES ", then_branch={return Gather([1.0, 2.0, 3.0], rows)}, else_branch={return "
+                       "Gather([1.0, 2.0], rows)})",
+     "float32[]", "n <= 2"},
 
     /* A branch's facts stay inside it, and one that cannot run is ruled out. */
     {X "y = If(Less(rows, 3), then_branch={return Reshape(x, [8])}, else_branch={return [1.0]});"
        "Identity(x)",
      "float32[n, 4]", "n == 2 or n >= 3"},
-    {X "y = If(bool[], then_branch={return Reshape(x, [8])}, else_branch={return [1.0]});"
+    {X "y = If(" SOMETIMES ", then_branch={return Reshape(x, [8])}, else_branch={return [1.0]});"
        "Identity(x)",
      "float32[n, 4]", ""},
     {X "If(Less(rows, 3), then_branch={return MatMul(x, [1.0])}, else_branch={return x})",
      "float32[n, 4]", "n >= 3"},
-    {X "If(bool[], then_branch={return MatMul(x, [1.0])}, else_branch={return MatMul(x, [1.0])})",
+    {X "If(" SOMETIMES
+       ", then_branch={return MatMul(x, [1.0])}, else_branch={return MatMul(x, [1.0])})",
      "fails: neither of its branches can run", ""},
     {X "If(true, then_branch={return x, x}, else_branch={return x})",
      "fails: needs a then_branch with 0 inputs and 1 outputs", ""},
 
     /* Sizes that cannot be told keep their bounds, and equal ones share a symbol. */
-    {X "y = If(bool[], then_branch={return Concat(x, x, axis=0)}, else_branch={return x});"
+    {X "y = If(" SOMETIMES ", then_branch={return Concat(x, x, axis=0)}, else_branch={return x});"
        "Min(Gather(Shape(y), 0), Mul(rows, 2))",
      "int64[] = $0", ""},
-    {X "y = If(bool[], then_branch={return Concat(x, x, axis=0)}, else_branch={return x});"
+    {X "y = If(" SOMETIMES ", then_branch={return Concat(x, x, axis=0)}, else_branch={return x});"
        "size = Gather(Shape(y), 0); Concat(Unsqueeze(Max(size, rows), [0]), Shape(y), axis=0)",
      "int64[3] = [$0, $0, 4]", ""},
-    {X "a, b = If(bool[], then_branch={y = NonZero(x); return y, Neg(y)},"
+    {X "a, b = If(" SOMETIMES ", then_branch={y = NonZero(x); return y, Neg(y)},"
        "else_branch={y = NonZero(Transpose(x)); return y, y})",
      "int64[2, $0]; int64[2, $0]", ""},
     {X "y = If(true, then_branch={return NonZero(x)}, else_branch={return x});"
