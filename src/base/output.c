@@ -30,7 +30,7 @@ static void fail_with_errno(dx_output *output)
 /* Not mkstemp, whose files ignore the umask. */
 static int create_temporary(dx_output *output, mode_t mode)
 {
-    dx_span folder = dx_folder_of(dx_text_view(&output->target));
+    dx_span folder = dx_folder_of(dx_text_view(&output->path));
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         dx_text_clear(&output->temporary);
         dx_text_append(&output->temporary, folder.data, folder.size);
@@ -66,24 +66,22 @@ static int descriptor_named(const char *path)
     return -1;
 }
 
-/* Not realpath, because the last link may lead to a file that does not exist yet. */
-static void follow_links(dx_output *output)
+/* The same, also by way of links. Not realpath, which would go on through the descriptor's link. */
+static int descriptor_behind(dx_context *ctx, const char *path)
 {
-    dx_text *target = &output->target;
-    for (int links = 0; descriptor_named(dx_text_view(target)) < 0; links++) {
+    dx_text name = {.ctx = ctx};
+    dx_text_put(&name, path);
+    for (int links = 0; links < MAX_LINKS && descriptor_named(dx_text_view(&name)) < 0; links++) {
         char next[PATH_MAX];
-        ssize_t length = readlink(dx_text_view(target), next, sizeof next);
+        ssize_t length = readlink(dx_text_view(&name), next, sizeof next);
         if (length <= 0)
-            return;
-        if (links == MAX_LINKS) {
-            fail(output, "too many levels of symbolic links");
-            return;
-        }
-        target->bytes.count = *next == '/' ? 0 : (uint32_t)dx_folder_of(dx_text_view(target)).size;
-        dx_text_append(target, next, (size_t)length);
-        if (target->ctx->out_of_memory)
-            return;
+            break;
+        name.bytes.count = *next == '/' ? 0 : (uint32_t)dx_folder_of(dx_text_view(&name)).size;
+        dx_text_append(&name, next, (size_t)length);
     }
+    int descriptor = ctx->out_of_memory ? -1 : descriptor_named(dx_text_view(&name));
+    dx_text_free(&name);
+    return descriptor;
 }
 
 static void start_stream(dx_output *output, int file)
@@ -99,7 +97,7 @@ static void start_stream(dx_output *output, int file)
 static void open_temporary(dx_output *output)
 {
     struct stat old;
-    bool replaces = stat(dx_text_view(&output->target), &old) == 0;
+    bool replaces = stat(dx_text_view(&output->path), &old) == 0;
     if (replaces && !S_ISREG(old.st_mode)) {
         fail(output, S_ISDIR(old.st_mode) ? "it is a folder" : "it is not a regular file");
         return;
@@ -113,22 +111,22 @@ static void open_temporary(dx_output *output)
 
 static dx_output new_output(dx_context *ctx, const char *path)
 {
-    dx_output output = {.path = {.ctx = ctx}, .target = {.ctx = ctx}, .temporary = {.ctx = ctx}};
+    dx_output output = {.path = {.ctx = ctx}, .temporary = {.ctx = ctx}};
     dx_text_put(&output.path, path);
-    dx_text_put(&output.target, path);
+
     return output;
 }
 
 dx_output dx_output_open(dx_context *ctx, const char *path)
 {
     dx_output output = new_output(ctx, path);
-    follow_links(&output);
-    if (ctx->out_of_memory)
+    int descriptor = descriptor_behind(ctx, path);
+    if (ctx->out_of_memory) {
         output.status = DX_ERROR_MEMORY;
-    if (output.status != DX_OK)
         return output;
+    }
     struct stat old;
-    int descriptor = descriptor_named(dx_text_view(&output.target));
+
     output.is_direct = descriptor >= 0 ||
                        (stat(path, &old) == 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode));
     if (descriptor >= 0)
@@ -172,7 +170,7 @@ dx_status dx_output_close(dx_output *output)
 dx_status dx_output_commit(dx_output *output)
 {
     if (dx_output_close(output) == DX_OK && !output->is_direct &&
-        rename(dx_text_view(&output->temporary), dx_text_view(&output->target)) != 0)
+        rename(dx_text_view(&output->temporary), dx_text_view(&output->path)) != 0)
         fail_with_errno(output);
     if (output->status == DX_OK)
         dx_text_clear(&output->temporary);
@@ -188,7 +186,7 @@ void dx_output_discard(dx_output *output)
     if (output->temporary.bytes.count)
         (void)unlink(dx_text_view(&output->temporary));
     dx_text_free(&output->path);
-    dx_text_free(&output->target);
+
     dx_text_free(&output->temporary);
 }
 

@@ -1,5 +1,6 @@
 /* Writing a file by rename: until it is complete, whatever had its name is untouched. A device, a
- * pipe or an open descriptor is written directly, and a symbolic link is followed.
+ * pipe or an open descriptor is written directly, also through a symbolic link. Any other link is
+ * replaced, since its target may be shared, as in a cache of models.
  * Errors are sticky, so only the last call needs a check. */
 #ifndef DX_BASE_OUTPUT_H
 #define DX_BASE_OUTPUT_H
@@ -9,8 +10,8 @@
 #include <stdio.h>
 
 typedef struct dx_output {
-    dx_text path;      /* As it was given, for messages. */
-    dx_text target;    /* The name that the path's links lead to. */
+    dx_text path; /* As it was given, for messages. */
+
     dx_text temporary; /* Empty if the output is direct. */
     FILE *stream;
     bool is_direct; /* What is written cannot be taken back, and there is no folder around it. */
@@ -20,7 +21,7 @@ typedef struct dx_output {
 /* End each output with dx_output_commit or dx_output_discard, also one that failed to open. */
 dx_output dx_output_open(dx_context *ctx, const char *path);
 
-/* The same, but a link of this name is replaced with a regular file. */
+/* The same, but never direct. */
 dx_output dx_output_open_in_place_of(dx_context *ctx, const char *path);
 
 void dx_output_write(dx_output *output, const void *bytes, size_t size);

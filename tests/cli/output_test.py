@@ -105,14 +105,10 @@ class Output(unittest.TestCase):
 
     def test_weights_replace_nothing(self):
         os.symlink("m.onnx", "alias")
-        os.symlink("w.bin", "dangling.onnx")
-        os.symlink("../m.onnx", "sub/link.onnx")
         for output, location, cause in [
-            ("sub/link.onnx", "w.bin", "a link into another folder"),
             ("out.onnx", "m.onnx", "a different file"),
             ("out.onnx", "alias", "a different file"),
             ("m.onnx", "./m.onnx", "same name as the model"),
-            ("dangling.onnx", "w.bin", "same name as the model"),
         ]:
             with self.subTest(output=output, location=location):
                 flags = f"{EXTERNAL} --external_data_location {location}"
@@ -124,17 +120,12 @@ class Output(unittest.TestCase):
                 expected = self.written_by(f"infer {name}", f"sub/{name}")
                 self.assertEqual(self.written_by(f"infer {name}", name), expected)
 
-    def test_a_link_stays_a_link(self):
+    def test_a_link_to_a_file_is_replaced_and_its_target_kept(self):
         expected = self.written_by("infer m.onnx", "plain.onnx")
-        os.symlink("sub/middle", "link.onnx")
-        os.symlink("target", "sub/middle")
+        Path("sub/blob").write_bytes(b"shared")
+        os.symlink("sub/blob", "link.onnx")
         self.assertEqual(self.written_by("infer m.onnx", "link.onnx"), expected)
-        first = os.stat("sub/target").st_ino
-        self.succeed("infer m.onnx -o link.onnx")
-        self.assertNotEqual(os.stat("sub/target").st_ino, first, "it is written by rename")
-        self.assertTrue(Path("link.onnx").is_symlink() and Path("sub/middle").is_symlink())
-        os.symlink("loop", "loop")
-        self.refuse("report m.onnx -o loop", "too many levels")
+        self.assertEqual(Path("sub/blob").read_bytes(), b"shared")
 
     def test_a_pipe_is_written_through(self):
         os.mkfifo("pipe")

@@ -201,7 +201,7 @@ static const char *prepare(dx_data_files *files, const char *location)
     make_folders(files, location);
     const char *path = path_to(files, location, strlen(location));
     if (is_same_entry(&w->arena, path, dx_text_view(&files->model->path)) ||
-        is_same_entry(&w->arena, path, dx_text_view(&files->model->target)))
+        is_same_entry(&w->arena, path, dx_text_view(&files->model->path)))
         refuse(files, location, "it has the same name as the model");
     return path;
 }
@@ -254,11 +254,6 @@ static void stage_weights(dx_data_files *files, const char *location)
         if (strcmp(files->locations.all.items[i]->text, location) == 0)
             refuse(files, location, "the model keeps other tensors there; choose a new name");
     const char *path = prepare(files, location);
-    const char *target_folder = dx_real_folder(&w->arena, dx_text_view(&files->model->target));
-    if (target_folder && strcmp(target_folder, files->folder) != 0)
-        refuse(files, location,
-               "the model's name is a link into another folder, where it would not find its "
-               "weights; write to the link's target");
     if (!dx_writing(w))
         return;
     dx_output output = dx_output_open_in_place_of(w->ctx, path);

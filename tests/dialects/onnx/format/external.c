@@ -113,7 +113,7 @@ START_TEST(cache_of_blobs)
 
     ck_assert_int_eq(annotate("snapshot/m.onnx", "snapshot/m.onnx"), DX_OK);
     ck_assert_str_eq(outcome("snapshot/m.onnx"), "float32[2, 6]");
-    ck_assert(is_same(get_file("blobs/1"), get_file("snapshot/m.onnx")));
+    ck_assert(is_same(get_file("blobs/1"), model_with(AT("w.bin"))));
     ck_assert(is_same(get_file("blobs/2"), data));
 }
 END_TEST

@@ -24,16 +24,14 @@ static dx_status write_to(const char *path)
 static const char *const bad_places[][2] = {
     {"gone/m.onnx", "cannot write gone/m.onnx: No such file or directory"},
     {".", "cannot write .: it is a folder"},
-    {"loop", "cannot write loop: too many levels of symbolic links"},
     {"", "the file to write needs a name"},
 };
 
 START_TEST(bad_place)
 {
-    ck_assert_int_eq(symlink("loop", "loop"), 0);
     ck_assert_int_ne(write_to(bad_places[_i][0]), DX_OK);
     ck_assert_str_eq(dx_context_message(ctx), bad_places[_i][1]);
-    ck_assert_str_eq(list_folder("."), "loop");
+    ck_assert_str_eq(list_folder("."), "");
 }
 END_TEST
 
