@@ -158,6 +158,10 @@ static bool is_flag(const dx_shape *shape)
 
 bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause)
 {
+    /* A report may assume that an assignment keeps the shape. A rewrite may not. */
+    if (value->is_reassigned && analysis->premises.ignores_declarations &&
+        shape->kind != DX_SHAPE_SEQUENCE)
+        shape->rank = DX_UNKNOWN_RANK;
     const dx_expr *dims = shape->dims;
     dx_origin origin = {value, shape->kind == DX_SHAPE_SEQUENCE ? -1 : 0, false, cause};
     if (shape->presence != DX_PRESENT)

@@ -36,7 +36,7 @@ typedef struct member {
     uint32_t last_user;        /* The same, without what is needed after the run. */
     uint32_t idle_outputs;
     const dx_op *replacer; /* An in-place op, after which the runtime expects no use of it. */
-    bool is_stale, is_volatile, is_external;
+    bool is_stale, is_volatile, is_external, is_assigned;
     bool follows_loop; /* See pin_after_loops. */
     bool is_captured;  /* An inner block has read it. */
 } member;
@@ -218,8 +218,10 @@ static void visit_operands(dx_aliases *a, const dx_op *op, dx_traits traits)
             set_of(a, op->operands[i])->is_changed = true;
         if (op->operands[i] && is_written)
             note_write(a, op->operands[i], op->block);
-        if (op->operands[i] && traits & DX_IN_PLACE && dx_has_role(traits, DX_VIEWED, i))
+        if (op->operands[i] && traits & DX_IN_PLACE && dx_has_role(traits, DX_VIEWED, i)) {
             a->members[op->operands[i]->id].replacer = op;
+            a->members[op->operands[i]->id].is_assigned |= traits & DX_ASSIGNS;
+        }
     }
 }
 
@@ -398,7 +400,10 @@ void dx_find_overwrites(dx_graph *graph)
     for (member *m = a->members; m < a->members + graph->value_count; m++) {
         if (!m->value)
             continue;
-        graph->revision += m->value->is_volatile != m->is_volatile;
+        bool is_reassigned = m->is_volatile && m->is_assigned;
+        graph->revision +=
+            m->value->is_volatile != m->is_volatile || m->value->is_reassigned != is_reassigned;
+        m->value->is_reassigned = is_reassigned;
         m->value->is_volatile = m->is_volatile;
         m->value->is_pinned = is_pinned(a, m->value);
         m->value->is_overwritten = root_of(m)->set.is_changed || m->value->is_pinned;

@@ -101,6 +101,7 @@ struct dx_value {
     bool observed; /* The analysis has relied on it: a change must advance the graph's revision. */
     bool is_overwritten; /* An op writes to, or consumes, a buffer that it may share. */
     bool is_volatile;    /* It is read after a write, so nothing is known of its elements. */
+    bool is_reassigned;  /* That write may also change its shape. */
 
     /* Whether the runtime handles its buffer correctly depends on its type and on which ops use it,
      * so passes change neither. Such a value also counts as overwritten. */

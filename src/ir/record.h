@@ -51,6 +51,8 @@ enum {
     DX_COMPLETE_UNLESS_EMPTY = 1 << 19,
     DX_COMPLETE = DX_COMPLETE_UNLESS_EMPTY | 1 << 20,
 
+    DX_ASSIGNS = 1 << 21, /* The operand that it writes takes the result's shape too. */
+
     DX_FIRST_DIALECT_TRAIT = 1 << 22 /* A dialect may use this bit and the next. */
 };
 

@@ -28,18 +28,18 @@ from pathlib import Path
 import numpy as np
 import paddle
 
-from tools.paddle import programs, random_programs
+from tools.paddle.check_ops import CASES
 from tools.paddle.loaders import (
     LOADERS,
     Loader,
     Output,
     copy_weights,
     declared_inputs,
-    invent_weights,
     yields_empty_tensor,
 )
 from tools.paddle.networks import NETWORKS, TRAPS
-from tools.paddle.runs import REFUSALS, Arrays, Crash, apart, last_words
+from tools.paddle.runs import Arrays, Crash, Refusal, apart, last_words
+from tools.paddle.sources import Operator, Source, prepare
 
 # "infer" is `dimex infer -o`, and "bind" is fold with the sizes of the first run.
 PASSES = [
@@ -50,9 +50,6 @@ CHAINS = ["fold,inplace", "inplace,fold", "squeeze-to-reshape,inplace,fold", "bi
 STABILITY_RUNS = 20
 FLAGS = ["FLAGS_enable_pir_in_executor_trace_run", "FLAGS_pir_apply_inplace_pass"]
 BATCH = 10  # Programs for each process. Paddle never ends the threads of a loaded layer.
-
-Source = int | str | Path
-"""A seed, a network's name or a saved program."""
 
 
 @dataclass
@@ -65,44 +62,6 @@ class Verdict:
     differences: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
-
-
-def random_feeds(model: Path, shapes: list[dict[str, list[int]]]) -> list[Arrays]:
-    """Without shapes, all dynamic dims are alike or they rise from axis to axis."""
-    inputs, rng = declared_inputs(model), np.random.default_rng(0)
-    shapes = shapes or [
-        {
-            name: [size + step * axis if dim < 0 else dim for axis, dim in enumerate(dims)]
-            for name, (_, dims) in inputs.items()
-        }
-        for size, step in [(3, 0), (1, 0), (0, 0), (2, 1), (0, 2), (7, -2), (16, 0)]
-    ]
-    return [
-        {
-            name: np.asarray(rng.uniform(-0.9, 2, np.abs(shape[name])), dtype)
-            for name, (dtype, _) in inputs.items()
-        }
-        for shape in shapes
-    ]
-
-
-def prepare(source: Source, model: Path) -> list[Arrays]:
-    """Saves the source, and returns inputs for it."""
-    paddle.enable_static()
-    if isinstance(source, str):
-        network = (NETWORKS | TRAPS)[source]
-        programs.save(network, model.with_suffix(""))
-        feeds = programs.feeds(network)
-        return feeds[1:4] + feeds[programs.RUNS :]
-    shapes = []
-    if isinstance(source, int):
-        shapes = random_programs.save(source, model)
-    else:
-        shutil.copyfile(source, model)
-        copy_weights(source, model)
-    if not model.with_suffix(".pdiparams").exists():
-        invent_weights(model)
-    return random_feeds(model, shapes)
 
 
 def rewrite(tool: Path, model: Path, pipeline: str, feed: Arrays) -> Path | str:
@@ -144,7 +103,7 @@ class Baseline:
         self.runs: list[list[Output]] = []
         while len(self.runs) < len(self.feeds):
             self.runs = []
-            with contextlib.suppress(*REFUSALS):
+            with contextlib.suppress(Refusal):
                 self.runs.extend(takewhile(is_complete, loader(model, self.feeds)))
             if len(self.runs) < len(self.feeds):
                 refused = self.feeds[len(self.runs)]
@@ -161,7 +120,7 @@ class Baseline:
             sizes = " ".join(str(list(array.shape)) for array in feed.values())
             try:
                 actual = next(runs)
-            except REFUSALS as error:
+            except Refusal as error:
                 return None if self.is_undefined(feed) else f"fails at {sizes}: {last_words(error)}"
             for index, pair in enumerate(zip_longest(expected, actual)):
                 if bits(pair[0]) != bits(pair[1]) and not self.is_undefined(feed):
@@ -193,7 +152,7 @@ def check(options: argparse.Namespace, source: Source, folder: Path) -> Iterator
         name: Baseline(run, model, feeds, options.repeats) for name, run in LOADERS.items()
     }
     baselines = {name: baseline for name, baseline in baselines.items() if baseline.feeds}
-    seen = [json.loads(model.read_bytes())]
+    seen = [json.loads(model.read_bytes())] if baselines else []
     chains = [CHAINS[source % len(CHAINS)]] if isinstance(source, int) else CHAINS
     for pipeline in (options.pipeline or PASSES + chains) if baselines else []:
         first = next(iter(baselines.values())).feeds[0]
@@ -266,6 +225,7 @@ def parse_options() -> argparse.Namespace:
     add("--random", type=int, default=0, metavar="COUNT", help="how many random programs")
     add("--seed", type=int, default=0, help="of the first random program")
     add("--network", action="append", default=[], choices=["all", *TRAPS, *NETWORKS])
+    add("--operators", action="store_true", help="each op that has a rule, also on empty operands")
     add("--pipeline", action="append", help=f"instead of: {' '.join(PASSES + CHAINS)}")
     add("--repeats", type=int, default=2, help="further runs at the first size (default: 2)")
     add("--jobs", type=int, default=1)
@@ -282,6 +242,8 @@ def main() -> int:
     sources: list[Source] = [*(TRAPS | NETWORKS if "all" in options.network else options.network)]
     for path in options.saved:
         sources += sorted(path.glob("*.json")) if path.is_dir() else [path]
+    if options.operators:
+        sources += [Operator(i) for i, c in enumerate(CASES) if c.label not in ("fetch", "print")]
     sources += range(options.seed, options.seed + options.random)
     batches = [sources[start : start + BATCH] for start in range(0, len(sources), BATCH)]
     counts: Counter[str] = Counter(programs=0, differences=0)

@@ -11,7 +11,7 @@ import paddle
 from numpy.typing import NDArray
 from paddle.static.pir_io import get_pir_parameters
 
-from tools.paddle.runs import REFUSALS, Arrays
+from tools.paddle.runs import Arrays, Refusal
 
 Output = NDArray[Any] | None
 Loader = Callable[[Path, list[Arrays]], Iterator[list[Output]]]
@@ -99,6 +99,6 @@ def yields_empty_tensor(model: Path, feed: Arrays) -> bool:
     copy_weights(model, probe)
     try:
         next(run_in_executor(probe, [feed]))
-    except REFUSALS as error:
+    except Refusal as error:
         return "AssertOp" in str(error)
     return False

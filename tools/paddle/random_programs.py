@@ -16,7 +16,7 @@ import paddle
 from paddle import _C_ops
 from paddle.base.libpaddle.pir import build_if_op, build_while_op, cf_yield
 
-from tools.paddle.runs import REFUSALS
+from tools.paddle.runs import Refusal
 
 Dims = tuple[int, ...]
 N, M = 1009, 1013
@@ -86,7 +86,7 @@ class Block:
     def grow(self, count: int, steps: Sequence[Callable[["Block"], None]] = ()) -> None:
         steps = steps or list(STEPS)
         for step in self.rng.choices(steps, [STEPS[step] for step in steps], k=count):
-            with contextlib.suppress(IndexError, *REFUSALS):
+            with contextlib.suppress(Refusal):
                 step(self)
 
     @contextlib.contextmanager
@@ -196,8 +196,16 @@ def in_place(b: Block) -> None:
         b.add(result, x.dims)
 
 
+def reassign(b: Block) -> None:
+    """The target takes another shape."""
+    x = b.pick(lambda t: t.dims)
+    target = x.value + 1
+    done = _C_ops.assign_out_(b.pick(lambda t: len(t.dims) == len(x.dims)).value, target)
+    b.sizes.append(paddle.shape(target)[0] + (done.sum() > 1e30).astype("int64"))
+    b.add(target, b.unknown(len(x.dims)))
+
+
 def reshape_in_place(b: Block) -> None:
-    """Paddle gives the operand the new shape too."""
     x = b.pick(lambda t: 0 < len(t.dims) < MAX_RANK)
     v = x.value + 1
     b.add(_C_ops.unsqueeze_(v, [0]), (1, *x.dims))
@@ -369,6 +377,7 @@ STEPS: dict[Callable[[Block], None], int] = {
     view: 9,
     lists: 2,
     in_place: 5,
+    reassign: 1,
     reshape_in_place: 1,
     size_arithmetic: 4,
     size_in_place: 1,
@@ -387,7 +396,7 @@ def gradient(b: Block) -> None:
     x = b.tensors[0]
     x.value.stop_gradient = False
     b.grow(b.rng.randint(3, 8), [unary, binary, reduction, identity, view, lists])
-    with contextlib.suppress(*REFUSALS):
+    with contextlib.suppress(Refusal):
         [found] = paddle.static.gradients([b.tensors[-1].value.sum()], [x.value])
         if found is not None:
             b.add(found, x.dims)

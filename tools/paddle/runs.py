@@ -9,22 +9,12 @@ from typing import Any, TypeVar
 
 import paddle
 from numpy.typing import NDArray
-from paddle.base.libpaddle import EnforceNotMet
 
 Arrays = dict[str, NDArray[Any]]
 T = TypeVar("T")
 
-REFUSALS = (
-    RuntimeError,
-    ValueError,
-    TypeError,
-    IndexError,
-    OSError,
-    MemoryError,
-    SystemError,
-    EnforceNotMet,
-)
-"""What Paddle raises for a program that it cannot build, load or run."""
+Refusal = Exception
+"""What Paddle raises for a program that it cannot build or run has no narrower base."""
 
 TIMEOUT_S = 120
 

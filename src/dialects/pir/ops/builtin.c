@@ -81,7 +81,7 @@ const dx_op_record dx_pir_builtin[] = {
     {"builtin.split", infer_split, DX_PURE | DX_VIEW_OF_ALL},
     {"cinn_op.yield_store", infer_identity, DX_PURE | DX_VIEW_OF_ALL, .formula = "reshape(x)"},
     PD_OP("assert", infer_nothing, DX_EFFECTS),
-    PD_OP("assign_out_", infer_assign_out, DX_IN_PLACE_OF(1)),
+    PD_OP("assign_out_", infer_assign_out, DX_IN_PLACE_OF(1) | DX_ASSIGNS),
     PD_OP("data", infer_data, DX_EXTERNAL | DX_ON_HOST),
     PD_OP("feed", NULL, DX_EXTERNAL),
     PD_OP("depend", infer_identity, DX_EFFECTS | DX_VIEW_OF(0)),
