@@ -89,6 +89,11 @@ dx_expr dx_fresh_size(dx_rule *r, int index, int axis, dx_expr limit)
     return size;
 }
 
+bool dx_is_rewriting(const dx_rule *r)
+{
+    return r->analysis->premises.ignores_declarations;
+}
+
 dx_shape dx_declared_result(dx_rule *r, int index)
 {
     dx_premises premises = r->analysis->premises;

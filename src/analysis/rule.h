@@ -188,6 +188,9 @@ void dx_set_dtype(dx_rule *r, int index, dx_dtype dtype);
 /* The dims, or unknown rank, of `like`. The dtype stays. */
 void dx_copy_dims(dx_rule *r, int index, const dx_shape *like);
 
+/* Whether a pass is going to build on the results. */
+bool dx_is_rewriting(const dx_rule *r);
+
 /* What the model declares of a result. Nothing, while a pass ignores declarations. */
 dx_shape dx_declared_result(dx_rule *r, int index);
 

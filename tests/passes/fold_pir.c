@@ -19,6 +19,8 @@
 #define LOOP(result, condition, start) \
     "(" result ") = pd_op.while (cond=" condition ", inputs=" start ") {; ^" result "_in;" \
     OP(result "_on", "less_than (" result "_in, " result "_in)") "() = cf.yield (" result "_on, " result "_in); };"
+#define GATHERED "(%x) = pd_op.data () {name:'x'} : () -> tensor<(a)x(b)x4xf32>;" LIST("%i", "[0,0]") \
+    OP("%g", "gather (%x, %i) {axis:1}") OP("%s", "shape64 (%g)") DIM("%n", "1", "2") EMPTY("%n")
 #define IF(condition) \
     "(%w) = builtin.parameter () : () -> tensor<4xf32>;" SIZES NUMBER("%k", "4") OP("%c", condition) \
     "(%r) = pd_op.if (%c) {;" OP("%p", "relu (%x)") "() = cf.yield (%p); } else {;" \
@@ -100,6 +102,12 @@ static const struct {
     /* Declared types may be wrong, and an op that nothing is known of may write to its operand. */
     {X "(%u) = my.op (%x) -> tensor<0xf32>;" OP("%t", "shape64 (%u)") EMPTY("%t"), NULL, "data shape64 op shape64 empty"},
     {X OP("%e", "exp (%x)") "(%u) = my.op (%e);" EXP("%e"), NULL, "data exp op exp"},
+
+    /* These kernels give other sizes for an empty operand, so only a fact lets them be folded. */
+    {GATHERED, NULL, "data full_int_array gather shape64 slice empty"},
+    {GATHERED, "a >= 1 and b >= 1", "data full empty"},
+    {X "^%m : tensor<3xf32>;" OP("%u", "batch_norm (%x, %m, %m, %m, %m) {data_format:'NCHW'}") DIM("%b", "1", "2") EMPTY("%b"), NULL,
+     "data shape64 batch_norm slice empty"},
 
     /* These move the generator, and the statistics. */
     {X OP("%u", "uniform () {shape:[2],dtype:float32}") EXP("%x"), NULL, "data uniform exp"},

@@ -110,3 +110,9 @@ dx_dtype dx_pir_float_dtype(dx_dtype dtype)
 {
     return dtype == DX_BOOL || dx_dtype_is_integer(dtype) ? DX_FLOAT32 : dtype;
 }
+
+void dx_pir_distrust_empty(dx_rule *r, dx_dims dims)
+{
+    if (dx_is_rewriting(r) && dx_simplify(r->env, dx_is_empty(r, dims)) != DX_FALSE)
+        dx_give_up(r);
+}

@@ -37,6 +37,7 @@ static void infer_batch_size_like(dx_rule *r)
 {
     set_listed_dtype(r, DX_FLOAT32);
     dx_dims x = dx_operand_dims(r, 0), dims = dx_attr_list(r, "shape");
+    dx_pir_distrust_empty(r, x);
     dims.at[dx_axis(r, dx_attr_int(r, "output_dim_idx", 0), dims.rank)] =
         x.at[dx_axis(r, dx_attr_int(r, "input_dim_idx", 0), x.rank)];
     dx_set_result(r, 0, dims);

@@ -4,6 +4,7 @@
 /* Indices may come as a column. */
 static void infer_gather(dx_rule *r)
 {
+    dx_pir_distrust_empty(r, dx_operand_dims(r, 0));
     dx_shape indices = *dx_tensor_operand(r, 1);
     if (indices.rank == 2)
         indices.rank = 1;

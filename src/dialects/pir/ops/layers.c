@@ -41,6 +41,8 @@ static void infer_batch_norm(dx_rule *r)
         set_scratch(r, RESERVE);
     dx_dims x = dx_operand_of_min_rank(r, 0, 2);
     dx_expr channels = x.at[dx_pir_channel_axis(r, x.rank)];
+    if (!dx_is_small(channels))
+        dx_pir_distrust_empty(r, x);
     require_elements(r, 3, 4, channels);
     dx_set_result(r, 0, x);
     set_statistics(r, 4, DX_DIMS(channels));

@@ -136,6 +136,7 @@ static void set_each(dx_rule *r, int index, stack s, dx_dims dims)
 
 static void infer_square(dx_rule *r)
 {
+    dx_pir_distrust_empty(r, dx_operand_dims(r, 0));
     stack s = squares_of(r, 0);
     set_each(r, 0, s, DX_DIMS(s.rows, s.rows));
 }
@@ -170,6 +171,8 @@ static void infer_matrix_rank(dx_rule *r)
 /* The variant is the operand that has the square matrices. */
 static void infer_solve(dx_rule *r)
 {
+    dx_pir_distrust_empty(r, dx_operand_dims(r, 0));
+    dx_pir_distrust_empty(r, dx_operand_dims(r, 1));
     stack a = squares_of(r, r->variant);
     if (dx_operand(r, !r->variant)->rank == 1) {
         set_each(r, 0, a, dx_require_operand(r, !r->variant, DX_DIMS(a.rows)));

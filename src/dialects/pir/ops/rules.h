@@ -83,6 +83,10 @@ int dx_pir_first_spatial(dx_rule *r);
 /* Whether a batch norm leaves its mean and variance as they are. */
 bool dx_pir_uses_given_statistics(dx_rule *r);
 
+/* Some kernels skip their checks for an empty operand, and give a shape that the rule does not. For
+ * a pass the rule then gives up, unless none of these dims can be 0. */
+void dx_pir_distrust_empty(dx_rule *r, dx_dims dims);
+
 /* Rules that several families use. */
 
 /* Result 0 has the first operand's dims. A variant is its dtype. */

@@ -111,6 +111,7 @@ static void infer_slice(dx_rule *r)
 
 static void infer_crop(dx_rule *r)
 {
+    dx_pir_distrust_empty(r, dx_operand_dims(r, 0));
     dx_env *env = r->env;
     dx_dims x = dx_operand_dims(r, 0), dims = list_per_axis(r, "shape", 1, x.rank),
             offsets = dx_pir_list(r, "offsets", 2);
@@ -165,6 +166,7 @@ static void infer_split(dx_rule *r)
 {
     dx_dims x = dx_operand_of_min_rank(r, 0, 1);
     int axis = dx_pir_axis(r, "axis", 2, x.rank);
+    dx_pir_distrust_empty(r, DX_DIMS(x.at[axis]));
     dx_dims sizes = sections_of(r, x.at[axis], 1);
     dx_shape list = {
         .dtype = DX_INT64, .elements = sizes.at, .element_count = (uint16_t)sizes.rank};
@@ -197,8 +199,10 @@ static void infer_unstack(dx_rule *r)
 {
     dx_dims x = dx_operand_of_min_rank(r, 0, 1);
     int axis = dx_pir_axis(r, "axis", DX_NO_OPERAND, x.rank);
-    if (dx_attr_int(r, "num", 0) > 0)
+    if (dx_attr_int(r, "num", 0) > 0) {
+        dx_pir_distrust_empty(r, DX_DIMS(x.at[axis]));
         dx_require_equal(r, x.at[axis], dx_int(r->env, dx_attr_int(r, "num", 0)));
+    }
     if (!r->stopped)
         dx_infer_unstack(r, dx_operand(r, 0), axis);
 }
