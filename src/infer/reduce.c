@@ -40,6 +40,13 @@ static dx_expr fold_whole(dx_rule *r, const dx_shape *x, dx_operator op)
     return op == DX_MIN ? extrema.least : op == DX_MAX ? extrema.greatest : DX_NO_EXPR;
 }
 
+/* onnxruntime sums and multiplies integers in double precision. */
+static bool exceeds_double(const dx_rule *r, dx_expr e)
+{
+    const int64_t exact = INT64_C(1) << 53;
+    return e && (dx_interval_of(r->env, e).lo > exact || dx_interval_of(r->env, e).hi < -exact);
+}
+
 void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dims, dx_operator op)
 {
     if (r->motion)
@@ -64,6 +71,9 @@ void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dim
         int at = reduced_index(x, axes, i);
         elements[at] =
             started[at] ? dx_apply(r, op, x->dtype, elements[at], x->elements[i]) : x->elements[i];
+        if ((op == DX_ADD || op == DX_MUL) &&
+            (exceeds_double(r, x->elements[i]) || exceeds_double(r, elements[at])))
+            elements[at] = DX_NO_EXPR;
         started[at] = true;
     }
 }

@@ -54,6 +54,7 @@ static const struct {
     {"Mul(float32[n], Div([0.0], [0.0]))", "Div Mul", "float32[n]"},
     {"Mul(float32[n], Clip(Div([1.0], [0.0]), 0.0))", "Clip Mul", "float32[n]"},
     {"Mul(int32[n], ReduceProd(int32([100000, 100000])))", "ReduceProd Mul", "int32[n]"},
+    {"Mul(int64[n], ReduceSum([9007199254740993]))", "ReduceSum Mul", "int64[n]"},
     {"Mul(float32[n], Relu(Neg([2.0])))", "Mul", "float32[n]"},
 
     /* What a branch that cannot run would be invalid for stays as it is, even an input. */

@@ -154,7 +154,22 @@ static bool has_text(const dx_op *op, const char *name, const char *prefix)
            strncmp(text->strings[0], prefix, strlen(prefix)) == 0;
 }
 
-/* ONNX's inference gives other sizes than the kernel does, and the optimiser believes them. */
+/* The optimiser makes a Slice of such a Gather, which is wrong if the range crosses 0. */
+static bool gathers_negative_range(const pinner *p, const dx_op *gather)
+{
+    const dx_op *range = dx_value_op(dx_op_operand(gather, 1));
+    if (!range || !dx_onnx_is(range, "Range"))
+        return false;
+    dx_env *env = dx_env_of(p->analysis);
+    for (uint32_t i = 0; i < range->operand_count; i++) {
+        dx_expr bound = dx_shape_element(dx_onnx_shape(p->analysis, range->operands[i]), 0);
+        if (bound && dx_at_most(env, bound, -1))
+            return true;
+    }
+    return false;
+}
+
+/* onnxruntime's optimiser arrives at other sizes than the kernel does. */
 static bool is_misjudged(const pinner *p, const dx_op *op)
 {
     enum {
@@ -165,6 +180,8 @@ static bool is_misjudged(const pinner *p, const dx_op *op)
         return has_element(p, dx_op_operand(op, STEPS), INT64_MIN, -1) &&
                (has_element(p, dx_op_operand(op, ENDS), INT32_MAX, INT32_MAX) ||
                 has_element(p, dx_op_operand(op, ENDS), INT64_MAX, INT64_MAX));
+    if (dx_onnx_is(op, "Gather"))
+        return gathers_negative_range(p, op);
     if (dx_onnx_is(op, "Resize"))
         return has_text(op, "keep_aspect_ratio_policy", "not_") &&
                has_integer(op, "axes", INT64_MIN, -1);

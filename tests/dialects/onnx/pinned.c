@@ -28,6 +28,8 @@ static const struct {
 
     {X "Slice(r, [2], [9223372036854775807], [1], [-1])", true},
     {X "Slice(r, [2], [9223372036854775807], [1], [1])", false},
+    {X "Gather(r, Range(-2, 0, 1), axis=1)", true},
+    {X "Gather(r, Range(0, 2, 1), axis=1)", false},
     {X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[2], dilations=[2], auto_pad='SAME_UPPER')", true},
     {X "Resize(r, _, _, [6], axes=[-1], keep_aspect_ratio_policy='not_larger')", true},
 
