@@ -169,7 +169,17 @@ static bool gathers_negative_range(const pinner *p, const dx_op *gather)
     return false;
 }
 
-/* onnxruntime's optimiser arrives at other sizes than the kernel does. */
+/* It runs only as long as its operands are not known in advance. */
+static bool is_fragile(const pinner *p, const dx_op *op)
+{
+    if (dx_onnx_is(op, "Reshape"))
+        return has_integer(op, "allowzero", 1, 1) && has_element(p, dx_op_operand(op, 1), 0, 0) &&
+               has_element(p, dx_op_operand(op, 1), -1, -1);
+    return dx_onnx_is(op, "Gather") && gathers_negative_range(p, op);
+}
+
+/* ONNX's inference gives other sizes than the kernel does. A true annotation of any later value
+ * could contradict them, so then all values are pinned. */
 static bool is_misjudged(const pinner *p, const dx_op *op)
 {
     enum {
@@ -180,8 +190,8 @@ static bool is_misjudged(const pinner *p, const dx_op *op)
         return has_element(p, dx_op_operand(op, STEPS), INT64_MIN, -1) &&
                (has_element(p, dx_op_operand(op, ENDS), INT32_MAX, INT32_MAX) ||
                 has_element(p, dx_op_operand(op, ENDS), INT64_MAX, INT64_MAX));
-    if (dx_onnx_is(op, "Gather"))
-        return gathers_negative_range(p, op);
+    if (dx_onnx_is(op, "NonZero"))
+        return dx_shape_rank(dx_onnx_shape(p->analysis, dx_op_operand(op, 0))) == 0;
     if (dx_onnx_is(op, "Resize"))
         return has_text(op, "keep_aspect_ratio_policy", "not_") &&
                has_integer(op, "axes", INT64_MIN, -1);
@@ -204,8 +214,10 @@ static void check_op(void *user, dx_op *op)
         check_loop(p, op);
     else if (dx_reshape_fusion_risk(p->analysis, op) == DX_RISK_FROM_SIZES)
         pin_operands(p, op);
-    else if (is_misjudged(p, op))
+    else if (is_fragile(p, op))
         pin(p, dx_op_result(op, 0));
+    else if (is_misjudged(p, op))
+        memset(p->pinned, true, dx_graph_of(p->analysis)->value_count * sizeof *p->pinned);
 }
 
 void dx_onnx_pin_values(dx_analysis *analysis, dx_op *const *ops, uint32_t count, bool *pinned)

@@ -105,5 +105,5 @@ dx_fusion_risk dx_reshape_fusion_risk(dx_analysis *analysis, const dx_op *op)
         return DX_NO_RISK;
     if (c.computed + c.named_copies > 1)
         return DX_RISK_FROM_NAMES;
-    return c.computed && c.constants ? DX_RISK_FROM_SIZES : DX_NO_RISK;
+    return (c.computed || c.named_copies) && c.constants ? DX_RISK_FROM_SIZES : DX_NO_RISK;
 }

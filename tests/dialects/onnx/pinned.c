@@ -10,32 +10,35 @@
 /* Whether r is pinned, and with it x. */
 static const struct {
     const char *program;
-    bool pins;
+    bool pins, pins_all;
 } rows[] = {
-    {X IF("bool[]", "Squeeze(r, [1])"), true},
-    {X IF("false", "Transpose(r)"), true},
-    {X IF("false", "Identity(r)"), false},
-    {X IF("bool[]", "Squeeze(r, [0])"), false},
-    {X IF("bool[]", IF("false", "Squeeze(r, [1])")), true},
-    {X "twin = Neg(x);" IF("false", "Transpose(twin)"), true},
-    {X "my.Search(x, decoder={return Relu(r)})", true},
+    {X IF("bool[]", "Squeeze(r, [1])"), true, false},
+    {X IF("false", "Transpose(r)"), true, false},
+    {X IF("false", "Identity(r)"), false, false},
+    {X IF("bool[]", "Squeeze(r, [0])"), false, false},
+    {X IF("bool[]", IF("false", "Squeeze(r, [1])")), true, false},
+    {X "twin = Neg(x);" IF("false", "Transpose(twin)"), true, false},
+    {X "my.Search(x, decoder={return Relu(r)})", true, false},
 
-    {"opset 10; " X IF("bool[]", "Transpose(r)"), true},
-    {"opset 10; " X IF("bool[]", "Relu(r)"), false},
+    {"opset 10; " X IF("bool[]", "Transpose(r)"), true, false},
+    {"opset 10; " X IF("bool[]", "Relu(r)"), false, false},
 
-    {X STACK("Size(x)"), true},
-    {X STACK("2"), false},
+    {X STACK("Size(x)"), true, false},
+    {X STACK("2"), false, false},
 
-    {X "Slice(r, [2], [9223372036854775807], [1], [-1])", true},
-    {X "Slice(r, [2], [9223372036854775807], [1], [1])", false},
-    {X "Gather(r, Range(-2, 0, 1), axis=1)", true},
-    {X "Gather(r, Range(0, 2, 1), axis=1)", false},
-    {X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[2], dilations=[2], auto_pad='SAME_UPPER')", true},
-    {X "Resize(r, _, _, [6], axes=[-1], keep_aspect_ratio_policy='not_larger')", true},
+    {X "Slice(r, [2], [9223372036854775807], [1], [-1])", true, true},
+    {X "Slice(r, [2], [9223372036854775807], [1], [1])", false, false},
+    {X "Gather(r, Range(-2, 0, 1), axis=1)", true, false},
+    {X "Gather(r, Range(0, 2, 1), axis=1)", false, false},
+    {X "Reshape(Slice(r, [0], [0]), [-1, 0], allowzero=1)", true, false},
+    {X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[2], dilations=[2], auto_pad='SAME_UPPER')", true, true},
+    {X "Resize(r, _, _, [6], axes=[-1], keep_aspect_ratio_policy='not_larger')", true, true},
+    {X "NonZero(float32[])", true, true},
 
     /* Once the 3 is folded, the target has one computed part beside a copied dim. */
-    {X "Reshape(r, Concat(" SIZE("r", "0") ", int64[1], Mul(" SIZE("x", "1") ", 1), axis=0))", true},
-    {X "Reshape(r, Concat(" SIZE("r", "0") ", [-1], axis=0))", false},
+    {X "Reshape(r, Concat(" SIZE("r", "0") ", int64[1], Mul(" SIZE("x", "1") ", 1), axis=0))", true, false},
+    {X "Reshape(r, Concat(" SIZE("x", "0") ", Mul(" SIZE("x", "1") ", 1), axis=0))", true, false},
+    {X "Reshape(r, Concat(" SIZE("r", "0") ", [-1], axis=0))", false, false},
 };
 /* clang-format on */
 
@@ -49,7 +52,7 @@ START_TEST(row)
     dx_onnx_pin_values(analysis, graph->top->ops.items, graph->top->ops.count, pinned);
     ck_assert_int_eq(pinned[dx_graph_find_value(graph, "r")->id], rows[_i].pins);
     ck_assert_int_eq(pinned[dx_graph_find_value(graph, "x")->id], rows[_i].pins);
-    ck_assert(!pinned[dx_graph_find_value(graph, "other")->id]);
+    ck_assert_int_eq(pinned[dx_graph_find_value(graph, "other")->id], rows[_i].pins_all);
 }
 END_TEST
 
