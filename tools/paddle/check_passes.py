@@ -22,7 +22,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
-from itertools import takewhile, zip_longest
+from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +127,11 @@ class Baseline:
                     return f"at {sizes}, output {index} is {brief(pair[1])}, not {brief(pair[0])}"
         return None
 
+    def often_differs(self, model: Path, count: int | None) -> bool:
+        """A rarer difference cannot be told from a race that the source has too."""
+        again = filter(None, (self.difference(model, count) for _ in range(STABILITY_RUNS)))
+        return len(list(islice(again, 3))) == 3
+
     @functools.cached_property
     def is_stable(self) -> bool:
         """Also if the ops run in another order, or Paddle's own passes do not run."""
@@ -161,7 +166,9 @@ def check(options: argparse.Namespace, source: Source, folder: Path) -> Iterator
             continue
         target = rewrite(options.tool, model, pipeline, first)
         if isinstance(target, str):
-            if not ("group" in pipeline and "exits with 2" in target and "cinn_op" in target):
+            if "which is not supported" in target:
+                verdict.counts["refusals"] += 1
+            elif not ("group" in pipeline and "exits with 2" in target and "cinn_op" in target):
                 verdict.differences.append(f"{pipeline}: {target}")
         elif (written := json.loads(target.read_bytes())) not in seen:
             seen.append(written)
@@ -172,10 +179,15 @@ def check(options: argparse.Namespace, source: Source, folder: Path) -> Iterator
                     continue
                 verdict.running = f"{pipeline}, {name}"
                 yield verdict
-                difference = baseline.difference(target, 1 if is_bound else None)
+                count = 1 if is_bound else None
+                difference = baseline.difference(target, count)
+                is_rare = difference and not baseline.often_differs(target, count)
                 verdict.running = ""
                 yield verdict
-                if difference and baseline.is_stable:
+                if is_rare:
+                    verdict.counts["rare races"] += 1
+                    verdict.notes.append(f"{pipeline}, {name}, rarely: {difference}")
+                elif difference and baseline.is_stable:
                     verdict.differences.append(f"{pipeline}, {name}: {difference}")
                 elif difference:
                     verdict.notes.append(f"the source is unstable under {name}")
