@@ -178,6 +178,18 @@ static bool is_fragile(const pinner *p, const dx_op *op)
     return dx_onnx_is(op, "Gather") && gathers_negative_range(p, op);
 }
 
+static bool shrinks_fixed_axis(const pinner *p, const dx_op *op)
+{
+    const dx_attribute *sizes = dx_find_attribute(op, "output_shape");
+    const dx_shape *x = dx_onnx_shape(p->analysis, dx_op_operand(op, 0));
+    for (uint32_t i = 0; sizes && sizes->kind == DX_ATTRIBUTE_INTS && i < sizes->count; i++) {
+        dx_expr size = dx_shape_dim(x, (int)i - (int)sizes->count);
+        if (dx_is_small(size) && sizes->ints[i] < dx_small_value(size))
+            return true;
+    }
+    return false;
+}
+
 /* ONNX's inference gives other sizes than the kernel does. A true annotation of any later value
  * could contradict them, so then all values are pinned. */
 static bool is_misjudged(const pinner *p, const dx_op *op)
@@ -190,6 +202,8 @@ static bool is_misjudged(const pinner *p, const dx_op *op)
         return has_element(p, dx_op_operand(op, STEPS), INT64_MIN, -1) &&
                (has_element(p, dx_op_operand(op, ENDS), INT32_MAX, INT32_MAX) ||
                 has_element(p, dx_op_operand(op, ENDS), INT64_MAX, INT64_MAX));
+    if (dx_onnx_is(op, "ConvTranspose"))
+        return shrinks_fixed_axis(p, op);
     if (dx_onnx_is(op, "NonZero"))
         return dx_shape_rank(dx_onnx_shape(p->analysis, dx_op_operand(op, 0))) == 0;
     if (dx_onnx_is(op, "Resize"))

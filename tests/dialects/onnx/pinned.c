@@ -33,6 +33,7 @@ static const struct {
     {X "Reshape(Slice(r, [0], [0]), [-1, 0], allowzero=1)", true, false},
     {X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[2], dilations=[2], auto_pad='SAME_UPPER')", true, true},
     {X "Resize(r, _, _, [6], axes=[-1], keep_aspect_ratio_policy='not_larger')", true, true},
+    {X "ConvTranspose(float32[1, 1, 4], float32[1, 1, 1], output_shape=[3])", true, true},
     {X "NonZero(float32[])", true, true},
 
     /* Once the 3 is folded, the target has one computed part beside a copied dim. */
