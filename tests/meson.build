@@ -104,7 +104,7 @@ suites = [
   'query/contract',
   'report/explanation',
   'report/report',
-  'report/sizes',
+  'report/check',
   'runtime/codegen/kernels',
   'runtime/plan/launcher',
   'runtime/plan/memory',

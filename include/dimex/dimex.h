@@ -3,6 +3,7 @@
 #define DIMEX_DIMEX_H
 
 #include <dimex/analysis.h>
+#include <dimex/check.h>
 #include <dimex/context.h>
 #include <dimex/device.h>
 #include <dimex/dialect.h>

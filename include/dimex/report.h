@@ -2,6 +2,7 @@
 #ifndef DIMEX_REPORT_H
 #define DIMEX_REPORT_H
 
+#include <dimex/check.h>
 #include <dimex/launch.h>
 #include <dimex/memory.h>
 
@@ -31,15 +32,14 @@ enum {
  * explains that instead, and `value` may be NULL. */
 DX_API char *dx_report_explanation(dx_analysis *analysis, const dx_value *value, int axis);
 
-/* If the graph runs at these sizes, its shapes there; if not, the first op that fails and the
- * nearest sizes that work. Sets *runs to false only on proof. Dims that are not listed stay
- * symbolic. */
+/* The verdict. If it fails, the op, the cause and the nearest sizes that work. Otherwise the
+ * shapes; or for a profile, each input's shapes at its three points and the flags for trtexec. */
+DX_API char *dx_report_check(dx_check *check, unsigned flags);
+
+/* These two check and report in one call. They set *runs to false only on proof, and not for a
+ * profile that has only holes. */
 DX_API char *dx_report_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
                              unsigned flags, bool *runs);
-
-/* The same for the three points of a TensorRT profile, with every input's shapes there, the flags
- * for trtexec, and the sizes in between that fail. Dims that are not listed take their least size.
- */
 DX_API char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
                                unsigned flags, bool *runs);
 

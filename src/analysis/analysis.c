@@ -244,6 +244,13 @@ static bool owns(dx_analysis *analysis, const dx_value *value)
     return value->block->graph == analysis->graph;
 }
 
+void dx_state_fact(dx_analysis *analysis, dx_expr condition)
+{
+    if (condition &&
+        dx_vec_push(analysis->ctx, analysis->stated_facts, (dx_stated_fact){condition}))
+        schedule_restart(analysis);
+}
+
 void dx_retract_facts(dx_analysis *analysis, uint32_t first)
 {
     if (first < analysis->stated_facts.count) {

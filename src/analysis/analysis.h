@@ -34,6 +34,9 @@ dx_status dx_prepare(dx_analysis *analysis);
  * on failure. */
 dx_op_def *dx_redefine_op(dx_analysis *analysis, const char *op_type);
 
+/* States a fact without checking it. The next query starts again, once for any number of these. */
+void dx_state_fact(dx_analysis *analysis, dx_expr condition);
+
 /* Forgets the stated facts from this index on. */
 void dx_retract_facts(dx_analysis *analysis, uint32_t first);
 

@@ -141,7 +141,7 @@ static void report_contradiction(dx_rule *r, const char *problem, dx_reason reas
             describe_operand(r, &message, i);
     describe_facts(r, &message, &s);
     dx_fail_analysis(r->analysis, DX_ERROR_CONTRADICTION, &message);
-    r->analysis->unmet = (dx_guard){.op = r->op, .reason = reason};
+    r->analysis->unmet = (dx_guard){.condition = DX_FALSE, .op = r->op, .reason = reason};
     r->stopped = true;
 }
 

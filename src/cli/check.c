@@ -5,9 +5,22 @@
 
 enum {
     OPTION_INPUT_SIZES = FIRST_OWN_OPTION,
-
-    OPTION_RANGE
+    OPTION_RANGE,
+    OPTION_STRICT
 };
+
+static exit_code judge(const invocation *call, dx_check *check)
+{
+    bool is_strict = last_flag(call, OPTION_STRICT);
+    exit_code code = print_result(call, dx_report_check(check, report_flags(call)));
+    if (code == EXIT_OK && dx_check_verdict(check) == DX_VERDICT_FAILS &&
+        (is_strict || !dx_check_has_only_holes(check)))
+        code = EXIT_CANNOT_RUN;
+    if (code == EXIT_OK && dx_check_verdict(check) == DX_VERDICT_UNKNOWN && is_strict)
+        code = EXIT_UNKNOWN;
+    dx_check_free(check);
+    return code;
+}
 
 static exit_code check(const invocation *call, dx_graph *graph)
 {
@@ -17,14 +30,11 @@ static exit_code check(const invocation *call, dx_graph *graph)
         code = read_sizes(call, graph, OPTION_BIND, false, &sizes);
     if (code == EXIT_OK)
         code = read_sizes(call, graph, OPTION_RANGE, true, &sizes);
-    bool runs = true;
     if (code == EXIT_OK)
-        code = print_result(call, (last_flag(call, OPTION_RANGE)
-                                       ? dx_report_profile
-                                       : dx_report_sizes)(dx_graph_analysis(graph), sizes.items,
-                                                          sizes.count, report_flags(call), &runs));
+        code = judge(call, (last_flag(call, OPTION_RANGE) ? dx_check_profile : dx_check_sizes)(
+                               dx_graph_analysis(graph), sizes.items, sizes.count));
     free(sizes.items);
-    return code == EXIT_OK && !runs ? EXIT_CANNOT_RUN : code;
+    return code;
 }
 
 static exit_code run(const invocation *call)
@@ -38,6 +48,7 @@ static const struct option options[] = {
     {"input", required_argument, NULL, OPTION_INPUT_SIZES},
     BIND_OPTION,
     {"range", required_argument, NULL, OPTION_RANGE},
+    {"strict", no_argument, NULL, OPTION_STRICT},
     {0},
 };
 
@@ -45,15 +56,18 @@ const command check_command = {
     .name = "check",
     .synopsis = "MODEL [OPTION]...",
     .summary = "say whether a model runs at given sizes, or over a TensorRT profile",
-    .help = "Prints the shapes at these sizes. If the model would fail, prints the first op that "
-            "would,\n"
-            "why, and the nearest sizes that work, and exits with 1.\n\n"
-            "  --input NAME=DIMS  an input's sizes: 'x=[1,3,100,100]'\n"
-            "  --bind DIM=SIZE    a dim's size: 'height=100' or 'batch=8,seq=384'\n"
-            "  --range DIM=MIN:OPT:MAX\n"
-            "                     check a TensorRT profile, and print the flags for trtexec\n"
-            "  --all              list every value\n"
-            "  --json             print JSON\n" MODEL_OPTIONS_HELP,
+    .help =
+        "Gives one of three verdicts. 'runs' is proved, and comes with the shapes. 'fails' comes "
+        "with\n"
+        "the op, the cause and the nearest sizes that work, and exits with 1. 'unknown' says what\n"
+        "could not be checked.\n\n"
+        "  --input NAME=DIMS  an input's sizes: 'x=[1,3,100,100]'\n"
+        "  --bind DIM=SIZE    a dim's size: 'height=100' or 'batch=8,seq=384'\n"
+        "  --range DIM=MIN:OPT:MAX\n"
+        "                     check a TensorRT profile, and print the flags for trtexec\n"
+        "  --strict           exit with 3 for 'unknown', and with 1 if a profile skips sizes\n"
+        "  --all              list every value\n"
+        "  --json             print JSON\n" MODEL_OPTIONS_HELP,
     .short_options = "h",
     .options = options,
     .min_operands = 1,

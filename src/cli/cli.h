@@ -10,7 +10,8 @@
 typedef enum exit_code {
     EXIT_OK = 0,
     EXIT_CANNOT_RUN = 1, /* The model fails, for every input or for the ones given. */
-    EXIT_BAD_INPUT = 2
+    EXIT_BAD_INPUT = 2,
+    EXIT_UNKNOWN = 3 /* Only for check --strict. */
 } exit_code;
 
 /* One option as it was given. Its id is its `val` in the table of options. */

@@ -6,13 +6,20 @@ enum {
 
 dx_trial dx_start_trial(dx_analysis *analysis)
 {
-    return (dx_trial){.analysis = analysis, .env = dx_given_env(analysis)};
+    dx_trial trial = {.analysis = analysis,
+                      .env = dx_given_env(analysis),
+                      .stated_facts = dx_stated_fact_count(analysis)};
+    dx_guard_span guards = dx_guards_of(analysis);
+    for (uint32_t i = 0; i < guards.count; i++)
+        (void)dx_vec_push(dx_analysis_context(analysis), trial.guards, guards.items[i]);
+    return trial;
 }
 
 void dx_end_trial(dx_trial *trial)
 {
     dx_env_free(trial->env);
     free(trial->pins.items);
+    free(trial->guards.items);
 }
 
 static dx_status infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count)
@@ -44,14 +51,12 @@ dx_status dx_start_trial_at(dx_analysis *analysis, const dx_sizes *sizes, size_t
 
 dx_status dx_infer_pinned(const dx_trial *trial)
 {
-    dx_context *ctx = dx_analysis_context(trial->analysis);
-    dx_status status = DX_OK;
-    for (uint32_t i = 0; i < trial->pins.count && status == DX_OK; i++) {
-        dx_pin pin = trial->pins.items[i];
-        status = dx_analysis_assume(trial->analysis,
-                                    dx_expr_equal(ctx, pin.dim, dx_expr_integer(ctx, pin.size)));
-    }
-    return status == DX_OK ? dx_analysis_infer_all(trial->analysis) : status;
+    dx_env *root = dx_root_env(dx_analysis_context(trial->analysis));
+    dx_retract_facts(trial->analysis, trial->stated_facts);
+    for (const dx_pin *pin = trial->pins.items; pin < trial->pins.items + trial->pins.count; pin++)
+        if (pin->size != DX_UNPINNED)
+            dx_state_fact(trial->analysis, dx_eq(root, pin->dim, dx_int(root, pin->size)));
+    return dx_analysis_infer_all(trial->analysis);
 }
 
 /* These two leave their facts in the environment. */
@@ -71,8 +76,8 @@ static dx_rejection assume_all(dx_trial *trial)
 {
     dx_env *env = trial->env;
     dx_rejection conflict = assume_pins(trial);
-    for (uint32_t i = 0; i < dx_guards_of(trial->analysis).count && !conflict.rejected; i++) {
-        dx_guard guard = dx_guards_of(trial->analysis).items[i];
+    for (uint32_t i = 0; i < trial->guards.count && !conflict.rejected; i++) {
+        dx_guard guard = trial->guards.items[i];
         /* Past an assumption that fails, shapes may be other than the later guards take them to be.
          */
         if (guard.kind == DX_GUARD_ASSUMED && dx_simplify(env, guard.condition) == DX_FALSE)
@@ -96,6 +101,15 @@ dx_rejection dx_try_pins(dx_trial *trial)
     return rejection;
 }
 
+dx_rejection dx_try_pins_fully(dx_trial *trial)
+{
+    dx_rejection rejection = dx_try_pins(trial);
+    if (rejection.rejected || dx_infer_pinned(trial) != DX_ERROR_CONTRADICTION)
+        return rejection;
+    dx_guard unmet = dx_failure_of(trial->analysis).unmet;
+    return (dx_rejection){unmet.op != NULL, unmet};
+}
+
 void dx_apply_pins(dx_trial *trial, dx_expr *list, int count)
 {
     if (dx_env_checkpoint(trial->env) != DX_OK)
@@ -106,9 +120,9 @@ void dx_apply_pins(dx_trial *trial, dx_expr *list, int count)
     dx_env_rollback(trial->env);
 }
 
-/* The first size that works, going from `start` in this direction. The pin must be free. */
-static int64_t search(dx_trial *trial, dx_pin *pin, int64_t start, int direction)
+int64_t dx_next_size(dx_trial *trial, uint32_t index, int64_t start, int direction)
 {
+    dx_pin *pin = &trial->pins.items[index];
     dx_range range;
     if (dx_env_checkpoint(trial->env) != DX_OK)
         return DX_UNPINNED;
@@ -133,38 +147,4 @@ static int64_t search(dx_trial *trial, dx_pin *pin, int64_t start, int direction
     }
     pin->size = DX_UNPINNED;
     return found;
-}
-
-int64_t dx_least_size(dx_trial *trial, uint32_t pin)
-{
-    return search(trial, &trial->pins.items[pin], 0, 1);
-}
-
-static bool fails_alone(const dx_trial *trial, dx_pin pin)
-{
-    dx_trial alone = {trial->analysis, trial->env, {&pin, 1, 1}};
-    return dx_try_pins(&alone).rejected;
-}
-
-dx_neighbours dx_nearest_sizes(dx_trial *trial, uint32_t pin)
-{
-    /* Of the other pins, only those count that need no change themselves. */
-    dx_pin own = trial->pins.items[pin];
-    dx_trial rest = {trial->analysis, trial->env, {0}};
-    dx_neighbours nearest = {DX_UNPINNED, DX_UNPINNED};
-    for (uint32_t i = 0; i < trial->pins.count; i++)
-        if (trial->pins.items[i].dim != own.dim && !fails_alone(trial, trial->pins.items[i]))
-            (void)dx_vec_push(dx_analysis_context(trial->analysis), rest.pins,
-                              trial->pins.items[i]);
-    if (fails_alone(trial, own) && dx_try_pins(&rest).rejected)
-        rest.pins.count = 0;
-    if (dx_vec_push(dx_analysis_context(trial->analysis), rest.pins, own) &&
-        dx_try_pins(&rest).rejected) {
-        dx_pin *last = &rest.pins.items[rest.pins.count - 1];
-        last->size = DX_UNPINNED;
-        nearest.below = search(&rest, last, own.size - 1, -1);
-        nearest.above = search(&rest, last, own.size + 1, 1);
-    }
-    free(rest.pins.items);
-    return nearest;
 }

@@ -124,7 +124,7 @@ json_t *dx_json_guard(dx_report *report, const dx_guard *guard)
     return object;
 }
 
-static json_t *describe_guards(dx_report *report, const dx_guard *guards, uint32_t count)
+json_t *dx_json_guards(dx_report *report, const dx_guard *guards, uint32_t count)
 {
     json_t *array = json_array();
     for (uint32_t i = 0; i < count; i++)
@@ -194,11 +194,10 @@ json_t *dx_json_graph(dx_report *report)
         dx_json_set(report, root, "outputs",
                     add_values(report, values, top->outputs.items, top->outputs.count));
     dx_guard_list contract = dx_contract(analysis, DX_GUARD_REQUIRED);
-    dx_json_set(report, root, "contract", describe_guards(report, contract.items, contract.count));
+    dx_json_set(report, root, "contract", dx_json_guards(report, contract.items, contract.count));
     free(contract.items);
-    dx_json_set(
-        report, root, "guards",
-        describe_guards(report, dx_guards_of(analysis).items, dx_guards_of(analysis).count));
+    dx_json_set(report, root, "guards",
+                dx_json_guards(report, dx_guards_of(analysis).items, dx_guards_of(analysis).count));
 
     for (uint32_t i = 0; i < dx_analysis_warning_count(analysis); i++)
         dx_json_append(report, warnings, dx_json_text(report, dx_analysis_warning(analysis, i)));

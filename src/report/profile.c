@@ -4,82 +4,56 @@
 #include <inttypes.h>
 
 enum {
-    POINTS = 3,
     MAX_ENUMERATED = 1 << 16, /* Sizes of one dim. */
-    MAX_RUNS_SHOWN = 4,
-    MAX_CLAUSE_SYMBOLS = 8
+    MAX_RUNS_SHOWN = 4
 };
 
-static const char *const point_names[POINTS] = {"min", "opt", "max"};
-
-typedef struct profile {
-    dx_report report;
-    dx_trial trial; /* The dims that were given, then the inputs' other symbols. */
-    const dx_sizes *given;
-    uint32_t given_count;
-    DX_VEC(dx_dims) shapes; /* By point, then by input. */
-    dx_table table;
-    json_t *root;
-} profile;
-
-static const dx_shape *declared_shape(const profile *p, uint32_t input)
+static const dx_block *top_of(const dx_check *check)
 {
-    const dx_analysis *analysis = p->report.analysis;
-    return dx_first_shape(analysis, dx_graph_of(analysis)->top->inputs.items[input]);
+    return dx_graph_of(check->analysis)->top;
 }
 
-static uint32_t input_count(const profile *p)
+static const dx_shape *input_shape(const dx_check *check, uint32_t input)
 {
-    return dx_graph_of(p->report.analysis)->top->inputs.count;
+    return dx_first_shape(check->analysis, top_of(check)->inputs.items[input]);
 }
 
-static void add_free_pin(void *user, dx_expr symbol)
+static dx_dims shape_at(dx_check *check, uint32_t input, dx_point point)
 {
-    profile *p = user;
-    for (uint32_t i = 0; i < p->trial.pins.count; i++)
-        if (p->trial.pins.items[i].dim == symbol)
-            return;
-    (void)dx_vec_push(p->report.ctx, p->trial.pins, (dx_pin){symbol, DX_UNPINNED});
+    dx_dims dims = dx_dims_of(input_shape(check, input));
+    dx_apply_point(check, point, dims.at, dims.rank);
+    return dims;
 }
 
-static void add_free_pins(profile *p)
+/* TensorRT takes a shape tensor's values in place of its dims. Rank -1 if they are not all known.
+ */
+static dx_dims values_at(dx_check *check, uint32_t input, dx_point point)
 {
-
-    for (uint32_t i = 0; i < input_count(p); i++)
-        for (int axis = 0; axis < dx_shape_rank(declared_shape(p, i)); axis++)
-            dx_visit_symbols(p->trial.env, declared_shape(p, i)->dims[axis], add_free_pin, p);
+    const dx_shape *shape = input_shape(check, input);
+    dx_dims values = {0};
+    for (int i = 0; i < shape->element_count; i++)
+        dx_push(&values, dx_as_integer(check->trial.env, shape->elements[i]));
+    dx_apply_point(check, point, values.at, values.rank);
+    for (int i = 0; i < shape->element_count; i++)
+        values.rank = dx_expr_get_kind(dx_analysis_context(check->analysis), values.at[i]) ==
+                                  DX_EXPR_INTEGER &&
+                              values.rank > 0
+                          ? values.rank
+                          : -1;
+    return values;
 }
 
-/* Returns whether the graph runs there. */
-static bool visit_point(profile *p, int point)
+static bool is_dynamic(const dx_value *input)
 {
-    dx_pin *pins = p->trial.pins.items;
-    for (uint32_t i = 0; i < p->trial.pins.count; i++) {
-        const dx_sizes *s = i < p->given_count ? &p->given[i] : NULL;
-        pins[i].size = !s ? DX_UNPINNED : point == 0 ? s->min : point == 1 ? s->opt : s->max;
-    }
-    if (dx_try_pins(&p->trial).rejected) {
-        p->trial.pins.count = p->given_count;
-        dx_write_rejection(&p->report, &p->trial, point_names[point]);
-        return false;
-    }
-    for (uint32_t i = p->given_count; i < p->trial.pins.count; i++)
-        pins[i].size = dx_least_size(&p->trial, i);
-    for (uint32_t i = 0; i < input_count(p); i++) {
-        dx_dims dims = dx_dims_of(declared_shape(p, i));
-        dx_apply_pins(&p->trial, dims.at, dims.rank);
-        (void)dx_vec_push(p->report.ctx, p->shapes, dims);
-    }
-    return true;
-}
-
-static bool is_dynamic(const profile *p, uint32_t input)
-{
-    const dx_type *type = dx_graph_of(p->report.analysis)->top->inputs.items[input]->type;
-    for (int i = 0; type && i < type->rank; i++)
-        if (dx_expr_get_kind(p->report.ctx, type->dims[i]) != DX_EXPR_INTEGER)
+    for (int i = 0; input->type && i < input->type->rank; i++)
+        if (dx_expr_get_kind(input->block->graph->ctx, input->type->dims[i]) != DX_EXPR_INTEGER)
             return true;
     return false;
+}
+
+static bool lacks_values(dx_check *check, uint32_t input)
+{
+    return check->is_shape_tensor.items[input] && values_at(check, input, DX_AT_OPT).rank < 0;
 }
 
 static void put_shell_word(dx_text *out, const char *word)
@@ -95,218 +69,178 @@ static void put_shell_word(dx_text *out, const char *word)
     dx_text_put(out, quote);
 }
 
-/* trtexec wants quotes around a name that has a colon. */
-static void put_flag(profile *p, dx_text *out, int point)
+/* In the report's scratch text. trtexec wants quotes around a name that has a colon. */
+static const char *flag_at(dx_report *report, dx_check *check, dx_point point)
 {
-    dx_text_format(out, "--%sShapes=", point_names[point]);
+    dx_text *out = &report->scratch;
+    dx_text_clear(out);
+    dx_text_format(out, "--%sShapes=", dx_point_names[point]);
     const char *separator = "";
-    for (uint32_t i = 0; i < input_count(p); i++) {
-        const dx_value *input = dx_graph_of(p->report.analysis)->top->inputs.items[i];
+    for (uint32_t i = 0; i < top_of(check)->inputs.count; i++) {
+        const dx_value *input = top_of(check)->inputs.items[i];
         const char *quote = strchr(input->name, ':') ? "'" : "";
-        if (!is_dynamic(p, i))
+        bool is_shape_tensor = check->is_shape_tensor.items[i];
+        if (is_shape_tensor ? lacks_values(check, i) : !is_dynamic(input))
             continue;
         dx_text_format(out, "%s%s", separator, quote);
         dx_put_value_label(out, input);
         dx_text_put(out, quote);
-        dx_dims dims = p->shapes.items[(uint32_t)point * input_count(p) + i];
-        for (int axis = 0; axis < dims.rank; axis++)
-            dx_text_format(out, "%s%s", axis ? "x" : ":",
-                           dx_legend_spell(&p->report.legend, dims.at[axis]));
+        dx_dims numbers = (is_shape_tensor ? values_at : shape_at)(check, i, point);
+        for (int j = 0; j < numbers.rank; j++)
+            dx_text_format(out, "%s%s", j ? "x" : ":",
+                           dx_legend_spell(&report->legend, numbers.at[j]));
         separator = ",";
     }
+    return dx_text_view(out);
 }
 
-static void add_point(profile *p, int point)
+static void add_input_row(dx_report *report, dx_table *table, dx_check *check, uint32_t input)
 {
-    dx_report *report = &p->report;
-    json_t *shapes = json_object();
-    for (uint32_t i = 0; i < input_count(p); i++) {
-        const dx_value *input = dx_graph_of(report->analysis)->top->inputs.items[i];
-        dx_dims dims = p->shapes.items[(uint32_t)point * input_count(p) + i];
-        if (!dx_is_ranked(declared_shape(p, i)))
+    dx_put_value_label(dx_table_subject(table, "inputs"), top_of(check)->inputs.items[input]);
+    dx_text *out = dx_table_remark(table);
+    for (dx_point point = DX_AT_MIN;
+         point < DX_POINT_COUNT && dx_is_ranked(input_shape(check, input)); point++) {
+        dx_dims dims = shape_at(check, input, point);
+        dx_text_format(out, "%s%s ", point ? "  " : "", dx_point_names[point]);
+        dx_print_list_with(out, dims.at, dims.rank, dx_legend_print, &report->legend);
+    }
+}
+
+static void add_requests(dx_report *report, dx_table *table, dx_check *check)
+{
+    if (check->irregular_dim) {
+        dx_legend_print(&report->legend, dx_table_subject(table, "needs"), check->irregular_dim);
+        dx_text_put(dx_table_remark(table), "no range of it fits the three points; give it one");
+    }
+    for (uint32_t i = 0; i < top_of(check)->inputs.count; i++) {
+        if (!lacks_values(check, i))
             continue;
-        json_t *shape = dx_json_expressions(report, dims.at, dims.rank);
-        dx_json_set(report, shapes, dx_json_key(report, input), shape);
+        const dx_shape *shape = input_shape(check, i);
+        dx_put_value_label(dx_table_subject(table, "needs"), top_of(check)->inputs.items[i]);
+        dx_text *out = dx_table_remark(table);
+        dx_text_put(out, "its values are sizes, which the flags need; give a range for ");
+        for (int j = 0; j < shape->element_count; j++) {
+            dx_text_put(out, j ? ", " : "");
+            dx_legend_print(&report->legend, out, shape->elements[j]);
+        }
     }
-    dx_json_set(report, p->root, point_names[point], shapes);
 }
 
-static void add_input_row(profile *p, uint32_t input)
+static void add_derived_rows(dx_report *report, dx_table *table, const dx_check *check)
 {
-    dx_put_value_label(dx_table_subject(&p->table, "inputs"),
-                       dx_graph_of(p->report.analysis)->top->inputs.items[input]);
-    dx_text *out = dx_table_remark(&p->table);
-    for (int point = 0; point < POINTS && dx_is_ranked(declared_shape(p, input)); point++) {
-        dx_dims dims = p->shapes.items[(uint32_t)point * input_count(p) + input];
-        dx_text_format(out, "%s%s ", point ? "  " : "", point_names[point]);
-        dx_print_list_with(out, dims.at, dims.rank, dx_legend_print, &p->report.legend);
+    for (uint32_t i = check->listed; i < check->dims.count; i++) {
+        dx_legend_print(&report->legend, dx_table_subject(table, "derived"),
+                        check->dims.items[i].dim);
+        dx_text *out = dx_table_remark(table);
+        dx_text_put(out, check->formulas.items[i] ? "must be fed as "
+                                                  : "the least size that works at each point");
+        if (check->formulas.items[i])
+            dx_legend_print(&report->legend, out, check->formulas.items[i]);
     }
 }
 
-static void add_flags(profile *p)
-{
-    dx_report *report = &p->report;
-    json_t *flags = json_array();
-    for (int point = 0; point < POINTS; point++) {
-        dx_text_clear(&report->scratch);
-        put_flag(p, &report->scratch, point);
-        dx_json_append(report, flags, json_string_nocheck(dx_text_view(&report->scratch)));
-        put_shell_word(dx_table_subject(&p->table, "trtexec"), dx_text_view(&report->scratch));
-    }
-    dx_json_set(report, p->root, "trtexec", flags);
-    for (uint32_t i = p->given_count; i < p->trial.pins.count; i++) {
-        dx_legend_print(&report->legend, dx_table_subject(&p->table, "derived"),
-                        p->trial.pins.items[i].dim);
-        dx_text_put(dx_table_remark(&p->table), "the least size that works at each point");
-    }
-}
-
-/* A clause, and a size for each of its symbols. */
-typedef struct sample {
-    dx_expr clause, symbols[MAX_CLAUSE_SYMBOLS];
-    const dx_sizes *ranges[MAX_CLAUSE_SYMBOLS];
-    int64_t sizes[MAX_CLAUSE_SYMBOLS];
-    size_t count;
-} sample;
-
-/* False if the clause has a symbol that was not given, which can then be chosen to fit. */
-static bool sample_at_opt(const profile *p, sample *s)
-{
-    s->count = dx_expr_symbols(p->report.ctx, s->clause, s->symbols, MAX_CLAUSE_SYMBOLS);
-    for (size_t i = 0; i < s->count; i++) {
-        uint32_t at = 0;
-        while (s->count <= MAX_CLAUSE_SYMBOLS && at < p->given_count &&
-               p->given[at].dim != s->symbols[i])
-            at++;
-        if (s->count > MAX_CLAUSE_SYMBOLS || at == p->given_count)
-            return false;
-        s->ranges[i] = &p->given[at];
-        s->sizes[i] = p->given[at].opt;
-    }
-    return true;
-}
-
-static bool fails_at(dx_context *ctx, sample *s, size_t varied, int64_t size)
+static bool fails_at(dx_context *ctx, dx_expr clause, dx_expr symbol, int64_t size)
 {
     int64_t holds = 1;
-    s->sizes[varied] = size;
-    dx_expr_evaluate(ctx, s->clause, s->symbols, s->sizes, s->count, &holds);
-    s->sizes[varied] = s->ranges[varied]->opt;
+    dx_expr_evaluate(ctx, clause, &symbol, &size, 1, &holds);
     return !holds;
 }
 
-/* Lists the sizes of one symbol that fail while the others are at opt. Returns whether it tried
- * every size.
- */
-static bool put_failing_sizes(profile *p, dx_text *out, sample *s, size_t varied)
+/* "h = 17..31, 33..47 (30 of 33 sizes)" */
+static void put_holes(dx_report *report, dx_text *out, dx_expr clause, dx_sizes range)
 {
-    dx_sizes range = *s->ranges[varied];
     int64_t last =
                 range.max - range.min < MAX_ENUMERATED ? range.max : range.min + MAX_ENUMERATED - 1,
             failing = 0, runs = 0;
+    dx_text_format(out, "%s =", dx_legend_spell(&report->legend, range.dim));
     for (int64_t size = range.min; size <= last; size++) {
         int64_t first = size;
-        while (size <= last && fails_at(p->report.ctx, s, varied, size))
+        while (size <= last && fails_at(report->ctx, clause, range.dim, size))
             size++;
         failing += size - first;
         if (size == first || ++runs > MAX_RUNS_SHOWN)
             continue;
-        if (runs == 1)
-            dx_text_format(out, "%sfails for %s =", out->bytes.count ? "; " : "",
-                           dx_legend_spell(&p->report.legend, range.dim));
         dx_text_format(out, "%s %" PRId64, runs > 1 ? "," : "", first);
         if (size - 1 > first)
             dx_text_format(out, "..%" PRId64, size - 1);
     }
-    if (failing)
-        dx_text_format(out, "%s (%" PRId64 " of %s%" PRId64 " sizes)",
-                       runs > MAX_RUNS_SHOWN ? ", ..." : "", failing,
-                       last < range.max ? "the first " : "", last - range.min + 1);
-    return last == range.max;
+    dx_text_format(out, "%s (%" PRId64 " of %s%" PRId64 " sizes)",
+                   runs > MAX_RUNS_SHOWN ? ", ..." : "", failing,
+                   last < range.max ? "the first " : "", last - range.min + 1);
 }
 
-static void add_gap(profile *p, json_t *gaps, const dx_guard *clause)
+static void add_broken_row(dx_report *report, dx_table *table, const dx_check *check,
+                           dx_expr clause)
 {
-    sample s = {.clause = clause->condition};
-    if (!sample_at_opt(p, &s))
-        return;
-    dx_text remark = {.ctx = p->report.ctx};
-    bool exhaustive = s.count == 1;
-    for (size_t i = 0; i < s.count; i++)
-        exhaustive &= put_failing_sizes(p, &remark, &s, i);
-    if (remark.bytes.count || !exhaustive) {
-        dx_legend_print(&p->report.legend, dx_table_subject(&p->table, "between"),
-                        clause->condition);
-        dx_text_put(dx_table_remark(&p->table),
-                    remark.bytes.count ? dx_text_view(&remark) : "is not proved for every size");
-        dx_json_append(&p->report, gaps, dx_json_guard(&p->report, clause));
+    dx_legend_print(&report->legend, dx_table_subject(table, "between"), clause);
+    dx_text *out = dx_table_remark(table);
+    dx_text_put(out, "fails for ");
+    dx_expr symbol = DX_NO_EXPR;
+    bool has_one = dx_expr_symbols(report->ctx, clause, &symbol, 1) == 1;
+    for (uint32_t i = 0; has_one && i < check->listed; i++) {
+        if (check->dims.items[i].dim == symbol) {
+            put_holes(report, out, clause, check->dims.items[i]);
+            return;
+        }
     }
-    dx_text_free(&remark);
+    dx_text_put(out, "some sizes");
 }
 
-static void add_gaps(profile *p)
+void dx_add_profile_rows(dx_report *report, dx_table *table, dx_check *check)
 {
-    dx_env *env = p->trial.env, *root = dx_root_env(p->report.ctx);
-    for (const dx_sizes *s = p->given; s < p->given + p->given_count; s++)
-        (void)dx_assume(env, dx_and(root, dx_le(root, dx_int(root, s->min), s->dim),
-                                    dx_le(root, s->dim, dx_int(root, s->max))));
-    json_t *gaps = json_array();
-    dx_guard_list contract = dx_contract(p->report.analysis, DX_GUARD_REQUIRED);
-    for (uint32_t i = 0; i < contract.count; i++)
-        if (dx_env_prove(env, contract.items[i].condition) != DX_TRUTH_TRUE)
-            add_gap(p, gaps, &contract.items[i]);
-    free(contract.items);
-    if (!json_array_size(gaps))
-        dx_text_put(dx_table_subject(&p->table, "between"), "every size meets the contract");
-    dx_json_set(&p->report, p->root, "between", gaps);
-}
-
-static void write_profile(profile *p)
-{
-    dx_report *report = &p->report;
-    p->table.cells.ctx = report->ctx;
-    p->root = json_object();
-    dx_json_set(report, p->root, "runs", json_true());
-    for (int point = 0; point < POINTS; point++)
-        add_point(p, point);
-    for (uint32_t i = 0; i < input_count(p); i++)
-        add_input_row(p, i);
-    add_flags(p);
-    add_gaps(p);
-    dx_add_legend_rows(report, &p->table);
-    dx_table_finish(&p->table, &report->out);
-    if (report->as_json) {
-        dx_text_clear(&report->out);
-        dx_json_set(report, p->root, "symbols", dx_json_symbols(report, NULL));
-        dx_write_json(report, p->root);
-    } else {
-        json_decref(p->root);
+    for (uint32_t i = 0; i < top_of(check)->inputs.count; i++)
+        add_input_row(report, table, check, i);
+    for (dx_point point = DX_AT_MIN; point < DX_POINT_COUNT && !check->irregular_dim; point++) {
+        const char *flag = flag_at(report, check, point);
+        put_shell_word(dx_table_subject(table, "trtexec"), flag);
+    }
+    add_derived_rows(report, table, check);
+    add_requests(report, table, check);
+    for (uint32_t i = 0; i < check->broken.count; i++)
+        add_broken_row(report, table, check, check->broken.items[i].condition);
+    for (uint32_t i = 0; i < check->open.count; i++) {
+        dx_legend_print(&report->legend, dx_table_subject(table, "between"),
+                        check->open.items[i].condition);
+        dx_text_put(dx_table_remark(table), "is not proved for every size");
     }
 }
 
-char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, size_t count, unsigned flags,
-                        bool *runs)
+static json_t *describe_point(dx_report *report, dx_check *check, dx_point point)
 {
-    if (!analysis)
-        return NULL;
-    uint32_t stated = dx_stated_fact_count(analysis);
-
-    profile p = {.report = dx_start_report(analysis, flags),
-
-                 .given = sizes,
-                 .given_count = (uint32_t)count};
-    dx_status status = dx_start_trial_at(analysis, sizes, count, &p.trial);
-    p.report.failed = status != DX_OK;
-    *runs = status != DX_ERROR_CONTRADICTION;
-    if (status == DX_OK) {
-        add_free_pins(&p);
-        for (int point = 0; point < POINTS && *runs; point++)
-            *runs = visit_point(&p, point);
-        if (*runs && !dx_analysis_context(analysis)->out_of_memory)
-            write_profile(&p);
+    json_t *shapes = json_object();
+    for (uint32_t i = 0; i < top_of(check)->inputs.count; i++) {
+        if (!dx_is_ranked(input_shape(check, i)))
+            continue;
+        dx_dims dims = shape_at(check, i, point);
+        json_t *shape = dx_json_expressions(report, dims.at, dims.rank);
+        dx_json_set(report, shapes, dx_json_key(report, top_of(check)->inputs.items[i]), shape);
     }
-    free(p.shapes.items);
-    dx_end_trial(&p.trial);
-    dx_retract_facts(analysis, stated);
-    return dx_finish_report(&p.report);
+    return shapes;
+}
+
+void dx_json_set_profile(dx_report *report, json_t *root, dx_check *check)
+{
+    json_t *flags = json_array(), *needs = json_array(), *derived = json_object(),
+           *between = dx_json_guards(report, check->broken.items, check->broken.count);
+    for (dx_point point = DX_AT_MIN; point < DX_POINT_COUNT; point++) {
+        dx_json_set(report, root, dx_point_names[point], describe_point(report, check, point));
+        if (!check->irregular_dim)
+            dx_json_append(report, flags, json_string_nocheck(flag_at(report, check, point)));
+    }
+    for (uint32_t i = 0; i < check->open.count; i++)
+        dx_json_append(report, between, dx_json_guard(report, &check->open.items[i]));
+    if (check->irregular_dim)
+        dx_json_append(report, needs, dx_json_expression(report, check->irregular_dim));
+    for (uint32_t i = 0; i < top_of(check)->inputs.count; i++)
+        for (int j = 0; lacks_values(check, i) && j < input_shape(check, i)->element_count; j++)
+            dx_json_append(report, needs,
+                           dx_json_expression(report, input_shape(check, i)->elements[j]));
+    for (uint32_t i = check->listed; i < check->dims.count; i++)
+        if (check->formulas.items[i])
+            dx_json_set(report, derived, dx_legend_spell(&report->legend, check->dims.items[i].dim),
+                        dx_json_expression(report, check->formulas.items[i]));
+    dx_json_set(report, root, "trtexec", flags);
+    dx_json_set(report, root, "between", between);
+    dx_json_set(report, root, "derived", derived);
+    dx_json_set(report, root, "needs", needs);
 }

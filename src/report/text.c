@@ -158,17 +158,22 @@ void dx_put_summary(dx_report *report, dx_text *out)
     dx_text_put(out, "\n");
 }
 
+void dx_add_graph_rows(dx_report *report, dx_table *table)
+{
+    add_values(report, table);
+    add_guards(report, table, "requires", DX_GUARD_REQUIRED);
+    dx_add_note_rows(report, table);
+    add_guards(report, table, "assumes", DX_GUARD_STATED);
+    add_defaults(report, table);
+    add_guards(report, table, "assumes", DX_GUARD_ASSUMED);
+    dx_add_legend_rows(report, table);
+    add_warnings(report, table);
+}
+
 void dx_write_text(dx_report *report)
 {
-    dx_table table = {.cells = {.ctx = dx_analysis_context(report->analysis)}};
-    add_values(report, &table);
-    add_guards(report, &table, "requires", DX_GUARD_REQUIRED);
-    dx_add_note_rows(report, &table);
-    add_guards(report, &table, "assumes", DX_GUARD_STATED);
-    add_defaults(report, &table);
-    add_guards(report, &table, "assumes", DX_GUARD_ASSUMED);
-    dx_add_legend_rows(report, &table);
-    add_warnings(report, &table);
+    dx_table table = {.cells = {.ctx = report->ctx}};
+    dx_add_graph_rows(report, &table);
     if (report->whole_graph) {
         dx_note_list unchecked = dx_notes_of(report->analysis, DX_NOTE_UNCHECKED);
         dx_add_unchecked_rows(report, &table, unchecked);

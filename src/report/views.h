@@ -2,9 +2,8 @@
 #ifndef DX_REPORT_VIEWS_H
 #define DX_REPORT_VIEWS_H
 
-#include "analysis/notes.h"
+#include "query/check.h"
 #include "query/provenance.h"
-#include "query/trial.h"
 #include "report/legend.h"
 #include "report/table.h"
 
@@ -37,6 +36,10 @@ const dx_shape *dx_shown_shape(dx_report *report, const dx_value *value);
 /* text.c */
 
 void dx_write_text(dx_report *report);
+
+/* All of that text but what is unchecked, and the summary. */
+void dx_add_graph_rows(dx_report *report, dx_table *table);
+
 void dx_put_summary(dx_report *report, dx_text *out);
 void dx_put_shape_or_data(dx_report *report, dx_text *out, const dx_value *value);
 void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
@@ -49,6 +52,7 @@ void dx_add_legend_rows(dx_report *report, dx_table *table);
 
 json_t *dx_json_graph(dx_report *report);
 json_t *dx_json_guard(dx_report *report, const dx_guard *guard);
+json_t *dx_json_guards(dx_report *report, const dx_guard *guards, uint32_t count);
 json_t *dx_json_text(dx_report *report, const char *text);
 json_t *dx_json_op(dx_report *report, const dx_op *op);
 json_t *dx_json_group(dx_report *report, const dx_group *group);
@@ -87,9 +91,11 @@ dx_text *dx_add_group_row(dx_table *table, size_t number);
 
 json_t *dx_json_variant(dx_report *report, int variant);
 
-/* sizes.c */
+/* profile.c: for one whose three points run. */
+void dx_add_profile_rows(dx_report *report, dx_table *table, dx_check *check);
+void dx_json_set_profile(dx_report *report, json_t *root, dx_check *check);
 
-/* Writes why the trial's pins fail, and what would work. `point` names them, or is NULL. */
-void dx_write_rejection(dx_report *report, dx_trial *trial, const char *point);
+/* check.c */
+extern const char *const dx_point_names[DX_POINT_COUNT + 1];
 
 #endif

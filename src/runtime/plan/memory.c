@@ -226,8 +226,10 @@ static int64_t accepted_size(dx_analysis *analysis, dx_expr symbol, int64_t size
 {
     dx_trial trial = dx_start_trial(analysis);
     if (dx_vec_push(dx_analysis_context(analysis), trial.pins, (dx_pin){symbol, size}) &&
-        dx_try_pins(&trial).rejected)
-        size = dx_nearest_sizes(&trial, 0).below;
+        dx_try_pins(&trial).rejected) {
+        trial.pins.items[0].size = DX_UNPINNED;
+        size = dx_next_size(&trial, 0, size - 1, -1);
+    }
     dx_end_trial(&trial);
     return size;
 }

@@ -1,0 +1,116 @@
+/* Sizes near those that fail, which work together.
+ *
+ * The pins are fixed one after another, each as near to its own size as those before it allow. So
+ * the last has to give way most, and each pin that the broken guard mentions takes a turn at being
+ * last. */
+#include "dimexpr/store.h"
+#include "query/trial.h"
+
+enum {
+    MAX_TURNS = 4,
+    MAX_SUGGESTIONS = 4,
+    MAX_CANDIDATES = 64,    /* For one pin, beside those before it. */
+    MAX_STEPS = 256,        /* Candidates for one suggestion, beyond one for each pin. */
+    MAX_RULE_RUNS = 1 << 20 /* For inferring the graph at the candidates: under a second. */
+};
+
+typedef struct search {
+    dx_trial *trial;
+    dx_size_list own, found;
+    DX_VEC(uint32_t) order;
+    int direction;
+    int64_t steps_left;
+    uint64_t last_rule_run; /* 0 if the guards are exact, and nothing needs inferring. */
+} search;
+
+static bool works(search *s)
+{
+    if (!s->last_rule_run)
+        return true;
+    if (dx_analysis_rule_runs(s->trial->analysis) > s->last_rule_run)
+        s->steps_left = 0;
+    return s->steps_left > 0 && !dx_try_pins_fully(s->trial).rejected;
+}
+
+/* The pins from this place in the order on are free. They stay fixed if it succeeds. */
+static bool fix_from(search *s, uint32_t place)
+{
+    if (place == s->order.count)
+        return works(s);
+    uint32_t index = s->order.items[place];
+    int64_t own = s->own.items[index], *size = &s->trial->pins.items[index].size;
+    *size = own;
+    if (s->steps_left-- > 0 && !dx_try_pins(s->trial).rejected && fix_from(s, place + 1))
+        return true;
+    for (int turn = 0, direction = s->direction; turn < 2; turn++, direction = -direction) {
+        int64_t next = own;
+        for (int i = 0; i < MAX_CANDIDATES && next != DX_UNPINNED && s->steps_left-- > 0; i++) {
+            *size = DX_UNPINNED;
+            *size = next = dx_next_size(s->trial, index, next + direction, direction);
+            if (next != DX_UNPINNED && fix_from(s, place + 1))
+                return true;
+        }
+    }
+    *size = DX_UNPINNED;
+    return false;
+}
+
+static void suggest(search *s, int direction)
+{
+    uint32_t count = s->trial->pins.count, first = s->found.count;
+    for (uint32_t i = 0; i < count; i++)
+        s->trial->pins.items[i].size = DX_UNPINNED;
+    s->direction = direction;
+    s->steps_left = MAX_STEPS + 2 * (int64_t)count;
+    if (first == MAX_SUGGESTIONS * count || !fix_from(s, 0) ||
+        !dx_vec_extend(dx_analysis_context(s->trial->analysis), s->found, first + count))
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        s->found.items[first + i] = s->trial->pins.items[i].size;
+    for (uint32_t earlier = 0; earlier < first; earlier += count)
+        if (memcmp(s->found.items + earlier, s->found.items + first, count * sizeof(int64_t)) == 0)
+            s->found.count = first;
+}
+
+/* Puts the suspects last, and returns how many there are. Inference blames no symbol, so then all
+ * are. */
+static uint32_t order_pins(search *s, dx_expr broken)
+{
+    dx_trial *trial = s->trial;
+    uint64_t blamed = dx_symbol_mask(trial->env, broken);
+    uint32_t suspects = 0;
+    for (int are_suspects = 0; are_suspects < 2; are_suspects++)
+        for (uint32_t i = 0; i < trial->pins.count; i++)
+            if ((!blamed || dx_symbol_mask(trial->env, trial->pins.items[i].dim) & blamed) ==
+                    are_suspects &&
+                dx_vec_push(dx_analysis_context(trial->analysis), s->order, i))
+                suspects += (uint32_t)are_suspects;
+    return suspects;
+}
+
+dx_size_list dx_nearest_sizes(dx_trial *trial, dx_rejection rejection, bool is_exact)
+{
+    dx_context *ctx = dx_analysis_context(trial->analysis);
+    search s = {.trial = trial,
+                .last_rule_run =
+                    is_exact ? 0 : dx_analysis_rule_runs(trial->analysis) + MAX_RULE_RUNS};
+    uint32_t count = trial->pins.count, suspects = order_pins(&s, rejection.guard.condition);
+    for (uint32_t i = 0; i < count; i++)
+        (void)dx_vec_push(ctx, s.own, trial->pins.items[i].size);
+    for (uint32_t turn = 0;
+         count && (!turn || turn < suspects) && turn < MAX_TURNS && !ctx->out_of_memory; turn++) {
+        uint32_t *last = &s.order.items[count - 1],
+                 *next = last - (suspects ? suspects - 1 - turn : 0), swapped = *last;
+        *last = *next;
+        *next = swapped;
+        suggest(&s, -1);
+        suggest(&s, 1);
+        *next = *last;
+        *last = swapped;
+    }
+    for (uint32_t i = 0; i < s.own.count; i++)
+        trial->pins.items[i].size = s.own.items[i];
+    free(s.own.items);
+    free(s.order.items);
+    return s.found;
+}
