@@ -7,18 +7,26 @@
 typedef struct dx_note_link {
     dx_note note;
     const struct dx_note_link *earlier;
+    bool is_pending; /* Indices to check: `input` has them, the reason's `a` is the size and `b` the
+                        column. */
 } link;
 
+static void add_link(dx_rule *r, dx_note note, bool is_pending)
+{
+    const link **latest = &r->analysis->runs.items[r->op->id].notes;
+    const link *added =
+        dx_arena_copy(&r->analysis->arena, &(link){note, *latest, is_pending}, sizeof *added);
+    *latest = added ? added : *latest;
+}
+
+/* Of an op's reasons to be unchecked, the first is the cause of the others. */
 void dx_add_note(dx_rule *r, dx_note note)
 {
-    if (r->is_read_only)
-        return;
-    const link **latest = &r->analysis->runs.items[r->op->id].notes;
-    if (note.kind == DX_NOTE_UNCHECKED && *latest && (*latest)->note.kind == DX_NOTE_UNCHECKED &&
-        (*latest)->note.op == note.op)
-        return;
-    const link *added = dx_arena_copy(&r->analysis->arena, &(link){note, *latest}, sizeof *added);
-    *latest = added ? added : *latest;
+    const link *latest = r->analysis->runs.items[r->op->id].notes;
+    bool repeats = note.kind == DX_NOTE_UNCHECKED && latest && !latest->is_pending &&
+                   latest->note.kind == note.kind && latest->note.op == note.op;
+    if (!r->is_read_only && !repeats)
+        add_link(r, note, false);
 }
 
 void dx_leave_unchecked(dx_rule *r, const char *why)
@@ -36,12 +44,48 @@ void dx_advise(dx_rule *r, dx_expr condition, dx_reason reason)
                                   dx_present(r->env, reason.b)}});
 }
 
-void dx_limit_contents(dx_rule *r, const dx_value *input, dx_expr least, dx_expr greatest)
+/* Returns how many notes the indices need. Whether contents are valid for a table whose size varies
+ * depends on that size, so such an op stays unchecked. */
+static int settle_indices(dx_analysis *analysis, dx_note indices, dx_note notes[2])
 {
-    if (!r->stopped)
-        dx_add_note(r, (dx_note){DX_NOTE_CONTENTS, r->op, .input = input,
-                                 .reason = {NULL, dx_present(r->env, least),
-                                            dx_present(r->env, greatest)}});
+    dx_env *env = analysis->env;
+    const dx_dialect *dialect = analysis->graph->dialect;
+    dx_bounds bounds =
+        dialect->bound_elements
+            ? dialect->bound_elements(analysis, indices.input, dx_small_value(indices.reason.b))
+            : (dx_bounds){0};
+    dx_expr size = dx_simplify(env, indices.reason.a), least = dx_neg(env, size),
+            greatest = dx_sub(env, size, DX_ONE);
+    dx_expr fits = dx_and(env, dx_le(env, least, bounds.low), dx_le(env, bounds.high, greatest));
+    fits = fits ? dx_or(env, dx_simplify(env, indices.condition), fits) : indices.condition;
+    bool is_proved = fits && dx_env_prove(env, fits) == DX_TRUTH_TRUE;
+    int count = 0;
+    if (bounds.input && dx_is_closed(analysis, size))
+        notes[count++] =
+            (dx_note){DX_NOTE_CONTENTS, indices.op, .input = bounds.input,
+                      .reason = {NULL, dx_present(env, dx_sub(env, least, bounds.offset)),
+                                 dx_present(env, dx_sub(env, greatest, bounds.offset))}};
+    if (!is_proved || (bounds.input && !dx_is_small(size)))
+        notes[count++] =
+            (dx_note){DX_NOTE_UNCHECKED, indices.op,
+                      .reason.text = "takes indices that are not proved to be in range"};
+    return count;
+}
+
+/* A block's facts end with it, so only at the top level can the work wait. */
+void dx_check_indices(dx_rule *r, int operand, int column, dx_expr size, dx_expr unless)
+{
+    if (r->stopped || r->is_read_only || unless == DX_TRUE || !dx_has_operand(r, operand))
+        return;
+    dx_note notes[2], indices = {.op = r->op,
+                                 .condition = unless,
+                                 .reason = {NULL, size, DX_SMALL(column)},
+                                 .input = r->op->operands[operand]};
+    if (!r->op->block->parent)
+        add_link(r, indices, true);
+    for (int i = 0, count = r->op->block->parent ? settle_indices(r->analysis, indices, notes) : 0;
+         i < count; i++)
+        dx_add_note(r, notes[i]);
 }
 
 typedef struct collector {
@@ -114,29 +158,31 @@ static bool is_new(collector *c, dx_note note)
            c->said.all.count > known;
 }
 
+static void list_note(collector *c, dx_note note)
+{
+    if (note.kind == c->kind && note.kind == DX_NOTE_UNCHECKED)
+        list_unchecked(c, note.op, note.reason.text);
+    else if (note.kind == c->kind &&
+             (!note.condition || dx_simplify(c->analysis->env, note.condition) != DX_TRUE) &&
+             is_new(c, note))
+        (void)dx_vec_push(c->analysis->ctx, c->notes, note);
+}
+
 static void list_links(collector *c, const link *latest)
 {
-    dx_env *env = c->analysis->env;
-    uint32_t first = c->notes.count;
-    for (const link *at = latest; at; at = at->earlier) {
-        dx_note note = at->note;
-        if (note.kind != c->kind)
-            continue;
-        if (note.kind == DX_NOTE_UNCHECKED) {
-            /* Of an op's reasons, the first is the cause of the others. */
-            if (!at->earlier || at->earlier->note.kind != note.kind ||
-                at->earlier->note.op != note.op)
-                list_unchecked(c, note.op, note.reason.text);
-        } else if ((!note.condition || dx_simplify(env, note.condition) != DX_TRUE) &&
-                   is_new(c, note)) {
-            (void)dx_vec_push(c->analysis->ctx, c->notes, note);
-        }
+    DX_VEC(const link *) links = {0};
+    for (const link *at = latest; at; at = at->earlier)
+        (void)dx_vec_push(c->analysis->ctx, links, at);
+    while (links.count) {
+        const link *at = links.items[--links.count];
+        dx_note notes[2] = {at->note};
+        int count = !at->is_pending             ? 1
+                    : c->kind == DX_NOTE_ADVICE ? 0
+                                                : settle_indices(c->analysis, at->note, notes);
+        for (int i = 0; i < count; i++)
+            list_note(c, notes[i]);
     }
-    for (uint32_t i = first, j = c->notes.count; i + 1 < j; i++) {
-        dx_note last = c->notes.items[--j];
-        c->notes.items[j] = c->notes.items[i];
-        c->notes.items[i] = last;
-    }
+    free(links.items);
 }
 
 static void collect(collector *c, const dx_block *block)

@@ -166,8 +166,10 @@ void dx_leave_unchecked(dx_rule *r, const char *why);
 /* What the specification requires, and other runtimes may, but the reference runtime does not. */
 void dx_advise(dx_rule *r, dx_expr condition, dx_reason reason);
 
-/* The op needs each element of this input of the graph to lie in [least, greatest]. */
-void dx_limit_contents(dx_rule *r, const dx_value *input, dx_expr least, dx_expr greatest);
+/* For an operand whose elements, or those of one column, must lie in [-size, size) unless a
+ * condition holds, and whose extrema are not known. It is proved from their bounds, becomes a limit
+ * on an input's contents, or leaves the op unchecked. */
+void dx_check_indices(dx_rule *r, int operand, int column, dx_expr size, dx_expr unless);
 
 /* States what is true of a fresh symbol by its meaning. It is not a guard. */
 void dx_define(dx_rule *r, dx_expr condition);

@@ -19,6 +19,15 @@ typedef struct dx_extrema {
     dx_expr least, greatest;
 } dx_extrema;
 
+/* What an integer tensor's elements lie between; unlike extrema, these need not be attained. Either
+ * may be DX_NO_EXPR. With an `input`, any element may instead be one of that input's plus `offset`.
+ */
+typedef struct dx_bounds {
+    dx_expr low, high;
+    const dx_value *input;
+    dx_expr offset;
+} dx_bounds;
+
 /* How a sequence was cut from one tensor. */
 typedef struct dx_cut {
     dx_expr axis, total;

@@ -198,14 +198,13 @@ static int add_channels(expander *e, int x)
 
 static int add_name(expander *e, dx_span name)
 {
-    const char *operands = "xyzuv", *operand = name.size == 1 ? strchr(operands, *name.data) : NULL;
-    if (operand && dx_has_operand(&e->r, (int)(operand - operands)))
-        return add_operand(e, (int)(operand - operands));
-    for (const dx_attribute *a = e->r.op->attributes; a; a = a->next)
-        if (dx_span_is(name, a->name) && a->count == 1 && a->kind <= DX_ATTRIBUTE_FLOATS)
-            return a->kind == DX_ATTRIBUTE_INTS ? add_size(e, dx_int(e->r.env, a->ints[0]))
-                                                : add_number(e, a->floats[0]);
-    return MISSING;
+    if (dx_has_operand(&e->r, dx_operand_named(name)))
+        return add_operand(e, dx_operand_named(name));
+    const dx_attribute *a = dx_number_named(e->r.op, name);
+    if (!a)
+        return MISSING;
+    return a->kind == DX_ATTRIBUTE_INTS ? add_size(e, dx_int(e->r.env, a->ints[0]))
+                                        : add_number(e, a->floats[0]);
 }
 
 static dx_expr element_count(expander *e, dx_dims dims)
@@ -268,18 +267,6 @@ static int add_formula(expander *e)
     return last;
 }
 
-static bool has_formula(const dx_op *op)
-{
-    const dx_op_def *def = op->def;
-    dx_traits traits = dx_traits_of(op);
-    if (def->has_host_formula)
-        return traits & DX_PURE;
-    /* A group would have to write to the operand too. */
-    bool is_in_place =
-        traits & DX_IN_PLACE || (traits & DX_CHANGES_ANY && !(traits & DX_OWN_FIRST_RESULT));
-    return def->record.formula && !def->host_rule && !is_in_place && dx_is_of_known_version(op);
-}
-
 static bool has_unknown_attribute(const dx_op *op)
 {
     for (const dx_attribute *a = op->attributes; a && !op->def->has_host_formula; a = a->next)
@@ -293,7 +280,7 @@ static bool choose_formula(expander *e)
 {
     const dx_op *op = e->r.op;
     dx_analysis *analysis = e->r.analysis;
-    if (!has_formula(op) || !op->result_count)
+    if (!dx_computes_formula(op) || !op->result_count)
         return refuse(e, "is opaque") != MISSING;
     if (has_unknown_attribute(op))
         refuse(e, "has an attribute that its formula does not account for");

@@ -1,4 +1,4 @@
-/* Parsing a formula. */
+/* Parsing a formula, and finding what its names stand for. */
 #include "fusion/formula.h"
 
 #include <ctype.h>
@@ -185,4 +185,30 @@ bool dx_formula_reduces(const dx_formula *formula)
         if (formula->terms[i].kind == DX_TERM_REDUCE || formula->terms[i].kind == DX_TERM_MEAN)
             return true;
     return false;
+}
+
+bool dx_computes_formula(const dx_op *op)
+{
+    const dx_op_def *def = op->def;
+    dx_traits traits = dx_traits_of(op);
+    if (def->has_host_formula)
+        return traits & DX_PURE;
+    /* A group would have to write to the operand too. */
+    bool is_in_place =
+        traits & DX_IN_PLACE || (traits & DX_CHANGES_ANY && !(traits & DX_OWN_FIRST_RESULT));
+    return def->record.formula && !def->host_rule && !is_in_place && dx_is_of_known_version(op);
+}
+
+int dx_operand_named(dx_span name)
+{
+    const char *operands = "xyzuv", *operand = name.size == 1 ? strchr(operands, *name.data) : NULL;
+    return operand ? (int)(operand - operands) : -1;
+}
+
+const dx_attribute *dx_number_named(const dx_op *op, dx_span name)
+{
+    const dx_attribute *a = op->attributes;
+    while (a && !(dx_span_is(name, a->name) && a->count == 1 && a->kind <= DX_ATTRIBUTE_FLOATS))
+        a = a->next;
+    return a;
 }

@@ -48,6 +48,14 @@ bool dx_parse_formula(const char *text, dx_formula *formula);
 
 bool dx_formula_reduces(const dx_formula *formula);
 
+/* Whether the op's record has a formula that applies to it. */
+bool dx_computes_formula(const dx_op *op);
+
+/* What a name may stand for: an operand's index or -1, and an attribute that is one number or NULL.
+ */
+int dx_operand_named(dx_span name);
+const dx_attribute *dx_number_named(const dx_op *op, dx_span name);
+
 /* For records. */
 #define DX_SIGMOID(x) "(1 / (1 + exp(-(" x "))))"
 #define DX_GELU(x) "0.5*(" x ")*(1 + erf((" x ")*0.7071067811865476))"

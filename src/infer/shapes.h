@@ -152,6 +152,13 @@ void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int
 /* Requires that indices with these extrema fit an axis of this size, unless `unless` holds. */
 void dx_require_indices(dx_rule *r, dx_extrema indices, dx_expr size, dx_expr unless);
 
+enum {
+    DX_ALL_COLUMNS = -1
+};
+
+/* The same for an operand, or one column of its last axis, whatever is known of its elements. */
+void dx_require_index_operand(dx_rule *r, int operand, int column, dx_expr size, dx_expr unless);
+
 /* progression.c */
 
 /* Element i, in row-major order, is first + i*step. There is none if `first` is DX_NO_EXPR. */

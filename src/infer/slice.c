@@ -208,6 +208,20 @@ void dx_require_indices(dx_rule *r, dx_extrema indices, dx_expr size, dx_expr un
                    DX_BECAUSE(why, indices.least, size));
 }
 
+void dx_require_index_operand(dx_rule *r, int operand, int column, dx_expr size, dx_expr unless)
+{
+    const dx_shape *indices = dx_operand(r, operand);
+    dx_extrema extrema =
+        column < 0 ? dx_extrema_of(r, indices) : dx_column_extrema(r, indices, column);
+    if (!extrema.least || !extrema.greatest)
+        dx_check_indices(r, operand, column, size, unless);
+    if (extrema.least || extrema.greatest)
+        dx_require_indices(r,
+                           (dx_extrema){extrema.least ? extrema.least : extrema.greatest,
+                                        extrema.greatest ? extrema.greatest : extrema.least},
+                           size, unless);
+}
+
 static void gather_elements(dx_rule *r, const dx_shape *x, const dx_shape *indices, int axis)
 {
     dx_expr *elements = dx_new_elements(r, 0);
@@ -234,7 +248,9 @@ void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int
     dx_push_range(&dims, dx_dims_of(indices), 0, indices->rank);
     dx_push_range(&dims, source, axis + 1, source.rank);
     dx_set_result(r, 0, dims);
-    if (indices->elements || indices->extrema)
+    if (indices == dx_operand(r, 1))
+        dx_require_index_operand(r, 1, DX_ALL_COLUMNS, source.at[axis], dx_is_empty(r, dims));
+    else
         dx_require_indices(r, dx_extrema_of(r, indices), source.at[axis], dx_is_empty(r, dims));
     if (!indices->elements || !dx_dtype_is_integer(indices->dtype))
         return;

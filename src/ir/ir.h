@@ -182,7 +182,9 @@ struct dx_graph {
 
     dx_attachment analysis, source;
     dx_status (*write_back)(dx_graph *graph, const char *path); /* If not as its dialect writes. */
-    void (*load_external)(dx_graph *graph, dx_tensor *tensor);  /* Sets its data or its problem. */
+    bool (*scan_integers)(dx_graph *graph, const dx_tensor *tensor,
+                          int64_t range[2]);                   /* May be NULL. */
+    void (*load_external)(dx_graph *graph, dx_tensor *tensor); /* Sets its data or its problem. */
 };
 
 /* record.c */

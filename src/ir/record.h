@@ -96,6 +96,9 @@ static inline bool dx_has_role(dx_traits traits, dx_role role, uint32_t operand)
     return traits & DX_ROLE_OF(role, operand < DX_LAST_ROLE_BIT ? operand : DX_LAST_ROLE_BIT);
 }
 
+struct dx_bounds;
+struct dx_bounder;
+
 typedef struct dx_op_record {
     const char *type;
     void (*infer)(dx_rule *r); /* The shape rule, or NULL. */
@@ -112,6 +115,10 @@ typedef struct dx_op_record {
     /* The attributes that the formula accounts for, between spaces. An op that has any other is not
      * taken to compute the formula. */
     const char *attributes;
+
+    /* Optional, for an op without a formula: what its integer elements lie between. See
+     * dialects/bounds.h. */
+    struct dx_bounds (*bound)(struct dx_bounder *b, int result);
 } dx_op_record;
 
 typedef struct dx_op_family {
@@ -142,6 +149,10 @@ typedef struct dx_dialect {
 
     /* Optional. Whether a result's buffer outlives the run, whatever its op's traits are. */
     bool (*is_persistent)(const dx_value *result);
+
+    /* Optional. Bounds on a value's elements, or with a `column` of 0 or more, on those at that
+     * place of its last axis. */
+    struct dx_bounds (*bound_elements)(dx_analysis *analysis, const dx_value *value, int column);
 
     /* How passes make its ops: see passes/edit.h. */
     const struct dx_builders *builders;

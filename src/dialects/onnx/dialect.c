@@ -53,6 +53,7 @@ const dx_dialect dx_onnx_dialect = {
     .knows_version = knows_version,
     .branch_names = {"then_branch", "else_branch"},
     .is_unordered = true,
+    .bound_elements = dx_bound_elements,
     .builders = &dx_onnx_builders,
     .read_file = dx_onnx_read_file,
     .write_file = write_file,

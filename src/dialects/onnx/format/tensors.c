@@ -113,3 +113,36 @@ dx_tensor *dx_read_sparse_tensor(dx_reader *reader, dx_span message, dx_span *na
     }
     return tensor;
 }
+
+enum {
+    MAX_SCANNED_BYTES = 1 << 24 /* A table of indices with more would take a noticeable time. */
+};
+
+static void widen(int64_t range[2], int64_t element)
+{
+    range[0] = element < range[0] ? element : range[0];
+    range[1] = element > range[1] ? element : range[1];
+}
+
+bool dx_scan_integers(dx_graph *graph, const dx_tensor *tensor, int64_t range[2])
+{
+    if ((tensor->dtype != DX_INT32 && tensor->dtype != DX_INT64) || tensor->is_sparse ||
+        tensor->source.size > MAX_SCANNED_BYTES)
+        return false;
+    dx_wire wire = {.ctx = graph->ctx, .start = tensor->source.data};
+    range[0] = INT64_MAX;
+    range[1] = INT64_MIN;
+    DX_EACH (field, &wire, tensor->source) {
+        dx_tensor raw = {.data = field.bytes.data, .dtype = tensor->dtype};
+        size_t count = field.key == DX_BYTES(TENSOR_RAW_DATA)
+                           ? field.bytes.size / dx_dtype_info_of(raw.dtype)->bytes
+                           : 0;
+        for (size_t i = 0; i < count; i++)
+            widen(range, dx_tensor_integer(&raw, (int)i));
+        bool has_numbers =
+            field.key >> 3 == (raw.dtype == DX_INT32 ? TENSOR_INT32_DATA : TENSOR_INT64_DATA);
+        for (dx_field item = field; has_numbers && dx_next_number(&wire, &item, PB_WT_VARINT);)
+            widen(range, (int64_t)item.number);
+    }
+    return !wire.failed && range[0] <= range[1];
+}

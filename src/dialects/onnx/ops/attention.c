@@ -124,8 +124,7 @@ static void infer_rotary_embedding(dx_rule *r)
     }
     const dx_shape *ids = dx_operand(r, POSITION_IDS);
     dx_require_broadcasts_to(r, dx_dims_of(ids), tokens);
-    if (ids->elements || ids->extrema)
-        dx_require_indices(r, dx_extrema_of(r, ids), table.at[0], dx_is_empty(r, x));
+    dx_require_index_operand(r, 3, DX_ALL_COLUMNS, table.at[0], dx_is_empty(r, x));
 }
 
 const dx_op_record dx_onnx_attention[] = {

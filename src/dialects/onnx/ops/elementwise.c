@@ -136,7 +136,7 @@ const dx_op_record dx_onnx_elementwise[] = {
     {"Div", infer_broadcasting, DX_PURE, DX_DIV, .formula = "x / y"},
     {"Pow", infer_broadcasting, DX_PURE, DX_POW, .formula = "pow(x, y)",
      .choose_formula = power_formula},
-    {"Mod", infer_mod, DX_PURE},
+    {"Mod", infer_mod, DX_PURE, .bound = dx_bound_remainder},
     {"Min", infer_broadcasting, DX_PURE, DX_MIN, .formula = "min(x, y)", .choose_formula = of_two},
     {"Max", infer_broadcasting, DX_PURE, DX_MAX, .formula = "max(x, y)", .choose_formula = of_two},
     {"Sum", infer_broadcasting, DX_PURE, DX_ADD, .formula = "x + y", .choose_formula = of_two},

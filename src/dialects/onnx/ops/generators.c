@@ -108,7 +108,7 @@ static void infer_multinomial(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_generators[] = {
-    {"Constant", infer_constant, DX_PURE | DX_ON_HOST},
+    {"Constant", infer_constant, DX_PURE | DX_ON_HOST, .bound = dx_bound_constant},
     {"ConstantOfShape", infer_constant_of_shape, DX_PURE},
     {"Range", infer_range, DX_PURE},
     {"Shape", infer_shape, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST},

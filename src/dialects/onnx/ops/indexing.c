@@ -22,7 +22,7 @@ static int require_element_indices(dx_rule *r, dx_dims x, dx_dims indices)
     dx_expr empty = dx_or(r->env, dx_is_empty(r, indices), dx_is_empty(r, x));
     for (int i = 0; i < x.rank; i++) {
         if (i == axis)
-            dx_require_indices(r, dx_extrema_of(r, dx_operand(r, 1)), x.at[i], empty);
+            dx_require_index_operand(r, 1, DX_ALL_COLUMNS, x.at[i], empty);
         else if (indices.at[i] != x.at[i])
             dx_require(r, dx_or(r->env, empty, dx_le(r->env, indices.at[i], x.at[i])),
                        DX_BECAUSE("indexes $1 rows of $2", indices.at[i], x.at[i]));
@@ -59,7 +59,7 @@ static dx_dims require_tuple_indices(dx_rule *r, int batch)
     }
     dx_expr empty = dx_or(r->env, dx_is_empty(r, dims), dx_is_empty(r, x));
     for (int i = 0; i < width; i++)
-        dx_require_indices(r, dx_column_extrema(r, dx_operand(r, 1), i), x.at[batch + i], empty);
+        dx_require_index_operand(r, 1, i, x.at[batch + i], empty);
     dx_push_range(&dims, x, batch + (int)width, x.rank);
     return dims;
 }
@@ -190,13 +190,13 @@ static void infer_one_hot(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_indexing[] = {
-    {"Gather", infer_gather, DX_PURE},
-    {"GatherElements", infer_gather_elements, DX_PURE},
-    {"GatherND", infer_gather_nd, DX_PURE},
+    {"Gather", infer_gather, DX_PURE, .bound = dx_bound_by_first},
+    {"GatherElements", infer_gather_elements, DX_PURE, .bound = dx_bound_by_first},
+    {"GatherND", infer_gather_nd, DX_PURE, .bound = dx_bound_by_first},
     {"OneHot", infer_one_hot, DX_PURE},
     {"Scatter", infer_scatter_elements, DX_PURE},
-    {"ScatterElements", infer_scatter_elements, DX_PURE},
-    {"ScatterND", infer_scatter_nd, DX_PURE},
+    {"ScatterElements", infer_scatter_elements, DX_PURE, .bound = dx_bound_scattered},
+    {"ScatterND", infer_scatter_nd, DX_PURE, .bound = dx_bound_scattered},
     {"TensorScatter", infer_tensor_scatter, DX_PURE},
     {0},
 };

@@ -34,8 +34,7 @@ static void infer_embed(dx_rule *r)
     if (r->variant == FLOATS && dx_has_operand(r, POSITION_IDS)) {
         dx_require_broadcasts_to(
             r, dx_require_operand(r, POSITION_IDS, DX_DIMS(DX_NO_EXPR, ids.at[1])), ids);
-        dx_require_indices(r, dx_extrema_of(r, dx_operand(r, POSITION_IDS)), positions,
-                           dx_is_empty(r, ids));
+        dx_require_index_operand(r, POSITION_IDS, DX_ALL_COLUMNS, positions, dx_is_empty(r, ids));
     } else {
         dx_require(r, dx_or(env, dx_is_empty(r, ids), dx_le(env, ids.at[1], positions)),
                    DX_BECAUSE("looks up $1 positions in a table of $2", ids.at[1], positions));

@@ -58,10 +58,10 @@ static void infer_cumulative(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_reduction[] = {
-    {"ArgMax", infer_arg_extremum, DX_PURE},
-    {"ArgMin", infer_arg_extremum, DX_PURE},
+    {"ArgMax", infer_arg_extremum, DX_PURE, .bound = dx_bound_position},
+    {"ArgMin", infer_arg_extremum, DX_PURE, .bound = dx_bound_position},
     {"CumProd", infer_cumulative, DX_PURE, DX_MUL},
-    {"CumSum", infer_cumulative, DX_PURE, DX_ADD},
+    {"CumSum", infer_cumulative, DX_PURE, DX_ADD, .bound = dx_bound_cumulative_sum},
     {"LogCumSumExp", dx_onnx_like_input, DX_PURE},
     {"ReduceL1", infer_reduce, DX_PURE, DX_OPAQUE, .formula = "reshape(sum(abs(x)))",
      .attributes = "axes keepdims noop_with_empty_axes"},

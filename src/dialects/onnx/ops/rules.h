@@ -4,6 +4,7 @@
 #ifndef DX_DIALECTS_ONNX_OPS_RULES_H
 #define DX_DIALECTS_ONNX_OPS_RULES_H
 
+#include "dialects/bounds.h"
 #include "dialects/registry.h"
 #include "fusion/formula.h"
 #include "infer/shapes.h"
@@ -39,6 +40,17 @@ extern const dx_op_record dx_microsoft_tokens[];
 
 /* The rule for an op whose result has its first operand's dims. A variant is the result's dtype. */
 void dx_onnx_like_input(dx_rule *r);
+
+/* bounds.c: for a record's `bound`. */
+dx_bounds dx_bound_concat(dx_bounder *b, int result);
+dx_bounds dx_bound_constant(dx_bounder *b, int result);
+dx_bounds dx_bound_cumulative_sum(dx_bounder *b, int result);
+dx_bounds dx_bound_non_zero(dx_bounder *b, int result);
+dx_bounds dx_bound_padded(dx_bounder *b, int result);
+dx_bounds dx_bound_position(dx_bounder *b, int result);
+dx_bounds dx_bound_remainder(dx_bounder *b, int result);
+dx_bounds dx_bound_scattered(dx_bounder *b, int result);
+dx_bounds dx_bound_top_k(dx_bounder *b, int result);
 
 /* For a record's choose_formula: these reduce over the spatial axes, and from the attribute `axis`
  * on. */

@@ -207,10 +207,10 @@ static void infer_non_max_suppression(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_selection[] = {
-    {"Compress", infer_compress, DX_PURE},
+    {"Compress", infer_compress, DX_PURE, .bound = dx_bound_by_first},
     {"NonMaxSuppression", infer_non_max_suppression, DX_PURE},
-    {"NonZero", infer_non_zero, DX_PURE},
-    {"TopK", infer_top_k, DX_PURE},
+    {"NonZero", infer_non_zero, DX_PURE, .bound = dx_bound_non_zero},
+    {"TopK", infer_top_k, DX_PURE, .bound = dx_bound_top_k},
     {"Unique", infer_unique, DX_PURE},
     {0},
 };

@@ -160,10 +160,10 @@ static void infer_center_crop_pad(dx_rule *r)
 
 const dx_op_record dx_onnx_slicing[] = {
     {"CenterCropPad", infer_center_crop_pad, DX_PURE},
-    {"Concat", infer_concat, DX_PURE},
-    {"Pad", infer_pad, DX_PURE},
+    {"Concat", infer_concat, DX_PURE, .bound = dx_bound_concat},
+    {"Pad", infer_pad, DX_PURE, .bound = dx_bound_padded},
     {"Slice", infer_slice, DX_PURE | DX_MOVES_AXES, .formula = "slice(x)",
      .attributes = "axes ends starts"},
-    {"Split", infer_split, DX_PURE},
+    {"Split", infer_split, DX_PURE, .bound = dx_bound_by_first},
     {0},
 };
