@@ -3,7 +3,7 @@
 from ._native import CannotRun, Error, version
 from .annotate import SymbolicShapeInference, infer_shapes
 from .expr import Expr, expr
-from .model import Check, Guard, Model, Value, infer
+from .model import Check, Guard, Model, Unchecked, Value, infer
 
 __version__ = version()
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Guard",
     "Model",
     "SymbolicShapeInference",
+    "Unchecked",
     "Value",
     "expr",
     "infer",

@@ -52,6 +52,7 @@ _SIGNATURES = {
     "report_graph": "ppu",
     "report_explanation": "pppi",
     "report_sizes": "pppzup",
+    "report_profile": "pppzup",
 }
 
 library = ctypes.CDLL(str(FOLDER / "libdimex.so"))

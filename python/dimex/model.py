@@ -8,8 +8,8 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
 
 from ._native import Context, Error, Sizes, library
 from .expr import Expr
@@ -17,6 +17,7 @@ from .expr import Expr
 _JSON, _ALL_AXES = 1, -(2**31)
 
 Dim = int | Expr
+Span = tuple[int, int] | tuple[int, int, int]
 
 
 class Proto(Protocol):
@@ -45,13 +46,29 @@ class Guard:
 
 
 @dataclass(frozen=True)
+class Unchecked:
+    """An op that may fail although the guards hold."""
+
+    op: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Check:
-    """Whether a model runs at given sizes. It is true if so."""
+    """Whether a model runs at given sizes. It is false only if it is proved to fail."""
 
     values: dict[str, Value]
     broken: Guard | None
     nearest: dict[str, list[int]]
     """For each dim at fault, the nearest sizes that work."""
+    verdict: Literal["runs", "fails", "unknown"] = "unknown"
+    sizes: dict[str, int] = field(default_factory=dict)
+    """If it fails, where."""
+    suggestions: list[dict[str, int]] = field(default_factory=list)
+    """If it fails, sizes nearby that work together."""
+    unchecked: list[Unchecked] = field(default_factory=list)
+    open: list[Guard] = field(default_factory=list)
+    """The conditions that are neither met nor broken."""
 
     def __bool__(self) -> bool:
         return self.broken is None
@@ -89,6 +106,9 @@ class _Report:
 
     def guard(self, item: dict[str, Any]) -> Guard:
         return Guard(self.dim(item["holds"]), item["kind"], item.get("op"), item.get("why"))
+
+    def unchecked(self) -> list[Unchecked]:
+        return [Unchecked(item["op"], item["reason"]) for item in self.json.get("unchecked", [])]
 
 
 class Graph:
@@ -148,6 +168,8 @@ class Model:
         self.guards = [report.guard(item) for item in report.json["guards"]]
         self.contract = [report.guard(item) for item in report.json["contract"]]
         self.warnings: list[str] = report.json["warnings"]
+        self.unchecked = report.unchecked()
+        self.exact: bool = report.json["exact"]
 
     def __getitem__(self, name: str) -> Value:
         return self.values[name]
@@ -176,20 +198,35 @@ class Model:
             graph.context.did(truth < 0)
             return {0: False, 1: True}.get(truth)
 
-    def check(self, sizes: Mapping[str, int] | None = None, /, **more: int) -> Check:
-        """The shapes at these sizes of the input dims, or the guard that they break."""
+    def check(self, sizes: Mapping[str, int | Span] | None = None, /, **more: int | Span) -> Check:
+        """The verdict at these sizes of the input dims, with the shapes or the guard that breaks.
+
+        A pair (min, max) or a triple (min, opt, max) checks every size of that range.
+        """
         graph, given, runs = self._graph, {**(sizes or {}), **more}, ctypes.c_bool()
+        spans = {dim: size if isinstance(size, tuple) else (size,) for dim, size in given.items()}
+        has_ranges = any(len(span) > 1 for span in spans.values())
+        run = library.dx_report_profile if has_ranges else library.dx_report_sizes
         with graph.context.lock:
-            array = (Sizes * len(given))(
-                *(Sizes(graph.parse_sizes(d), n, n, n) for d, n in given.items())
+            array = (Sizes * len(spans))(
+                *(
+                    Sizes(graph.parse_sizes(d), n[0], n[len(n) // 2], n[-1])
+                    for d, n in spans.items()
+                )
             )
-            text = library.dx_report_sizes(
-                graph.analysis, array, len(given), _JSON, ctypes.byref(runs)
-            )
+            text = run(graph.analysis, array, len(spans), _JSON, ctypes.byref(runs))
             report = _Report(graph.context.text(text))
-        broken = None if runs.value else report.guard(report.json["broken"])
-        nearest = {dim: found for dim, found in report.json.get("nearest", {}).items() if found}
-        return Check(report.values(), broken, nearest)
+        found = report.json
+        return Check(
+            report.values(),
+            report.guard(found["broken"]) if "broken" in found else None,
+            {dim: near for dim, near in found.get("nearest", {}).items() if near},
+            found["verdict"],
+            found.get("sizes", {}),
+            found.get("suggestions", []),
+            report.unchecked(),
+            [report.guard(item) for item in found.get("open", [])],
+        )
 
 
 def infer(

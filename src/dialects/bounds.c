@@ -80,16 +80,35 @@ static void refine(dx_bounder *b, const dx_value *condition, bool holds)
 
 static dx_elements bound_term(dx_bounder *b, const dx_formula *formula, int index, bool is_aligned);
 
+static bool is_sum_with(dx_bounder *b, const dx_value *sum, const dx_value *x)
+{
+    dx_formula formula;
+    dx_rule r = reader_of(b->r.analysis, dx_value_op(sum));
+    const dx_formula_term *top = r.op ? read_formula(&r, &formula) : NULL;
+    return top && top->kind == DX_TERM_MAP && top->function == DX_F_ADD &&
+           value_of(r.op, &formula.terms[top->operands[0]]) == x;
+}
+
 static dx_elements bound_select(dx_bounder *b, const dx_formula *formula,
                                 const dx_formula_term *term, bool is_aligned)
 {
     dx_elements sides[2];
+    dx_refinement lesser = {0};
     for (int i = 0; i < 2; i++) {
         dx_bounder side = *b;
         if (is_aligned)
             refine(&side, value_of(b->r.op, &formula->terms[term->operands[0]]), !i);
         sides[i] = bound_term(&side, formula, term->operands[1 + i], is_aligned);
+        lesser = i ? lesser : side.refinements[0];
     }
+    /* where(x < 0, x + n, x), which makes a negative index count from the end. */
+    dx_bounds moved = sides[0].integer, kept = sides[1].integer;
+    if (moved.input && moved.input == kept.input && kept.offset == DX_ZERO &&
+        lesser.value == value_of(b->r.op, &formula->terms[term->operands[2]]) && lesser.value &&
+        dx_at_least(b->r.env, moved.offset, 0) &&
+        is_sum_with(b, value_of(b->r.op, &formula->terms[term->operands[1]]), lesser.value))
+        sides[0] = dx_integers_between(moved.low, dx_add(b->r.env, lesser.high, moved.offset));
+
     if (!sides[0].is_float && !sides[1].is_float)
         return (dx_elements){.integer =
                                  dx_join_bounds(b->r.env, sides[0].integer, sides[1].integer)};
@@ -194,6 +213,8 @@ static dx_elements bound_value(dx_bounder *outer, const dx_value *value, int col
     if (shape->kind != DX_SHAPE_TENSOR || shape->dtype == DX_BOOL)
         return dx_convert_elements(env, dx_any_float, shape->dtype);
     if (dx_dtype_is_float(shape->dtype)) {
+        if (!value->op && !value->constant) /* Keras feeds token ids as floats. */
+            return bound_source(&b, value);
         dx_elements listed = shape->elements ? bound_floats(analysis, shape) : dx_any_float;
         bool has_formula = value->op && !value->op->def->record.bound;
         return isfinite(listed.low) || !has_formula
@@ -212,10 +233,9 @@ static dx_elements bound_value(dx_bounder *outer, const dx_value *value, int col
     }
     for (const dx_refinement *known = b.refinements;
          known < b.refinements + DX_COUNT(b.refinements); known++)
-        if (known->value == value)
-            x.integer =
-                (dx_bounds){dx_tighter(dx_max, env, dx_own_bounds(x.integer).low, known->low),
-                            dx_tighter(dx_min, env, dx_own_bounds(x.integer).high, known->high)};
+        if (known->value == value && !x.integer.input)
+            x.integer = (dx_bounds){dx_tighter(dx_max, env, x.integer.low, known->low),
+                                    dx_tighter(dx_min, env, x.integer.high, known->high)};
     return x;
 }
 
