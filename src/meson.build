@@ -157,6 +157,7 @@ library_sources = files(
   'fusion/relations.c',
   'fusion/space.c',
   'infer/carried.c',
+  'infer/checks.c',
   'infer/dims.c',
   'infer/elements.c',
   'infer/elementwise.c',

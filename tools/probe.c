@@ -1,5 +1,7 @@
 /* usage: probe MODEL [FACT]...
  *        probe --formulas onnx|pir      lists the ops of a dialect that have a formula
+ *        probe --complete               lists the ONNX ops that claim to be complete, with 1 if
+ *                                       that holds for empty tensors too
  *
  * Gives check_kernels.py access to a model's shape program and evaluator. It prints a line of JSON
  * about the model, and then answers each line of JSON that it reads with one:
@@ -184,6 +186,15 @@ static int list_formulas(const dx_dialect *dialect)
     return EXIT_SUCCESS;
 }
 
+static int list_complete(const dx_dialect *dialect)
+{
+    for (const dx_op_family *family = dialect->families; family->name; family++)
+        for (const dx_op_record *record = family->records; record->type; record++)
+            if (record->traits & DX_COMPLETE)
+                printf("%s %d\n", record->type, (record->traits & DX_COMPLETE) == DX_COMPLETE);
+    return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -192,6 +203,8 @@ int main(int argc, char **argv)
     }
     if (argc == 3 && strcmp(argv[1], "--formulas") == 0)
         return list_formulas(strcmp(argv[2], "pir") == 0 ? &dx_pir_dialect : &dx_onnx_dialect);
+    if (strcmp(argv[1], "--complete") == 0)
+        return list_complete(&dx_onnx_dialect);
     ctx = dx_context_new();
     dx_graph *graph = dx_read_file(ctx, argv[1]);
     dx_analysis *analysis = need(dx_graph_analysis(graph));

@@ -45,6 +45,12 @@ def ops_with_formulas(build: Path, dialect: str) -> set[str]:
     return set(subprocess.check_output(command, text=True).split())
 
 
+def complete_ops(build: Path) -> dict[str, bool]:
+    """The ONNX ops that claim to be complete, and whether they do for empty tensors too."""
+    lines = subprocess.check_output([str(build / "tools" / "probe"), "--complete"], text=True)
+    return {op: flag == "1" for op, flag in map(str.split, lines.splitlines())}
+
+
 def first_difference(
     name: str, result: NDArray[Any], values: NDArray[Any], slack: NDArray[Any]
 ) -> str | None:

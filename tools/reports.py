@@ -87,6 +87,7 @@ class Report:
         self.contract: list[Any] = document.get("contract", [])
         self.inputs: list[str] = document.get("inputs", [])
         self.values: Mapping[str, Any] = document["values"]
+        self.is_exact: bool = document.get("exact", False)
 
     @classmethod
     def infer(cls, tool: Path, model: Path, facts: Iterable[str] = ()) -> "Report":
@@ -108,6 +109,10 @@ class Report:
             if symbols.contradicts(guard["holds"], True):
                 return f"guard {guard['holds']} of {guard.get('op')} is false"
         return None
+
+    def admits(self, inputs: Run) -> bool:
+        """Whether inputs meet the guards, and have the shapes that those leave them."""
+        return self.fault(inputs) is None
 
     def wrong_values(self, run: Run) -> Iterator[str]:
         symbols = _Symbols(self.symbols, run)

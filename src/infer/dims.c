@@ -13,7 +13,8 @@ dx_expr dx_is_empty(dx_rule *r, dx_dims dims)
 {
     dx_expr empty = DX_FALSE;
     for (int i = 0; i < dims.rank; i++)
-        empty = dx_or(r->env, empty, dx_eq(r->env, dims.at[i], DX_ZERO));
+        if (!dx_at_least(r->env, dims.at[i], 1))
+            empty = dx_or(r->env, empty, dx_eq(r->env, dims.at[i], DX_ZERO));
     return empty;
 }
 
@@ -73,7 +74,10 @@ dx_dims dx_require_operand(dx_rule *r, int index, dx_dims dims)
 {
     if (!dx_has_operand(r, index))
         return dims;
-    return dx_require_same_dims(r, dims, dx_operand_of_rank(r, index, dims.rank));
+    dx_dims given = dx_operand_of_rank(r, index, dims.rank);
+    for (int i = 0; i < dims.rank; i++)
+        dims.at[i] = dims.at[i] ? dx_require_equal(r, dims.at[i], given.at[i]) : given.at[i];
+    return dims;
 }
 
 const dx_shape *const *dx_tensor_operands(dx_rule *r)
@@ -93,8 +97,10 @@ bool dx_has_open_length(dx_rule *r, int index)
 
 dx_dims dx_list_of_length(dx_rule *r, const char *name, int index, int length)
 {
-    if (dx_has_open_length(r, index))
+    if (dx_has_open_length(r, index)) {
+        dx_leave_unchecked(r, "has a list of unknown length");
         return dx_filled(length, DX_NO_EXPR);
+    }
     dx_dims list = dx_list_argument(r, name, index);
     if (list.rank == length)
         return list;

@@ -255,6 +255,8 @@ void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats)
     for (int i = 0; i < dims.rank; i++) {
         dims.at[i] = dx_mul(r->env, dims.at[i], repeats.at[i]);
         dx_require_size(r, dims.at[i]);
+        if (!dx_at_least(r->env, repeats.at[i], 0))
+            dx_expect(r, dx_is_nonnegative(r->env, dx_simplify(r->env, repeats.at[i])));
     }
     dx_set_result(r, 0, dims);
     dx_map_elements(r, x, tiled_index, NULL, DX_NO_EXPR);

@@ -16,6 +16,10 @@ void dx_infer_fill(dx_rule *r, dx_dims dims, dx_expr fill)
 static dx_expr float_range_length(dx_rule *r, dx_dtype dtype, dx_expr start, dx_expr limit,
                                   dx_expr delta)
 {
+    double step;
+    dx_expr moves =
+        dx_real_value(r, delta, &step) ? dx_bool(step != 0) : dx_convert(r, delta, dtype, DX_BOOL);
+    dx_require(r, moves, DX_BECAUSE("counts in steps that must not be 0"));
     dx_expr span = dx_convert(r, dx_apply(r, DX_SUB, dtype, limit, start), dtype, DX_FLOAT64);
     dx_expr steps = dx_apply(r, DX_DIV, DX_FLOAT64, span, dx_convert(r, delta, dtype, DX_FLOAT64));
     return dx_real_truncate(r, dx_apply(r, DX_CEIL, DX_FLOAT64, steps, DX_NO_EXPR));

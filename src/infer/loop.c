@@ -216,6 +216,14 @@ static void unroll(solver *s, int trips, dx_outcome *carried)
             dx_forget_carried(&s->carried[i]);
 }
 
+static bool is_same_on_all_trips(solver *s, const dx_shape *shape)
+{
+    for (int i = 0; i < shape->rank; i++)
+        if (!shape->dims[i] || !dx_expr_at(s->r, shape->dims[i], s->trip, DX_NO_EXPR))
+            return false;
+    return shape->rank >= 0;
+}
+
 static void conclude(solver *s, dx_loop_result *result)
 {
     dx_rule *r = s->r;
@@ -237,8 +245,11 @@ static void conclude(solver *s, dx_loop_result *result)
     }
     int first_other = loop->has_condition + loop->carried_count;
     result->others = s->outputs + first_other;
-    for (int i = first_other; i < (int)loop->body->outputs.count; i++)
+    for (int i = first_other; i < (int)loop->body->outputs.count; i++) {
+        if (!is_same_on_all_trips(s, s->outputs[i].shape))
+            dx_leave_unchecked(r, "stacks outputs whose sizes may differ between trips");
         s->outputs[i] = dx_outcome_at(r, s->outputs[i], s->trip, DX_ZERO);
+    }
 }
 
 static solver new_solver(dx_rule *r, const dx_loop *loop)

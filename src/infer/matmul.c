@@ -19,6 +19,7 @@ typedef struct subscripts {
     dx_expr size['z' + 1];
     int uses['z' + 1];
     dx_dims ellipsis;
+    int ellipses;
 } subscripts;
 
 static bool is_label(char c)
@@ -31,6 +32,7 @@ static const char *read_term(dx_rule *r, subscripts *s, const char *term, dx_dim
 {
     const char *end = term + strcspn(term, ",-");
     int hidden = dims.rank, axis = 0;
+    dx_expr own['z' + 1] = {0};
     for (const char *at = term; at < end; at++)
         hidden -= is_label(*at);
     const char *dots = memchr(term, '.', (size_t)(end - term));
@@ -41,10 +43,14 @@ static const char *read_term(dx_rule *r, subscripts *s, const char *term, dx_dim
         if (at == dots) {
             dx_dims covered = {0};
             dx_push_range(&covered, dims, axis, axis + hidden);
+            dx_cover_only(r, !s->ellipses++ || hidden == s->ellipsis.rank);
             s->ellipsis = dx_broadcast_dims(r, s->ellipsis, covered);
             axis += hidden;
         } else if (is_label(*at)) {
             int label = (unsigned char)*at;
+            if (memchr(term, label, (size_t)(at - term))) /* A diagonal does not broadcast. */
+                dx_require_equal(r, own[label], dims.at[axis]);
+            own[label] = dims.at[axis];
             dx_expr so_far = s->uses[label]++ ? s->size[label] : DX_ONE;
             s->size[label] = dx_broadcast_dims(r, DX_DIMS(so_far), DX_DIMS(dims.at[axis])).at[0];
             axis++;
@@ -67,6 +73,7 @@ dx_dims dx_einsum_dims(dx_rule *r, const char *equation, const dx_shape *const *
     if (*at == ',')
         dx_reject(r, "its equation has too many terms");
 
+    dx_cover_only(r, !*at || !s.ellipsis.rank || strchr(at, '.'));
     dx_dims dims = {0};
     if (!*at) {
         dims = s.ellipsis;
@@ -79,6 +86,7 @@ dx_dims dx_einsum_dims(dx_rule *r, const char *equation, const dx_shape *const *
             dx_push_range(&dims, s.ellipsis, 0, s.ellipsis.rank);
         else if (is_label(*at))
             dx_push(&dims, s.size[(unsigned char)*at]);
+        dx_cover_only(r, !is_label(*at) || (s.uses[(unsigned char)*at] && !strchr(at + 1, *at)));
     }
     return dims;
 }

@@ -117,6 +117,22 @@ static dx_expr resolve(dx_rule *r, const dx_shape *x, dx_expr entry, int axis, b
     return entry;
 }
 
+/* For an entry that may be -1, and whose axis has to be of this size. */
+static void require_entry_gives(dx_rule *r, const dx_shape *x, dx_expr entry, int axis,
+                                bool zero_copies, dx_expr size)
+{
+    dx_env *env = r->env;
+    if (size && entry == DX_MINUS_ONE)
+        return;
+    dx_expr given = entry;
+    if (zero_copies)
+        given = dx_select(env, dx_is_zero(env, entry),
+                          axis < x->rank ? x->dims[axis] : DX_MINUS_ONE, entry);
+    dx_require(r,
+               size ? dx_or(env, dx_eq(env, entry, DX_MINUS_ONE), dx_eq(env, given, size)) : size,
+               DX_BECAUSE("reshapes to a size of $1 where $2 is left", entry, size));
+}
+
 void dx_infer_reshape(dx_rule *r, const dx_shape *x, dx_dims target, bool zero_copies)
 {
     dx_dims dims = {0}, known = {0};
@@ -136,6 +152,8 @@ void dx_infer_reshape(dx_rule *r, const dx_shape *x, dx_dims target, bool zero_c
     else if (x->rank >= 0 && known.rank == dims.rank - 1 &&
              (minus_ones || dx_is_empty(r, known) == DX_FALSE))
         dims.at[open] = remaining_dim(r, dx_dims_of(x), known, zero_copies);
+    if (open >= 0)
+        require_entry_gives(r, x, target.at[open], open, zero_copies, dims.at[open]);
     dx_set_result(r, 0, dims);
     dx_keep_elements(r, 0, x);
 }
@@ -145,6 +163,7 @@ void dx_infer_squeeze(dx_rule *r, const dx_shape *x, dx_dims axes)
     if (x->rank < 0)
         dx_give_up(r);
     if (!dx_are_constants(axes)) {
+        dx_leave_unchecked(r, DX_UNKNOWN_AXES);
         dx_set_result(r, 0, dx_filled(x->rank - axes.rank, DX_NO_EXPR));
         return;
     }
@@ -172,6 +191,7 @@ void dx_infer_unsqueeze(dx_rule *r, const dx_shape *x, dx_dims axes)
         return;
     }
     if (!dx_are_constants(axes)) {
+        dx_leave_unchecked(r, DX_UNKNOWN_AXES);
         dx_set_result(r, 0, dx_filled(rank, x->rank ? DX_NO_EXPR : DX_ONE));
         return;
     }

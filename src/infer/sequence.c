@@ -208,12 +208,13 @@ void dx_infer_chunks(dx_rule *r, const dx_shape *x, int axis, dx_expr chunk)
 
 void dx_infer_pieces(dx_rule *r, const dx_shape *x, int axis, const dx_shape *sizes)
 {
-    if (sizes->elements && dx_dtype_is_integer(sizes->dtype))
+    if (sizes->elements && dx_dtype_is_integer(sizes->dtype)) {
         *dx_result(r, 0) = listed_pieces(r, x, axis, sizes->elements, sizes->element_count);
-    else
-        set_cut(r,
-                dx_uniform_sequence(r, sizes->dims[0], piece(r, x, axis, DX_NO_EXPR, DX_NO_EXPR)),
-                (dx_cut){DX_SMALL(axis), x->dims[axis], DX_NO_EXPR});
+        return;
+    }
+    dx_leave_unchecked(r, "splits into parts whose sizes are not known");
+    set_cut(r, dx_uniform_sequence(r, sizes->dims[0], piece(r, x, axis, DX_NO_EXPR, DX_NO_EXPR)),
+            (dx_cut){DX_SMALL(axis), x->dims[axis], DX_NO_EXPR});
 }
 
 void dx_infer_unstack(dx_rule *r, const dx_shape *x, int axis)
@@ -243,6 +244,9 @@ static dx_dims agreed_dims(dx_rule *r, const dx_shape *sequence, int free_axis)
                    DX_BECAUSE("needs $1 to fall into equal parts of $2", cut->total, cut->chunk));
         dims.at[dx_small_value(cut->axis)] = size;
     }
+    for (int i = 0; i < dims.rank && !sequence->element_count; i++)
+        if (i != free_axis && !dims.at[i])
+            dx_leave_unchecked(r, "joins items whose sizes may differ");
     return dims;
 }
 
@@ -252,7 +256,9 @@ static bool start_joining_items(dx_rule *r, const dx_shape *sequence)
     dx_set_dtype(r, 0, sequence->dtype);
     dx_require(r, dx_le(r->env, DX_ONE, sequence->dims[0]),
                DX_BECAUSE("needs a sequence that is not empty"));
-    return sequence->items[0]->rank >= 0;
+    if (sequence->items[0]->rank < 0)
+        dx_give_up(r);
+    return !r->stopped;
 }
 
 void dx_infer_stack_items(dx_rule *r, const dx_shape *sequence, int64_t axis_number)
@@ -260,8 +266,8 @@ void dx_infer_stack_items(dx_rule *r, const dx_shape *sequence, int64_t axis_num
     if (!start_joining_items(r, sequence))
         return;
     dx_dims item = agreed_dims(r, sequence, -1), dims = {0};
-    for (int i = 1; i <= sequence->element_count; i++)
-        item = dx_require_same_dims(r, item, dx_dims_of(sequence->items[i]));
+    if (sequence->element_count)
+        item = dx_shared_dims(r, sequence->items + 1, sequence->element_count, item.rank, -1);
     int axis = dx_axis(r, axis_number, item.rank + 1);
     dx_push_range(&dims, item, 0, axis);
     dx_push(&dims, sequence->dims[0]);

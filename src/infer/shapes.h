@@ -28,7 +28,7 @@ void dx_require_positive(dx_rule *r, dx_expr e, const char *why);
 /* Returns the dims, each from whichever side knows it. */
 dx_dims dx_require_same_dims(dx_rule *r, dx_dims a, dx_dims b);
 
-/* The same for an operand that may be omitted, or of unknown rank. */
+/* The same for an operand that may be omitted, or of unknown rank. DX_NO_EXPR allows any size. */
 dx_dims dx_require_operand(dx_rule *r, int index, dx_dims dims);
 
 /* All operands. NULL when memory runs out, which stops the rule. */
@@ -50,6 +50,36 @@ dx_expr dx_split_evenly(dx_rule *r, dx_expr size, dx_expr divisor);
 
 /* `e`, which matters only when the condition holds. */
 dx_expr dx_simplify_given(dx_env *env, dx_expr condition, dx_expr e);
+
+/* checks.c. An operand that is omitted passes each of these. */
+
+#define DX_UNKNOWN_AXES "has axes that are not known"
+
+/* Leaves the op unchecked unless it has a form that its rule is complete for. */
+void dx_cover_only(dx_rule *r, bool is_covered);
+
+/* That form has rank 1 for the operands from `first` on. */
+void dx_cover_vectors(dx_rule *r, int first);
+
+/* For a condition that is enough for the op to run, but that some runs do without. It is no guard:
+ * the op is unchecked unless it is known to hold. */
+void dx_expect(dx_rule *r, dx_expr condition);
+void dx_expect_dims(dx_rule *r, int index, dx_dims dims);
+
+/* The operand is a scalar, or a vector of 1 or of `count` elements. */
+void dx_expect_one_or(dx_rule *r, int index, dx_expr count);
+
+/* For what the runtime needs and the specification does not. A model that cannot meet it is still
+ * valid and has shapes, so the op is then only unchecked. */
+void dx_require_supported(dx_rule *r, dx_expr condition, dx_reason reason);
+
+/* For what the runtime may or may not check of a tensor with these dims if that is empty. */
+void dx_require_unless_empty(dx_rule *r, dx_dims dims, dx_expr condition, dx_reason reason);
+
+void dx_require_one_element(dx_rule *r, int index);
+
+/* Each element of the operand is from 0 to `size`, unless `unless` holds. */
+void dx_require_lengths(dx_rule *r, int index, dx_expr size, dx_expr unless);
 
 /* elements.c */
 
@@ -143,6 +173,11 @@ typedef struct dx_slice {
 void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices);
 
 void dx_infer_concat(dx_rule *r, const dx_shape *const *parts, int count, int64_t axis);
+
+/* The dims that parts of this rank share, as they must unless they are empty. `free_axis`, which
+ * may be -1, is left out. */
+dx_dims dx_shared_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank,
+                       int free_axis);
 
 /* Sets one result per size. */
 void dx_infer_split(dx_rule *r, const dx_shape *x, int axis, const dx_expr *sizes, int count);

@@ -127,32 +127,93 @@ static void concatenate_extrema(dx_rule *r, const dx_shape *const *parts, int co
     dx_set_extrema(r, 0, by_column ? columns : &whole, by_column ? count : 1);
 }
 
-/* onnxruntime passes over an empty part whatever its other dims, and placeholders rely on that. */
-static bool is_placeholder(dx_rule *r, const dx_shape *part, const dx_shape *const *parts,
-                           int count, int axis)
+static dx_dims dims_of_part(const dx_shape *part, int rank)
 {
-    if (part->rank <= axis || part->dims[axis] != DX_ZERO)
-        return false;
+    return part->rank < 0 ? dx_filled(rank, DX_NO_EXPR) : dx_dims_of(part);
+}
+
+static bool all_agree(const dx_shape *const *parts, int count, int rank, int free_axis)
+{
+    for (int i = 0; i < count; i++) {
+        const dx_expr *dims = parts[i]->dims;
+        if (parts[i]->rank != rank)
+            return false;
+        for (int axis = 0; axis < rank; axis++)
+            if (axis != free_axis && (!dims[axis] || dims[axis] != parts[0]->dims[axis]))
+                return false;
+    }
+    return true;
+}
+
+/* By the dims that are known. */
+static dx_expr is_empty_part(dx_rule *r, const dx_shape *part)
+{
+    dx_dims known = {0};
+    for (int i = 0; i < part->rank; i++)
+        if (part->dims[i])
+            dx_push(&known, part->dims[i]);
+    return dx_is_empty(r, known);
+}
+
+/* The dims of the first part that is not empty, or else of the first. */
+static dx_dims leading_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank)
+{
     for (int i = 0; i < count; i++)
-        if (parts[i]->rank == part->rank && dx_is_empty(r, dx_dims_of(parts[i])) == DX_FALSE)
-            return true;
-    return false;
+        if (parts[i]->rank == rank && is_empty_part(r, parts[i]) == DX_FALSE)
+            return dx_dims_of(parts[i]);
+    dx_dims dims = dims_of_part(parts[0], rank);
+    for (int i = count - 1; i >= 0; i--) {
+        dx_expr empty = parts[i]->rank < 0 ? DX_NO_EXPR : is_empty_part(r, parts[i]);
+        dx_dims own = dims_of_part(parts[i], rank);
+        for (int axis = 0; axis < rank; axis++)
+            if (dims.at[axis] != own.at[axis])
+                dims.at[axis] = dx_select(r->env, empty, dims.at[axis], own.at[axis]);
+    }
+    return dims;
+}
+
+/* onnxruntime passes over an empty part whatever its other dims, and placeholders rely on that. */
+dx_dims dx_shared_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank, int free_axis)
+{
+    dx_env *env = r->env;
+    if (r->stopped || !count)
+        return dx_filled(rank, DX_NO_EXPR);
+    if (all_agree(parts, count, rank, free_axis))
+        return dx_dims_of(parts[0]);
+    dx_dims dims = leading_dims(r, parts, count, rank);
+    for (int i = 0; i < count; i++) {
+        dx_dims own = dims_of_part(parts[i], rank);
+        dx_expr empty = is_empty_part(r, parts[i]);
+        if (own.rank != rank && empty == DX_FALSE && dx_is_empty(r, dims) == DX_FALSE)
+            dx_reject(r, "it needs equal ranks, not %d and %d", rank, own.rank);
+        if (own.rank != rank)
+            dx_give_up(r);
+        for (int axis = 0; axis < rank && !r->stopped; axis++) {
+            if (axis == free_axis)
+                continue;
+            if (empty == DX_FALSE) {
+                dims.at[axis] = dx_require_equal(r, dims.at[axis], own.at[axis]);
+                continue;
+            }
+            dx_expr is_equal = dx_eq(env, dims.at[axis], own.at[axis]);
+            dx_reason reason = DX_BECAUSE("needs $1 to equal $2", dims.at[axis], own.at[axis]);
+            dx_require(r, dx_or(env, empty, is_equal), reason);
+            dx_advise(r, is_equal, reason);
+            /* It refuses to load a model in which it can see that two numbers differ. */
+            dx_cover_only(r, !dx_is_small(own.at[axis]) || is_equal == DX_TRUE);
+        }
+    }
+    return dims;
 }
 
 static dx_dims concatenated_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank,
                                  int axis)
 {
-    dx_dims dims = dx_filled(rank, DX_NO_EXPR);
-    dx_expr total = DX_ZERO;
-    for (int i = 0; i < count; i++) {
-        if (is_placeholder(r, parts[i], parts, count, axis))
-            continue;
-        dx_dims part = parts[i]->rank < 0 ? dx_filled(rank, DX_NO_EXPR) : dx_dims_of(parts[i]);
-        total = dx_add(r->env, total, part.at[axis]);
-        dims.at[axis] = DX_NO_EXPR;
-        dims = dx_require_same_dims(r, dims, part);
-    }
-    dims.at[axis] = total;
+    dx_dims dims = dx_shared_dims(r, parts, count, rank, axis);
+    dims.at[axis] = DX_ZERO;
+    for (int i = 0; i < count; i++)
+        dims.at[axis] = dx_add(r->env, dims.at[axis],
+                               axis < parts[i]->rank ? parts[i]->dims[axis] : DX_NO_EXPR);
     return dims;
 }
 

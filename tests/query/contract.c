@@ -8,7 +8,7 @@ static const char *const rows[][2] = {
     {"x = float32[1, 1, h]; a = " POOL("x") "; b = " POOL("a") "; Concat(x, " UP(
          "Concat(a, " UP("b") ", axis=1)") ", axis=1)",
      "h % 4 == 0"},
-    {"x = float32[1, 1, n]; " POOL(POOL(POOL("x"))), "n >= 8"},
+    {"x = float32[1, 1, n]; Conv(" POOL(POOL("x")) ", float32[1, 1, 2])", "n >= 8"},
     {"x = float32[s]; r = Range(0, Size(x), 1); Gather(float32[512], r); Gather(float32[77], r)",
      "s <= 77"},
     {"assume s <= 50; x = float32[s]; Gather(float32[77], Range(0, Size(x), 1))", ""},

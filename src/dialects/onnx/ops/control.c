@@ -198,8 +198,8 @@ static void infer_scan(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_control[] = {
-    {"If", infer_if, DX_PURE | DX_BRANCHES},
-    {"Loop", infer_loop, DX_PURE | DX_VIEW_OF_ALL},
+    {"If", infer_if, DX_PURE | DX_BRANCHES | DX_COMPLETE},
+    {"Loop", infer_loop, DX_PURE | DX_VIEW_OF_ALL | DX_COMPLETE},
     {"Scan", infer_scan, DX_PURE | DX_VIEW_OF_ALL},
     {0},
 };

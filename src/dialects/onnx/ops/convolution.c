@@ -1,6 +1,10 @@
 /* Convolutions and pools. */
 #include "dialects/onnx/ops/rules.h"
 
+enum {
+    TAKES_EMPTY_KERNEL = -1 /* A variant. Other files' rules come here with their own. */
+};
+
 typedef struct windows {
     int count;
     dx_window at[DX_MAX_RANK];
@@ -23,18 +27,20 @@ static windows read_windows(dx_rule *r, int rank, dx_dims weights)
             strides = list_or(r, "strides", w.count, DX_ONE);
     dx_dims dilations = list_or(r, "dilations", w.count, DX_ONE),
             pads = list_or(r, "pads", 2 * w.count, DX_ZERO);
+    for (int i = 0; i < w.count && weights.rank; i++)
+        kernel.at[i] = kernel.at[i] ? dx_require_equal(r, kernel.at[i], dx_dim(weights, i + 2))
+                                    : dx_dim(weights, i + 2);
+    for (int i = 0; i < pads.rank; i++)
+        dx_cover_only(r, dx_at_least(r->env, pads.at[i], 0));
+    dx_cover_only(r, strcmp(auto_pad, "NOTSET") == 0 || !dx_has_attr(r, "pads"));
     if (strcmp(auto_pad, "VALID") == 0)
         pads = dx_filled(2 * w.count, DX_ZERO);
-    bool same = strncmp(auto_pad, "SAME", 4) == 0, ceil = dx_attr_flag(r, "ceil_mode");
+    bool same = strncmp(auto_pad, "SAME", 4) == 0, ceil = dx_attr_int(r, "ceil_mode", 0) == 1;
     for (int i = 0; i < w.count; i++)
-        w.at[i] = (dx_window){dx_require_equal(r, kernel.at[i], dx_dim(weights, i + 2)),
-                              strides.at[i],
-                              dilations.at[i],
-                              pads.at[i],
-                              pads.at[w.count + i],
-                              same,
+        w.at[i] = (dx_window){kernel.at[i], strides.at[i],        dilations.at[i],
+                              pads.at[i],   pads.at[w.count + i], same,
                               ceil};
-    for (int i = 0; i < w.count; i++)
+    for (int i = 0; i < w.count && r->variant != TAKES_EMPTY_KERNEL; i++)
         dx_require_positive(r, w.at[i].kernel, "has a kernel of $1");
     return w;
 }
@@ -49,12 +55,24 @@ static dx_dims slide(dx_rule *r, dx_dims x, dx_dims weights, positions_fn *posit
     return x;
 }
 
+static dx_expr conv_positions(dx_rule *r, dx_expr size, dx_window window)
+{
+    if (window.same) {
+        dx_cover_only(r, window.dilation == DX_ONE);
+        dx_require_positive(r, size, "slides a window over $1");
+    }
+    return dx_window_positions(r, size, window);
+}
+
 /* onnxruntime's pools choose SAME pads as if the window had no gaps, and so lose positions. */
-static dx_expr pool_positions(dx_rule *r, dx_expr size, dx_window window)
+static dx_expr same_pool_positions(dx_rule *r, dx_expr size, dx_window window)
 {
     dx_env *env = r->env;
     dx_expr positions = dx_window_positions(r, size, window);
-    if (!window.same || window.dilation == DX_ONE)
+    if (!dx_proves_le(env, window.stride, window.kernel)) /* The pads may come out negative. */
+        dx_expect(r, dx_le(env, dx_add(env, size, window.stride),
+                           dx_add(env, dx_mul(env, positions, window.stride), window.kernel)));
+    if (window.dilation == DX_ONE)
         return positions;
     dx_expr gaps =
         dx_mul(env, dx_sub(env, window.kernel, DX_ONE), dx_sub(env, window.dilation, DX_ONE));
@@ -65,13 +83,48 @@ static dx_expr pool_positions(dx_rule *r, dx_expr size, dx_window window)
     return positions;
 }
 
+/* onnxruntime rounds the number of steps towards 0. A window that overhangs by less than a stride
+ * therefore has one position, and by less than two strides none. */
+static dx_expr pool_positions(dx_rule *r, dx_expr size, dx_window window)
+{
+    dx_env *env = r->env;
+    if (window.same)
+        return same_pool_positions(r, size, window);
+    dx_cover_only(r, dx_lt(env, dx_max(env, window.pad_before, window.pad_after), window.kernel) ==
+                         DX_TRUE);
+    dx_expr reach = dx_window_reach(r, window), stride = window.stride;
+    dx_expr travel =
+        dx_add(env, size, dx_sub(env, dx_add(env, window.pad_before, window.pad_after), reach));
+    if (dx_at_least(env, travel, 0))
+        return dx_window_positions(r, size, window);
+    dx_reason reason = DX_BECAUSE("slides a window of $1 over $2", reach, size);
+    dx_expr most = dx_add(env, dx_ceil_div(env, travel, stride), DX_ONE);
+    dx_advise(r, window.ceil ? dx_le(env, DX_ONE, most) : dx_is_nonnegative(env, travel), reason);
+    dx_require(r, dx_is_nonnegative(env, most), reason);
+    if (window.ceil) /* No window starts in the trailing pad. */
+        return dx_min(env, most, dx_ceil_div(env, dx_add(env, size, window.pad_before), stride));
+    dx_expr whole = dx_floor_div(env, dx_add(env, travel, stride), stride);
+    return stride == DX_ONE ? whole : dx_max(env, whole, dx_min(env, most, DX_ONE));
+}
+
+/* Only the batch may be empty, and onnxruntime has no kernel for more than three spatial axes. */
+static void require_poolable(dx_rule *r, dx_dims x)
+{
+    dx_cover_only(r, x.rank >= 3 && x.rank <= 5);
+    for (int i = 1; i < x.rank; i++)
+        if (!dx_at_least(r->env, x.at[i], 1))
+            dx_require(r,
+                       dx_or(r->env, dx_is_zero(r->env, x.at[0]), dx_le(r->env, DX_ONE, x.at[i])),
+                       DX_BECAUSE("pools a tensor with an axis of $1", .a = x.at[i]));
+}
+
 dx_dims dx_onnx_conv_dims(dx_rule *r, dx_dims x, dx_dims weights)
 {
     dx_expr groups = dx_int(r->env, dx_attr_int(r, "group", 1));
     dx_require_equal(r, x.at[1], dx_mul(r->env, weights.at[1], groups));
     dx_split_evenly(r, weights.at[0], groups);
     x.at[1] = weights.at[0];
-    return slide(r, x, weights, dx_window_positions);
+    return slide(r, x, weights, conv_positions);
 }
 
 dx_dims dx_onnx_pool_dims(dx_rule *r, dx_dims x)
@@ -93,13 +146,20 @@ static int common_rank(dx_rule *r, int weights)
     return 3;
 }
 
+static void require_bias(dx_rule *r, int index, dx_expr channels)
+{
+    if (dx_operand(r, index)->rank == 1)
+        dx_require_equal(r, channels, dx_operand(r, index)->dims[0]);
+    else
+        dx_cover_only(r, !dx_has_operand(r, index));
+}
+
 static dx_dims convolve(dx_rule *r, int weights, int bias)
 {
     int rank = common_rank(r, weights);
     dx_dims dims =
         dx_onnx_conv_dims(r, dx_operand_of_rank(r, 0, rank), dx_operand_of_rank(r, weights, rank));
-    if (dx_operand(r, bias)->rank == 1)
-        dx_require_equal(r, dims.at[1], dx_operand(r, bias)->dims[0]);
+    require_bias(r, bias, dims.at[1]);
     return dims;
 }
 
@@ -112,6 +172,8 @@ static void infer_conv_integer(dx_rule *r)
 {
     dx_set_dtype(r, 0, DX_INT32);
     dx_set_result(r, 0, convolve(r, 1, -1));
+    dx_expect_one_or(r, 2, DX_ONE);
+    dx_expect_one_or(r, 3, DX_ONE);
 }
 
 static void infer_qlinear_conv(dx_rule *r)
@@ -122,7 +184,11 @@ static void infer_qlinear_conv(dx_rule *r)
         BIAS = 8
     };
     dx_set_dtype(r, 0, dx_operand(r, ZERO_POINT)->dtype);
-    dx_set_result(r, 0, convolve(r, WEIGHTS, BIAS));
+    dx_dims dims = convolve(r, WEIGHTS, BIAS);
+    for (int i = 1; i <= ZERO_POINT; i++)
+        if (i != WEIGHTS)
+            dx_expect_one_or(r, i, i == WEIGHTS + 1 || i == WEIGHTS + 2 ? dims.at[1] : DX_ONE);
+    dx_set_result(r, 0, dims);
 }
 
 static void infer_deform_conv(dx_rule *r)
@@ -167,7 +233,14 @@ static void infer_conv_transpose(dx_rule *r)
     dx_dims extra = list_or(r, "output_padding", w.count, DX_ZERO),
             given = dx_attr_list(r, "output_shape");
     dx_require_equal(r, x.at[1], weights.at[0]);
-    x.at[1] = dx_mul(r->env, weights.at[1], dx_int(r->env, dx_attr_int(r, "group", 1)));
+    dx_expr groups = dx_int(r->env, dx_attr_int(r, "group", 1));
+    dx_split_evenly(r, x.at[1], groups);
+    x.at[1] = dx_mul(r->env, weights.at[1], groups);
+    require_bias(r, 2, x.at[1]);
+    dx_cover_only(r, !given.rank);
+    for (int i = 0; i < w.count; i++)
+        dx_cover_only(r, dx_at_least(r->env, extra.at[i], 0) &&
+                             dx_lt(r->env, extra.at[i], w.at[i].stride) == DX_TRUE);
     for (int i = 0; i < w.count; i++)
         x.at[i + 2] = given.rank ? dx_dim(given, i - w.count)
                                  : dx_window_span(r, x.at[i + 2], w.at[i], extra.at[i]);
@@ -177,6 +250,7 @@ static void infer_conv_transpose(dx_rule *r)
 static void infer_pool(dx_rule *r)
 {
     dx_set_dtype(r, 1, DX_INT64);
+    require_poolable(r, dx_dims_of(dx_operand(r, 0)));
     dx_dims dims = dx_onnx_pool_dims(r, dx_operand_of_rank(r, 0, common_rank(r, -1)));
     dx_set_result(r, 0, dims);
     dx_set_result(r, 1, dims);
@@ -212,25 +286,27 @@ static void infer_col2im(dx_rule *r)
 
 static void infer_global_pool(dx_rule *r)
 {
-    dx_set_result(r, 0, dx_reduce_dims(dx_operand_of_min_rank(r, 0, 2), ~3U, true));
+    dx_dims x = dx_operand_of_min_rank(r, 0, 2);
+    require_poolable(r, x);
+    dx_set_result(r, 0, dx_reduce_dims(x, ~3U, true));
 }
 
 const dx_op_record dx_onnx_convolution[] = {
-    {"Conv", infer_conv, DX_PURE},
-    {"ConvInteger", infer_conv_integer, DX_PURE},
-    {"QLinearConv", infer_qlinear_conv, DX_PURE},
+    {"Conv", infer_conv, DX_PURE | DX_COMPLETE},
+    {"ConvInteger", infer_conv_integer, DX_PURE | DX_COMPLETE},
+    {"QLinearConv", infer_qlinear_conv, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, TAKES_EMPTY_KERNEL},
     {"DeformConv", infer_deform_conv, DX_PURE},
     {"CausalConvWithState", infer_causal_conv, DX_PURE},
     {"Col2Im", infer_col2im, DX_PURE},
-    {"ConvTranspose", infer_conv_transpose, DX_PURE},
-    {"AveragePool", infer_pool, DX_PURE},
-    {"LpPool", infer_pool, DX_PURE},
-    {"MaxPool", infer_pool, DX_PURE},
+    {"ConvTranspose", infer_conv_transpose, DX_PURE | DX_COMPLETE},
+    {"AveragePool", infer_pool, DX_PURE | DX_COMPLETE},
+    {"LpPool", infer_pool, DX_PURE | DX_COMPLETE},
+    {"MaxPool", infer_pool, DX_PURE | DX_COMPLETE},
     {"MaxUnpool", infer_unpool, DX_PURE},
-    {"GlobalAveragePool", infer_global_pool, DX_PURE, .formula = "mean(x)",
+    {"GlobalAveragePool", infer_global_pool, DX_PURE | DX_COMPLETE, .formula = "mean(x)",
      .choose_formula = dx_over_spatial_axes},
-    {"GlobalLpPool", infer_global_pool, DX_PURE},
-    {"GlobalMaxPool", infer_global_pool, DX_PURE, .formula = "amax(x)",
+    {"GlobalLpPool", infer_global_pool, DX_PURE | DX_COMPLETE},
+    {"GlobalMaxPool", infer_global_pool, DX_PURE | DX_COMPLETE, .formula = "amax(x)",
      .choose_formula = dx_over_spatial_axes},
     {0},
 };

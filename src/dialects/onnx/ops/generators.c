@@ -35,12 +35,28 @@ static void infer_constant_of_shape(dx_rule *r)
         attribute ? dx_shape_of_tensor(r->analysis, attribute->tensor) : dx_absent_shape;
     dx_set_dtype(r, 0, attribute ? value.dtype : DX_FLOAT32);
     dx_expr fill = value.element_count ? value.elements[0] : DX_NO_EXPR;
+    dx_cover_vectors(r, 0);
+    dx_cover_only(r, !attribute || (value.rank == 1 && value.dims[0] == DX_ONE));
     dx_infer_fill(r, dx_operand_list(r, 0), attribute ? fill : dx_real_constant(r, 0, DX_FLOAT32));
+}
+
+/* onnxruntime takes a vector of one for a scalar, unless it can read all three as it loads. */
+static void require_scalars(dx_rule *r)
+{
+    bool has_vector = false, is_literal = true;
+    for (int i = 0; i < dx_operand_count(r) && dx_has_operand(r, i); i++) {
+        const dx_value *value = r->op->operands[i];
+        dx_require_one_element(r, i);
+        has_vector |= dx_operand(r, i)->rank == 1;
+        is_literal &= value->constant || (value->op && !value->op->operand_count);
+    }
+    dx_cover_only(r, !has_vector || !is_literal);
 }
 
 static void infer_range(dx_rule *r)
 {
     dx_dtype dtype = dx_tensor_operand(r, 0)->dtype;
+    require_scalars(r);
     if (dx_operand(r, 1)->dtype != dtype || dx_operand(r, 2)->dtype != dtype)
         dx_set_result(r, 0, DX_DIMS(DX_NO_EXPR));
     else
@@ -108,17 +124,17 @@ static void infer_multinomial(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_generators[] = {
-    {"Constant", infer_constant, DX_PURE | DX_ON_HOST, .bound = dx_bound_constant},
-    {"ConstantOfShape", infer_constant_of_shape, DX_PURE},
-    {"Range", infer_range, DX_PURE},
-    {"Shape", infer_shape, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST},
-    {"Size", infer_size, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST},
+    {"Constant", infer_constant, DX_PURE | DX_ON_HOST | DX_COMPLETE, .bound = dx_bound_constant},
+    {"ConstantOfShape", infer_constant_of_shape, DX_PURE | DX_COMPLETE},
+    {"Range", infer_range, DX_PURE | DX_COMPLETE},
+    {"Shape", infer_shape, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST | DX_COMPLETE},
+    {"Size", infer_size, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST | DX_COMPLETE},
     {"Bernoulli", infer_like, DX_EFFECTS},
-    {"EyeLike", infer_eye_like, DX_PURE | DX_SHAPE_OF(0)},
+    {"EyeLike", infer_eye_like, DX_PURE | DX_SHAPE_OF(0) | DX_COMPLETE},
     {"Multinomial", infer_multinomial, DX_EFFECTS},
-    {"RandomNormal", infer_random, DX_EFFECTS},
-    {"RandomNormalLike", infer_like, DX_EFFECTS | DX_SHAPE_OF(0)},
-    {"RandomUniform", infer_random, DX_EFFECTS},
-    {"RandomUniformLike", infer_like, DX_EFFECTS | DX_SHAPE_OF(0)},
+    {"RandomNormal", infer_random, DX_EFFECTS | DX_COMPLETE},
+    {"RandomNormalLike", infer_like, DX_EFFECTS | DX_SHAPE_OF(0) | DX_COMPLETE},
+    {"RandomUniform", infer_random, DX_EFFECTS | DX_COMPLETE},
+    {"RandomUniformLike", infer_like, DX_EFFECTS | DX_SHAPE_OF(0) | DX_COMPLETE},
     {0},
 };

@@ -1,9 +1,25 @@
 /* Operators that read or write at given indices. */
 #include "dialects/onnx/ops/rules.h"
 
+/* No contents make an index fit an axis of size 0. */
+static void require_places(dx_rule *r, dx_expr size, dx_expr has_no_indices)
+{
+    if (!dx_at_least(r->env, size, 1))
+        dx_require(r, dx_or(r->env, has_no_indices, dx_le(r->env, DX_ONE, size)),
+                   DX_BECAUSE("indexes an axis of $1", .a = size));
+}
+
 static void infer_gather(dx_rule *r)
 {
-    dx_infer_gather(r, dx_tensor_operand(r, 0), dx_tensor_operand(r, 1), dx_attr_int(r, "axis", 0));
+    const dx_shape *x = dx_tensor_operand(r, 0), *indices = dx_tensor_operand(r, 1);
+    dx_infer_gather(r, x, indices, dx_attr_int(r, "axis", 0));
+    if (r->stopped || dx_is_empty(r, dx_dims_of(x)) == DX_FALSE)
+        return;
+    /* onnxruntime checks the indices even if they pick nothing. */
+    dx_expr size = x->dims[dx_axis(r, dx_attr_int(r, "axis", 0), x->rank)];
+    dx_expr none = dx_is_empty(r, dx_dims_of(indices));
+    require_places(r, size, none);
+    dx_require_index_operand(r, 1, DX_ALL_COLUMNS, size, none);
 }
 
 /* Whether the places that operand 1 picks in operand 0 can be followed. */
@@ -132,6 +148,11 @@ static void infer_scatter_elements(dx_rule *r)
 static void infer_gather_nd(dx_rule *r)
 {
     int batch = dx_axis(r, dx_attr_int(r, "batch_dims", 0), dx_operand_dims(r, 0).rank);
+    dx_dims x = dx_operand_dims(r, 0), indices = dx_operand_dims(r, 1);
+    if (batch && batch >= indices.rank)
+        dx_give_up(r);              /* onnxruntime runs some of these, with no meaning. */
+    for (int i = 0; i < batch; i++) /* It also takes batches that differ. */
+        dx_expect(r, dx_eq(r->env, x.at[i], indices.at[i]));
     dx_set_result(r, 0, require_tuple_indices(r, batch));
     if (!batch)
         gather_from_places(r, tuple_place, 0);
@@ -181,6 +202,9 @@ static void infer_one_hot(dx_rule *r)
     dx_dims indices = dx_operand_dims(r, 0), dims = {0};
     int axis = dx_axis(r, dx_attr_int(r, "axis", -1), indices.rank + 1);
     dx_expr depth = dx_operand_integer(r, 1);
+    dx_require_one_element(r, 1);
+    dx_require_operand(r, 2, DX_DIMS(DX_SMALL(2)));
+    dx_cover_only(r, indices.rank > 0);
     dx_require_positive(r, depth, "has a depth of $1");
     dx_push_range(&dims, indices, 0, axis);
     dx_push(&dims, depth);
@@ -190,13 +214,16 @@ static void infer_one_hot(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_indexing[] = {
-    {"Gather", infer_gather, DX_PURE, .bound = dx_bound_by_first},
-    {"GatherElements", infer_gather_elements, DX_PURE, .bound = dx_bound_by_first},
-    {"GatherND", infer_gather_nd, DX_PURE, .bound = dx_bound_by_first},
-    {"OneHot", infer_one_hot, DX_PURE},
-    {"Scatter", infer_scatter_elements, DX_PURE},
-    {"ScatterElements", infer_scatter_elements, DX_PURE, .bound = dx_bound_scattered},
-    {"ScatterND", infer_scatter_nd, DX_PURE, .bound = dx_bound_scattered},
+    {"Gather", infer_gather, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
+    {"GatherElements", infer_gather_elements, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
+     .bound = dx_bound_by_first},
+    {"GatherND", infer_gather_nd, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, .bound = dx_bound_by_first},
+    {"OneHot", infer_one_hot, DX_PURE | DX_COMPLETE},
+    {"Scatter", infer_scatter_elements, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"ScatterElements", infer_scatter_elements, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
+     .bound = dx_bound_scattered},
+    {"ScatterND", infer_scatter_nd, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
+     .bound = dx_bound_scattered},
     {"TensorScatter", infer_tensor_scatter, DX_PURE},
     {0},
 };

@@ -3,6 +3,7 @@
 
 static void infer_reshape(dx_rule *r)
 {
+    dx_cover_vectors(r, 1);
     dx_infer_reshape(r, dx_tensor_operand(r, 0), dx_list_argument(r, "shape", 1),
                      !dx_attr_flag(r, "allowzero"));
 }
@@ -24,11 +25,13 @@ static void infer_flatten(dx_rule *r)
 
 static void infer_squeeze(dx_rule *r)
 {
+    dx_cover_vectors(r, 1);
     dx_infer_squeeze(r, dx_tensor_operand(r, 0), dx_list_argument(r, "axes", 1));
 }
 
 static void infer_unsqueeze(dx_rule *r)
 {
+    dx_cover_only(r, dx_operand(r, 1)->rank <= 1);
     dx_infer_unsqueeze(r, dx_tensor_operand(r, 0), dx_list_argument(r, "axes", 1));
 }
 
@@ -39,12 +42,14 @@ static void infer_transpose(dx_rule *r)
 
 static void infer_expand(dx_rule *r)
 {
+    dx_cover_vectors(r, 1);
     dx_infer_expand(r, dx_tensor_operand(r, 0), dx_operand_list(r, 1));
 }
 
 static void infer_tile(dx_rule *r)
 {
     const dx_shape *x = dx_tensor_operand(r, 0);
+    dx_cover_vectors(r, 1);
     dx_infer_tile(
         r, x, x->rank < 0 ? dx_operand_list(r, 1) : dx_list_of_length(r, "repeats", 1, x->rank));
 }
@@ -72,31 +77,36 @@ static void infer_space_to_depth(dx_rule *r)
 static void infer_reverse_sequence(dx_rule *r)
 {
     dx_dims x = dx_operand_of_min_rank(r, 0, 2);
-    dx_require_operand(r, 1, DX_DIMS(x.at[dx_axis(r, dx_attr_int(r, "batch_axis", 1), 2)]));
+    int batch = dx_axis(r, dx_attr_int(r, "batch_axis", 1), 2);
     dx_set_result(r, 0, x);
+    if (dx_attr_int(r, "batch_axis", 1) != batch || dx_attr_int(r, "time_axis", 0) != !batch)
+        dx_give_up(r);
+    dx_require_operand(r, 1, DX_DIMS(x.at[batch]));
+    dx_require_lengths(r, 1, x.at[!batch], dx_is_zero(r->env, x.at[batch]));
 }
 
 static void infer_trilu(dx_rule *r)
 {
+    dx_require_one_element(r, 1);
     dx_set_result(r, 0, dx_operand_of_min_rank(r, 0, 2));
 }
 
 const dx_op_record dx_onnx_layout[] = {
-    {"DepthToSpace", infer_depth_to_space, DX_PURE},
-    {"Expand", infer_expand, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES, .formula = "x"},
-    {"Flatten", infer_flatten, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_FLATTEN,
+    {"DepthToSpace", infer_depth_to_space, DX_PURE | DX_COMPLETE},
+    {"Expand", infer_expand, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_COMPLETE, .formula = "x"},
+    {"Flatten", infer_flatten, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_FLATTEN | DX_COMPLETE,
      .formula = "reshape(x)", .attributes = "axis"},
-    {"Reshape", infer_reshape, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_RESHAPE,
+    {"Reshape", infer_reshape, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_RESHAPE | DX_COMPLETE,
      .formula = "reshape(x)", .attributes = "allowzero shape"},
-    {"ReverseSequence", infer_reverse_sequence, DX_PURE, .bound = dx_bound_by_first},
-    {"SpaceToDepth", infer_space_to_depth, DX_PURE},
-    {"Squeeze", infer_squeeze, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_SQUEEZE,
+    {"ReverseSequence", infer_reverse_sequence, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
+    {"SpaceToDepth", infer_space_to_depth, DX_PURE | DX_COMPLETE},
+    {"Squeeze", infer_squeeze, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES | DX_SQUEEZE | DX_COMPLETE,
      .formula = "reshape(x)", .attributes = "axes"},
-    {"Tile", infer_tile, DX_PURE | DX_RESIZES, .bound = dx_bound_by_first},
-    {"Transpose", infer_transpose, DX_PURE | DX_MOVES_AXES, .formula = "transpose(x)",
+    {"Tile", infer_tile, DX_PURE | DX_RESIZES | DX_COMPLETE, .bound = dx_bound_by_first},
+    {"Transpose", infer_transpose, DX_PURE | DX_MOVES_AXES | DX_COMPLETE, .formula = "transpose(x)",
      .attributes = "perm"},
-    {"Trilu", infer_trilu, DX_PURE, .bound = dx_bound_padded},
-    {"Unsqueeze", infer_unsqueeze, DX_PURE | DX_VIEW_OF(0) | DX_UNSQUEEZE, .formula = "reshape(x)",
-     .attributes = "axes"},
+    {"Trilu", infer_trilu, DX_PURE | DX_COMPLETE, .bound = dx_bound_padded},
+    {"Unsqueeze", infer_unsqueeze, DX_PURE | DX_VIEW_OF(0) | DX_UNSQUEEZE | DX_COMPLETE,
+     .formula = "reshape(x)", .attributes = "axes"},
     {0},
 };

@@ -3,10 +3,23 @@
 
 static void infer_matmul(dx_rule *r)
 {
-    if (r->variant)
-        dx_set_dtype(r, 0, (dx_dtype)r->variant);
     dx_set_result(
         r, 0, dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1), dx_operand_of_min_rank(r, 1, 1)));
+}
+
+/* A scale or a zero point of the right factor may be one for each column. */
+static dx_expr columns_of(dx_rule *r, int index)
+{
+    dx_dims factor = dx_dims_of(dx_operand(r, index));
+    return factor.rank == 2 ? factor.at[1] : DX_ONE;
+}
+
+static void infer_matmul_integer(dx_rule *r)
+{
+    dx_set_dtype(r, 0, DX_INT32);
+    infer_matmul(r);
+    dx_expect_one_or(r, 2, DX_ONE);
+    dx_expect_one_or(r, 3, columns_of(r, 1));
 }
 
 static void infer_qlinear_matmul(dx_rule *r)
@@ -16,6 +29,9 @@ static void infer_qlinear_matmul(dx_rule *r)
         ZERO_POINT = 7
     };
     dx_set_dtype(r, 0, dx_operand(r, ZERO_POINT)->dtype);
+    for (int i = 1; i <= ZERO_POINT; i++)
+        if (i != B)
+            dx_expect_one_or(r, i, i == B + 1 || i == B + 2 ? columns_of(r, B) : DX_ONE);
     dx_set_result(
         r, 0, dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1), dx_operand_of_min_rank(r, B, 1)));
 }
@@ -77,12 +93,12 @@ static void infer_det(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_linear[] = {
-    {"Det", infer_det, DX_PURE},
-    {"Einsum", infer_einsum, DX_PURE},
-    {"Gemm", infer_gemm, DX_PURE},
+    {"Det", infer_det, DX_PURE | DX_COMPLETE},
+    {"Einsum", infer_einsum, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"Gemm", infer_gemm, DX_PURE | DX_COMPLETE},
     {"GroupedMatMul", infer_grouped_matmul, DX_PURE},
-    {"MatMul", infer_matmul, DX_PURE},
-    {"MatMulInteger", infer_matmul, DX_PURE, DX_INT32},
-    {"QLinearMatMul", infer_qlinear_matmul, DX_PURE},
+    {"MatMul", infer_matmul, DX_PURE | DX_COMPLETE},
+    {"MatMulInteger", infer_matmul_integer, DX_PURE | DX_COMPLETE},
+    {"QLinearMatMul", infer_qlinear_matmul, DX_PURE | DX_COMPLETE},
     {0},
 };

@@ -103,6 +103,11 @@ static void infer_attention(dx_rule *r)
     } else {
         cache.at[3] = total;
     }
+    dx_cover_only(r, !(has_past && dx_has_operand(r, at.bias)) &&
+                         dx_operand(r, at.mask)->rank < 4 &&
+                         (!dx_has_operand(r, at.mask) || dx_operand(r, at.mask)->rank > 0) &&
+                         has_past <= (dx_result_count(r) > 1) && !dx_attr_flag(r, "do_rotary") &&
+                         !dx_attr_flag(r, "past_present_share_buffer"));
     require_mask(r, at.mask, batch, length, total);
     dx_require_attention_bias(r, at.bias, DX_DIMS(batch, heads, length, total));
     dx_set_result(r, 0, DX_DIMS(batch, length, width));
@@ -281,7 +286,7 @@ static void infer_decoder_attention(dx_rule *r)
 }
 
 const dx_op_record dx_microsoft_attention[] = {
-    {"com.microsoft.Attention", infer_attention, DX_PURE, FLOATS},
+    {"com.microsoft.Attention", infer_attention, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, FLOATS},
     {"com.microsoft.DecoderAttention", infer_decoder_attention, DX_PURE},
     {"com.microsoft.DecoderMaskedMultiHeadAttention", infer_masked_multi_head, DX_EFFECTS},
     {"com.microsoft.DecoderMaskedSelfAttention", infer_masked_self_attention, DX_EFFECTS},

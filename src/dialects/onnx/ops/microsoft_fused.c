@@ -21,10 +21,14 @@ static void infer_biased(dx_rule *r)
 /* Where there is no kernel for the dtype, it runs as a function, whose Add broadcasts. */
 static void infer_fast_gelu(dx_rule *r)
 {
-    if (dx_has_operand(r, 1) && dx_operand(r, 0)->dtype != DX_FLOAT32)
-        dx_infer_elementwise(r, DX_OPAQUE);
-    else
+    dx_cover_only(r, dx_operand(r, 0)->rank > 0);
+    if (!dx_has_operand(r, 1) ||
+        (dx_operand(r, 0)->dtype == DX_FLOAT32 && dx_operand(r, 1)->rank == 1)) {
         infer_biased(r);
+        return;
+    }
+    dx_infer_elementwise(r, DX_OPAQUE);
+    dx_expect_dims(r, 1, DX_DIMS(dx_dim(dx_dims_of(dx_operand(r, 0)), -1)));
 }
 
 static void infer_bias_split_gelu(dx_rule *r)
@@ -60,6 +64,9 @@ static void infer_skip_layer_normalization(dx_rule *r)
     dx_dims x = with_vectors(r, GAMMA), skip = dx_dims_of(dx_tensor_operand(r, SKIP));
     for (int i = 1; i <= 2 && i <= skip.rank; i++)
         dx_require_equal(r, dx_dim(x, -i), dx_dim(skip, -i));
+    dx_cover_only(r, 2 <= skip.rank && skip.rank <= x.rank && x.rank <= 3);
+    if (skip.rank == 3 && x.rank == 3 && skip.at[0] != DX_ONE) /* It also repeats a batch. */
+        dx_expect(r, dx_eq(r->env, skip.at[0], x.at[0]));
     dx_set_result(r, 0, x);
     dx_set_result(r, 1, dx_with_last(x, DX_ONE));
     dx_set_result(r, 2, dx_with_last(x, DX_ONE));
@@ -129,26 +136,29 @@ const dx_op_record dx_microsoft_fused[] = {
      .attributes = "axis epsilon stash_type"},
     {"com.microsoft.BiasAdd", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.BiasDropout", infer_bias_dropout, DX_EFFECTS},
-    {"com.microsoft.BiasGelu", infer_biased, DX_PURE, .formula = DX_GELU("x + y")},
+    {"com.microsoft.BiasGelu", infer_biased, DX_PURE | DX_COMPLETE, .formula = DX_GELU("x + y")},
     {"com.microsoft.BiasSoftmax", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.BiasSplitGelu", infer_bias_split_gelu, DX_PURE},
     {"com.microsoft.BranchwiseRMSNorm", dx_onnx_like_input, DX_PURE},
-    {"com.microsoft.FastGelu", infer_fast_gelu, DX_PURE, .formula = DX_TANH_GELU("x + y?0")},
+    {"com.microsoft.FastGelu", infer_fast_gelu, DX_PURE | DX_COMPLETE,
+     .formula = DX_TANH_GELU("x + y?0")},
     {"com.microsoft.GatedAdd", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.GatedRMSNorm", dx_onnx_like_input, DX_PURE},
-    {"com.microsoft.Gelu", dx_onnx_like_input, DX_PURE, .formula = DX_GELU("x")},
+    {"com.microsoft.Gelu", dx_onnx_like_input, DX_PURE | DX_COMPLETE, .formula = DX_GELU("x")},
     {"com.microsoft.GroupNorm", infer_group_norm, DX_PURE},
     {"com.microsoft.HyperConnectionLowRankMix", infer_low_rank_mix, DX_PURE},
     {"com.microsoft.HyperConnectionPostMix", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.HyperConnectionPreMix", infer_pre_mix, DX_PURE},
     {"com.microsoft.MoE", infer_experts, DX_PURE},
     {"com.microsoft.QMoE", infer_experts, DX_PURE},
-    {"com.microsoft.QuickGelu", dx_onnx_like_input, DX_PURE,
+    {"com.microsoft.QuickGelu", dx_onnx_like_input, DX_PURE | DX_COMPLETE,
      .formula = "x*" DX_SIGMOID("alpha?1.702 * x"), .attributes = "alpha"},
     {"com.microsoft.ScaledSiLU", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.SkipGroupNorm", infer_group_norm, DX_PURE},
-    {"com.microsoft.SkipLayerNormalization", infer_skip_layer_normalization, DX_PURE},
-    {"com.microsoft.SkipSimplifiedLayerNormalization", infer_skip_layer_normalization, DX_PURE},
+    {"com.microsoft.SkipLayerNormalization", infer_skip_layer_normalization,
+     DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"com.microsoft.SkipSimplifiedLayerNormalization", infer_skip_layer_normalization,
+     DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"com.microsoft.SwiGLU", infer_swiglu, DX_PURE},
     {0},
 };

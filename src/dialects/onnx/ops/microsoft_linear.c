@@ -92,14 +92,51 @@ static void infer_quantized_gemm(dx_rule *r)
 /* Packed weights say nothing by their shape: attributes give that of the matrix. */
 static dx_dims times_packed(dx_rule *r, const char *rows, const char *columns)
 {
-    return dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1),
-                          DX_DIMS(dx_count_attr(r, rows), dx_count_attr(r, columns)));
+    dx_dims matrix = DX_DIMS(dx_int(r->env, dx_attr_required(r, rows)),
+                             dx_int(r->env, dx_attr_required(r, columns)));
+    dx_require_sizes(r, matrix);
+    return dx_matmul_dims(r, dx_operand_of_min_rank(r, 0, 1), matrix);
+}
+
+/* A row for each column of the matrix, or all rows end to end. */
+static void expect_rows(dx_rule *r, int index, dx_expr rows, dx_expr width)
+{
+    dx_expect_dims(r, index,
+                   dx_operand(r, index)->rank == 1 ? DX_DIMS(dx_mul(r->env, rows, width))
+                                                   : DX_DIMS(rows, width));
+}
+
+static void expect_blocks(dx_rule *r)
+{
+    enum {
+        WEIGHTS = 1,
+        SCALES,
+        ZERO_POINTS,
+        GROUPS,
+        BIAS
+    };
+    dx_env *env = r->env;
+    int64_t size = dx_attr_int(r, "block_size", 0), bits = dx_attr_int(r, "bits", 4);
+    bool is_covered = size >= 16 && size <= 256 && !(size & (size - 1)) &&
+                      (bits == 4 || bits == 8) && !dx_has_operand(r, GROUPS);
+    dx_cover_only(r, is_covered);
+    if (!is_covered)
+        return;
+    dx_expr columns = dx_size_attr(r, "N", 0),
+            blocks = dx_ceil_div(env, dx_size_attr(r, "K", 0), dx_int(env, size));
+    dx_expect_dims(r, WEIGHTS, DX_DIMS(columns, blocks, dx_int(env, size * bits / 8)));
+    expect_rows(r, SCALES, columns, blocks);
+    bool is_packed = dx_operand(r, ZERO_POINTS)->dtype == DX_UINT8;
+    expect_rows(r, ZERO_POINTS, columns,
+                is_packed ? dx_ceil_div(env, blocks, dx_int(env, 8 / bits)) : blocks);
+    dx_expect_dims(r, BIAS, DX_DIMS(columns));
 }
 
 static void infer_matmul_nbits(dx_rule *r)
 {
     dx_set_result(r, 0, times_packed(r, "K", "N"));
     dx_pass_on(r, 0, 1); /* MatMulNBitsMlp's sum of the input and the skip. */
+    expect_blocks(r);
 }
 
 static void infer_matmul_nbits_qkv(dx_rule *r)
@@ -166,7 +203,7 @@ const dx_op_record dx_microsoft_linear[] = {
     {"com.microsoft.DynamicQuantizeLSTM", infer_quantized_lstm, DX_PURE},
     {"com.microsoft.DynamicQuantizeMatMul", infer_matmul, DX_PURE},
     {"com.microsoft.FusedGemm", infer_fused_gemm, DX_PURE},
-    {"com.microsoft.FusedMatMul", infer_fused_matmul, DX_PURE},
+    {"com.microsoft.FusedMatMul", infer_fused_matmul, DX_PURE | DX_COMPLETE},
     {"com.microsoft.FusedMatMulActivation", infer_fused_matmul, DX_PURE},
     {"com.microsoft.GemmFastGelu", infer_matmul, DX_PURE},
     {"com.microsoft.GemmFloat8", infer_gemm_float8, DX_PURE},
@@ -177,7 +214,7 @@ const dx_op_record dx_microsoft_linear[] = {
     {"com.microsoft.MatMulFpQ4", infer_matmul_fpq4, DX_PURE},
     {"com.microsoft.MatMulInteger16", infer_matmul_16, DX_PURE},
     {"com.microsoft.MatMulIntegerToFloat", infer_matmul_to_float, DX_PURE},
-    {"com.microsoft.MatMulNBits", infer_matmul_nbits, DX_PURE},
+    {"com.microsoft.MatMulNBits", infer_matmul_nbits, DX_PURE | DX_COMPLETE},
     {"com.microsoft.MatMulNBitsMlp", infer_matmul_nbits, DX_PURE},
     {"com.microsoft.MatMulNBitsQkv", infer_matmul_nbits_qkv, DX_PURE},
     {"com.microsoft.QGemm", infer_quantized_gemm, DX_PURE},

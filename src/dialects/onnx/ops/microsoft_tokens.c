@@ -26,6 +26,7 @@ static void infer_embed(dx_rule *r)
     dx_dims ids = dx_operand_of_rank(r, 0, 2);
     ids = dx_require_operand(r, MASK, dx_require_operand(r, SEGMENT_IDS, ids));
     dx_expr width = dx_operand_of_rank(r, WORDS, 2).at[1];
+    dx_cover_only(r, dx_is_small(width)); /* It needs to know the width as it loads. */
     dx_expr positions = dx_require_operand(r, POSITIONS, DX_DIMS(DX_NO_EXPR, width)).at[0];
     dx_require_operand(r, SEGMENTS, DX_DIMS(DX_NO_EXPR, width));
     dx_require_operand(r, GAMMA, DX_DIMS(width));
@@ -164,7 +165,8 @@ static void infer_time_warping(dx_rule *r)
 const dx_op_record dx_microsoft_tokens[] = {
     {"com.microsoft.BeamSearch", infer_generation, DX_PURE, true},
     {"com.microsoft.DynamicTimeWarping", infer_time_warping, DX_PURE},
-    {"com.microsoft.EmbedLayerNormalization", infer_embed, DX_PURE, FLOATS},
+    {"com.microsoft.EmbedLayerNormalization", infer_embed, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
+     FLOATS},
     {"com.microsoft.GatedRelativePositionBias", infer_gated_relative_bias, DX_PURE},
     {"com.microsoft.GemmaRotaryEmbedding", infer_gemma_rotary, DX_PURE},
     {"com.microsoft.GreedySearch", infer_generation, DX_PURE, false},

@@ -5,11 +5,15 @@ enum {
     STANDARD_LAYER_NORM = 17 /* Before this opset it is onnxruntime's own op, typed by its scale. */
 };
 
-/* The operands after the first are a scale and a bias. */
-static void require_affine(dx_rule *r, dx_dims x)
+/* The operands after the first are a scale and a bias. Returns the first normalized axis. */
+static int require_affine(dx_rule *r, dx_dims x)
 {
+    int axis = dx_axis(r, dx_attr_int(r, "axis", -1), x.rank);
+    for (int i = axis; i < x.rank; i++)
+        dx_require_positive(r, x.at[i], "normalizes an axis of $1");
     for (int i = 1; i < dx_operand_count(r); i++)
         dx_require_broadcasts_to(r, dx_dims_of(dx_operand(r, i)), x);
+    return axis;
 }
 
 static void infer_layer_normalization(dx_rule *r)
@@ -20,8 +24,7 @@ static void infer_layer_normalization(dx_rule *r)
     dx_set_dtype(r, 1, stash);
     dx_set_dtype(r, 2, stash);
     dx_dims x = dx_operand_dims(r, 0);
-    int axis = dx_axis(r, dx_attr_int(r, "axis", -1), x.rank);
-    require_affine(r, x);
+    int axis = require_affine(r, x);
     dx_copy_dims(r, 0, dx_operand(r, 0));
     for (int i = 1; i < dx_result_count(r); i++)
         dx_set_result(r, i, dx_reduce_dims(x, ~0U << axis, true));
@@ -38,6 +41,9 @@ static void infer_group_normalization(dx_rule *r)
 {
     dx_dims x = dx_operand_of_min_rank(r, 0, 2);
     dx_split_evenly(r, x.at[1], dx_int(r->env, dx_attr_required(r, "num_groups")));
+    dx_cover_only(r, r->op->version >= 21);
+    for (int i = 1; i <= 2; i++)
+        dx_expect_dims(r, i, DX_DIMS(x.at[1]));
     dx_set_result(r, 0, x);
 }
 
@@ -47,6 +53,7 @@ static void per_channel(dx_rule *r, int first, int last)
     dx_dims x = dx_dims_of(dx_tensor_operand(r, 0));
     dx_expr channels = x.rank == 1 ? DX_ONE : dx_dim(x, 1);
     dx_copy_dims(r, 0, dx_operand(r, 0));
+    dx_cover_vectors(r, first);
     for (int i = first; i <= last; i++)
         if (dx_operand(r, i)->rank == 1)
             channels = dx_require_equal(r, channels, dx_operand(r, i)->dims[0]);
@@ -55,6 +62,7 @@ static void per_channel(dx_rule *r, int first, int last)
 static void infer_batch_normalization(dx_rule *r)
 {
     per_channel(r, 1, 4);
+    dx_cover_only(r, dx_attr_int(r, "spatial", 1) == 1);
     for (int i = 1; i < dx_result_count(r); i++) {
         dx_set_dtype(r, i, dx_operand(r, 3)->dtype);
         dx_copy_dims(r, i, dx_operand(r, 3));
@@ -64,6 +72,34 @@ static void infer_batch_normalization(dx_rule *r)
 static void infer_instance_normalization(dx_rule *r)
 {
     per_channel(r, 1, 2);
+    dx_cover_only(r, dx_operand(r, 0)->rank >= 3);
+}
+
+static void along_axis(dx_rule *r, int64_t fallback)
+{
+    const dx_shape *x = dx_tensor_operand(r, 0);
+    dx_copy_dims(r, 0, x);
+    int64_t axis = dx_attr_int(r, "axis", fallback);
+    if (x->rank >= 0 && (axis < -x->rank || axis >= x->rank))
+        dx_require_unless_empty(
+            r, dx_dims_of(x), DX_FALSE,
+            DX_BECAUSE("takes axis $1 of $2", dx_int(r->env, axis), DX_SMALL(x->rank)));
+}
+
+static void infer_softmax(dx_rule *r)
+{
+    along_axis(r, r->op->version < 13 ? 1 : -1);
+}
+
+static void infer_lp_normalization(dx_rule *r)
+{
+    along_axis(r, -1);
+}
+
+static void infer_lrn(dx_rule *r)
+{
+    dx_onnx_like_input(r);
+    dx_cover_only(r, dx_operand(r, 0)->rank == 4 && dx_attr_int(r, "size", 0) % 2 == 1);
 }
 
 const char *dx_over_spatial_axes(dx_rule *r, const char *text, uint32_t *axes)
@@ -94,27 +130,28 @@ static const char *softmax_formula(dx_rule *r, const char *text, uint32_t *axes)
 }
 
 const dx_op_record dx_onnx_normalization[] = {
-    {"BatchNormalization", infer_batch_normalization, DX_PURE,
+    {"BatchNormalization", infer_batch_normalization, DX_PURE | DX_COMPLETE,
      .formula =
          "(x - channels(u)) * (channels(y) / sqrt(channels(v) + epsilon?0.00001)) + channels(z)",
      .choose_formula = batch_norm_formula,
      .attributes = "epsilon is_test momentum spatial training_mode"},
-    {"GroupNormalization", infer_group_normalization, DX_PURE},
-    {"Hardmax", dx_onnx_like_input, DX_PURE},
-    {"InstanceNormalization", infer_instance_normalization, DX_PURE,
+    {"GroupNormalization", infer_group_normalization, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"Hardmax", infer_softmax, DX_PURE | DX_COMPLETE},
+    {"InstanceNormalization", infer_instance_normalization, DX_PURE | DX_COMPLETE,
      .formula = DX_STANDARDIZED("x") " * channels(y) + channels(z)",
      .choose_formula = dx_over_spatial_axes, .attributes = "epsilon"},
-    {"LayerNormalization", infer_layer_normalization, DX_PURE,
+    {"LayerNormalization", infer_layer_normalization, DX_PURE | DX_COMPLETE,
      .formula = DX_STANDARDIZED("x") " * y + z?0", .choose_formula = dx_from_axis_on,
      .attributes = "axis epsilon stash_type"},
-    {"LogSoftmax", dx_onnx_like_input, DX_PURE, .formula = DX_LOG_SOFTMAX,
+    {"LogSoftmax", infer_softmax, DX_PURE | DX_COMPLETE, .formula = DX_LOG_SOFTMAX,
      .choose_formula = softmax_formula, .attributes = "axis"},
-    {"LpNormalization", dx_onnx_like_input, DX_PURE},
-    {"LRN", dx_onnx_like_input, DX_PURE},
+    {"LpNormalization", infer_lp_normalization, DX_PURE | DX_COMPLETE},
+    {"LRN", infer_lrn, DX_PURE | DX_COMPLETE},
     {"MeanVarianceNormalization", dx_onnx_like_input, DX_PURE},
-    {"RMSNormalization", infer_rms_normalization, DX_PURE, .formula = DX_RMS_NORMALIZED("x") " * y",
-     .choose_formula = dx_from_axis_on, .attributes = "axis epsilon stash_type"},
-    {"Softmax", dx_onnx_like_input, DX_PURE, .formula = DX_SOFTMAX,
+    {"RMSNormalization", infer_rms_normalization, DX_PURE | DX_COMPLETE,
+     .formula = DX_RMS_NORMALIZED("x") " * y", .choose_formula = dx_from_axis_on,
+     .attributes = "axis epsilon stash_type"},
+    {"Softmax", infer_softmax, DX_PURE | DX_COMPLETE, .formula = DX_SOFTMAX,
      .choose_formula = softmax_formula, .attributes = "axis"},
     {0},
 };

@@ -1,18 +1,45 @@
 /* Quantizing, and packing the codes into words. */
 #include "dialects/onnx/ops/rules.h"
 
+/* A scale and a zero point are one for all, one for each position on an axis, or one for each
+ * block.
+ */
+static void require_parameters(dx_rule *r)
+{
+    dx_env *env = r->env;
+    dx_dims x = dx_dims_of(dx_operand(r, 0)), scale = dx_dims_of(dx_operand(r, 1));
+    int64_t axis = dx_attr_int(r, "axis", 1), block = dx_attr_int(r, "block_size", 0);
+    dx_expr size = axis >= -x.rank && axis < x.rank ? dx_dim(x, (int)axis) : DX_NO_EXPR;
+    if (!block && (!scale.rank || (scale.rank == 1 && scale.at[0] == DX_ONE))) {
+        dx_expect_one_or(r, 2, DX_ONE);
+        return;
+    }
+    dx_expect_dims(r, 2, scale);
+    if (!block && scale.rank == 1 && size) {
+        dx_require_broadcasts_to(r, scale, DX_DIMS(size));
+    } else if (block > 0 && size) {
+        x.at[dx_axis(r, axis, x.rank)] = dx_ceil_div(env, size, dx_int(env, block));
+        dx_expect_dims(r, 1, x);
+        dx_expect(r, x.rank > 1 ? DX_TRUE : dx_ne(env, x.at[0], DX_ONE));
+    } else {
+        dx_cover_only(r, false);
+    }
+}
+
 static void infer_quantize(dx_rule *r)
 {
     dx_set_dtype(r, 0,
                  dx_has_operand(r, 2) ? dx_operand(r, 2)->dtype
                                       : dx_attr_dtype(r, "output_dtype", DX_UINT8));
     dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
+    require_parameters(r);
 }
 
 static void infer_dequantize(dx_rule *r)
 {
     dx_set_dtype(r, 0, dx_attr_dtype(r, "output_dtype", dx_tensor_operand(r, 1)->dtype));
     dx_copy_dims(r, 0, dx_tensor_operand(r, 0));
+    require_parameters(r);
 }
 
 static void infer_dynamic_quantize(dx_rule *r)
@@ -79,11 +106,11 @@ static void infer_unpack(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_quantization[] = {
-    {"DequantizeLinear", infer_dequantize, DX_PURE},
+    {"DequantizeLinear", infer_dequantize, DX_PURE | DX_COMPLETE},
     {"DequantizePacked", infer_dequantize_packed, DX_PURE},
-    {"DynamicQuantizeLinear", infer_dynamic_quantize, DX_PURE},
+    {"DynamicQuantizeLinear", infer_dynamic_quantize, DX_PURE | DX_COMPLETE},
     {"Pack", infer_pack, DX_PURE},
-    {"QuantizeLinear", infer_quantize, DX_PURE},
+    {"QuantizeLinear", infer_quantize, DX_PURE | DX_COMPLETE},
     {"Unpack", infer_unpack, DX_PURE},
     {0},
 };

@@ -3,6 +3,11 @@
 
 #include <math.h>
 
+enum {
+    RESIZE,
+    UPSAMPLE
+};
+
 /* As onnxruntime has it: a float32 product, truncated. */
 static dx_expr scaled(dx_rule *r, dx_expr size, dx_expr scale, int axis)
 {
@@ -34,15 +39,42 @@ static dx_expr scale_at(dx_rule *r, int operand, int index, int count)
     return given->elements && given->dtype == DX_FLOAT32 ? given->elements[index] : DX_NO_EXPR;
 }
 
+/* onnxruntime interpolates only some axes. `kept` has the condition that each has a scale of 1. */
+static void require_interpolable(dx_rule *r, dx_dims kept)
+{
+    dx_env *env = r->env;
+    bool is_cubic = dx_attr_is(r, "mode", "cubic"), is_linear = dx_attr_is(r, "mode", "linear");
+    dx_cover_only(r, !is_cubic || dx_operand(r, 0)->dtype == DX_FLOAT32);
+    if (!is_cubic && !is_linear) {
+        dx_cover_only(r, kept.rank > 0 && !dx_attr_flag(r, "antialias"));
+    } else if (kept.rank == 4 && is_cubic) {
+        dx_expect(r, dx_and(env, kept.at[0], kept.at[1]));
+    } else if (kept.rank == 4 || (kept.rank == 5 && is_linear)) {
+        dx_expr channels = dx_or(env, kept.at[1], kept.rank == 4 ? kept.at[3] : DX_FALSE);
+        dx_require_supported(r, dx_and(env, kept.at[0], channels),
+                             DX_BECAUSE("cannot interpolate the batch or the channels"));
+    } else {
+        dx_cover_only(r, kept.rank == 2 || (kept.rank == 3 && is_linear));
+    }
+}
+
 static dx_dims resize_by_scales(dx_rule *r, dx_dims axes, int scales)
 {
-    dx_dims dims = dx_operand_dims(r, 0);
+    dx_dims dims = dx_operand_dims(r, 0), kept = dx_filled(dims.rank, DX_TRUE);
     int count = axes.rank ? axes.rank : dims.rank;
     for (int i = 0; i < count && !r->stopped; i++) {
         int axis = dx_listed_axis(r, axes, i, dims.rank);
-        dims.at[axis] = scaled(r, dims.at[axis], scale_at(r, scales, i, count), axis);
+        dx_expr scale = scale_at(r, scales, i, count);
+        double factor;
+        bool is_known = dx_real_value(r, scale, &factor);
+        if (!is_known || !isfinite(factor) || (r->variant == UPSAMPLE ? factor < 1 : factor <= 0))
+            dx_leave_unchecked(r, "has a scale that may be out of range");
+        kept.at[axis] = dx_bool(is_known && factor == 1);
+        dims.at[axis] = scaled(r, dims.at[axis], scale, axis);
         dx_require_size(r, dims.at[axis]);
     }
+    dx_cover_only(r, !dx_has_operand(r, scales) || dx_operand(r, scales)->rank == 1);
+    require_interpolable(r, kept);
     return dims;
 }
 
@@ -65,6 +97,7 @@ static float common_scale(dx_dims before, dx_dims sizes, bool fits_within)
 static dx_dims resize_in_ratio(dx_rule *r, dx_dims dims, dx_dims axes, dx_dims sizes)
 {
     bool fits_within = dx_attr_is(r, "keep_aspect_ratio_policy", "not_larger");
+    dx_leave_unchecked(r, "keeps an aspect ratio, for which its rule is not complete");
     bool is_agreed = true; /* onnxruntime leaves out an axis that is counted from the end. */
     dx_dims before = {0};
     for (int i = 0; i < sizes.rank; i++) {
@@ -94,15 +127,21 @@ static dx_dims resize_to_sizes(dx_rule *r, dx_dims axes, int operand)
     dx_dims sizes = dx_list_of_length(r, "sizes", operand, axes.rank ? axes.rank : dims.rank);
     if (strcmp(dx_attr_string(r, "keep_aspect_ratio_policy", "stretch"), "stretch") != 0)
         return resize_in_ratio(r, dims, axes, sizes);
+    dx_dims kept = dx_filled(dims.rank, DX_TRUE);
     for (int i = 0; i < sizes.rank; i++) {
-        dx_expr *dim = &dims.at[dx_listed_axis(r, axes, i, dims.rank)], size = sizes.at[i];
-        if (size != *dim) {
+        int axis = dx_listed_axis(r, axes, i, dims.rank);
+        dx_expr dim = dims.at[axis], size = sizes.at[i];
+        if (size != dim) {
+            dx_reason reason = DX_BECAUSE("resizes $1 to $2", dim, size);
             dx_require_size(r, size);
-            dx_require(r, dx_or(env, dx_le(env, DX_ONE, size), dx_is_zero(env, *dim)),
-                       DX_BECAUSE("resizes $1 to $2", *dim, size));
+            dx_require(r, dx_or(env, dx_le(env, DX_ONE, size), dx_is_zero(env, dim)), reason);
+            dx_require(r, dx_or(env, dx_le(env, DX_ONE, dim), dx_is_zero(env, size)), reason);
+            kept.at[axis] = dx_eq(env, size, dim);
         }
-        *dim = size;
+        dims.at[axis] = size;
     }
+    dx_cover_vectors(r, operand);
+    require_interpolable(r, kept);
     return dims;
 }
 
@@ -115,6 +154,13 @@ static void infer_resize(dx_rule *r)
     dx_dims axes = dx_attr_list(r, "axes");
     bool by_sizes = dx_has_operand(r, SIZES) && dx_trackable_count(dx_operand(r, SIZES)) != 0 &&
                     dx_trackable_count(dx_operand(r, SCALES)) <= 0;
+    int rank = dx_operand(r, 0)->rank, count = axes.rank ? axes.rank : rank;
+    if (dx_attr_is(r, "coordinate_transformation_mode", "tf_crop_and_resize"))
+        dx_cover_only(r, dx_trackable_count(dx_operand(r, 1)) == 2 * count);
+    dx_cover_only(r, rank < 0 || !axes.rank ||
+                         __builtin_popcount(dx_axis_mask(r, axes, rank)) == count);
+    dx_cover_only(r, dx_trackable_count(dx_operand(r, by_sizes ? SCALES : SIZES)) == 0 ||
+                         !dx_has_operand(r, by_sizes ? SCALES : SIZES));
     dx_set_result(r, 0,
                   by_sizes ? resize_to_sizes(r, axes, SIZES)
                            : resize_by_scales(r, axes, r->op->version < 11 ? 1 : SCALES));
@@ -133,6 +179,7 @@ static void infer_grid_sample(dx_rule *r)
     if (rank < 3)
         dx_reject(r, "its operands need rank 3 or more");
     dx_dims x = dx_operand_of_rank(r, 0, rank), grid = dx_operand_of_rank(r, 1, rank);
+    dx_cover_only(r, rank == 4 || (rank == 5 && r->op->version >= 20));
     dx_require_equal(r, dx_dim(grid, -1), DX_SMALL(rank - 2));
     dx_dims dims = DX_DIMS(dx_require_equal(r, x.at[0], grid.at[0]), x.at[1]);
     dx_push_range(&dims, grid, 1, rank - 1);
@@ -174,6 +221,13 @@ static void infer_roi_align(dx_rule *r)
     dx_dims x = dx_operand_of_rank(r, 0, 4), regions = dx_operand_of_rank(r, 1, 2);
     dx_require_equal(r, regions.at[1], DX_SMALL(4));
     dx_expr count = dx_require_equal(r, regions.at[0], dx_operand_of_rank(r, 2, 1).at[0]);
+    dx_expr none = dx_is_zero(r->env, count);
+    dx_expr least = dx_extrema_of(r, dx_operand(r, 2)).least;
+    dx_require_index_operand(r, 2, DX_ALL_COLUMNS, x.at[0], none);
+    dx_expect(r, least ? dx_is_nonnegative(r->env, least) : DX_TRUE);
+    dx_cover_only(r, dx_attr_int(r, "sampling_ratio", 0) >= 0 &&
+                         dx_attr_int(r, "output_height", 1) > 0 &&
+                         dx_attr_int(r, "output_width", 1) > 0);
     dx_set_result(r, 0,
                   DX_DIMS(count, x.at[1], dx_int(r->env, dx_attr_int(r, "output_height", 1)),
                           dx_int(r->env, dx_attr_int(r, "output_width", 1))));
@@ -181,11 +235,11 @@ static void infer_roi_align(dx_rule *r)
 
 const dx_op_record dx_onnx_sampling[] = {
     {"AffineGrid", infer_affine_grid, DX_PURE},
-    {"GridSample", infer_grid_sample, DX_PURE},
+    {"GridSample", infer_grid_sample, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"ImageDecoder", infer_image_decoder, DX_PURE},
     {"MaxRoiPool", infer_max_roi_pool, DX_PURE},
-    {"Resize", infer_resize, DX_PURE},
-    {"RoiAlign", infer_roi_align, DX_PURE},
-    {"Upsample", infer_upsample, DX_PURE},
+    {"Resize", infer_resize, DX_PURE | DX_COMPLETE},
+    {"RoiAlign", infer_roi_align, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"Upsample", infer_upsample, DX_PURE | DX_COMPLETE, UPSAMPLE},
     {0},
 };

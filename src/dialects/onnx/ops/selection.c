@@ -122,7 +122,8 @@ static void infer_non_zero(dx_rule *r)
 /* Flags past the end of the axis are ignored. */
 static dx_expr compressed_size(dx_rule *r, int axis, dx_expr size)
 {
-    dx_expr flags = dx_operand_of_rank(r, 1, 1).at[0];
+    dx_cover_vectors(r, 1);
+    dx_expr flags = count_of(r, dx_tensor_operand(r, 1));
     bool all_count = dx_le(r->env, flags, size) == DX_TRUE;
     int places[DX_MAX_ELEMENTS], known = -1;
     if (all_count || dx_is_small(size))
@@ -149,6 +150,8 @@ static dx_dims dims_along_axis(dx_rule *r, int *axis)
 
 static void infer_compress(dx_rule *r)
 {
+    if (!dx_tensor_operand(r, 0)->rank && dx_has_attr(r, "axis"))
+        dx_give_up(r); /* onnxruntime runs this, with no meaning. */
     int axis;
     dx_dims dims = dims_along_axis(r, &axis);
     dims.at[axis] = compressed_size(r, axis, dims.at[axis]);
@@ -181,6 +184,7 @@ static void infer_top_k(dx_rule *r)
     dx_dims dims = dx_operand_dims(r, 0);
     int axis = dx_axis(r, dx_attr_int(r, "axis", -1), dims.rank);
     dx_expr k = dx_list_of_length(r, "k", 1, 1).at[0];
+    dx_cover_vectors(r, 1);
     dx_require_size(r, k);
     dx_require(r, dx_le(r->env, k, dims.at[axis]),
                DX_BECAUSE("takes the top $1 of $2", k, dims.at[axis]));
@@ -197,6 +201,12 @@ static void infer_non_max_suppression(dx_rule *r)
     dx_expr batch = dx_require_equal(r, boxes.at[0], scores.at[0]),
             kept = dx_require_equal(r, boxes.at[1], scores.at[2]);
     dx_require_equal(r, boxes.at[2], DX_SMALL(4));
+    for (int i = 2; i < dx_operand_count(r); i++)
+        dx_expect_one_or(r, i, DX_ONE);
+    double overlap;
+    if (dx_operand(r, 3)->dtype == DX_FLOAT32 &&
+        dx_real_value(r, dx_operand_scalar(r, 3), &overlap))
+        dx_cover_only(r, overlap >= 0 && overlap <= 1);
     dx_expr most = dx_has_operand(r, 2) ? dx_operand_integer(r, 2) : DX_ZERO;
     if (dx_is_small(most))
         kept = dx_min(env, kept, dx_max(env, most, DX_ZERO));
@@ -207,10 +217,10 @@ static void infer_non_max_suppression(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_selection[] = {
-    {"Compress", infer_compress, DX_PURE, .bound = dx_bound_by_first},
-    {"NonMaxSuppression", infer_non_max_suppression, DX_PURE},
-    {"NonZero", infer_non_zero, DX_PURE, .bound = dx_bound_non_zero},
-    {"TopK", infer_top_k, DX_PURE, .bound = dx_bound_top_k},
-    {"Unique", infer_unique, DX_PURE},
+    {"Compress", infer_compress, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
+    {"NonMaxSuppression", infer_non_max_suppression, DX_PURE | DX_COMPLETE},
+    {"NonZero", infer_non_zero, DX_PURE | DX_COMPLETE, .bound = dx_bound_non_zero},
+    {"TopK", infer_top_k, DX_PURE | DX_COMPLETE, .bound = dx_bound_top_k},
+    {"Unique", infer_unique, DX_PURE | DX_COMPLETE},
     {0},
 };

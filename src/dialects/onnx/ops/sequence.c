@@ -82,6 +82,8 @@ static void infer_split(dx_rule *r)
         dx_infer_chunks(r, x, axis, chunk);
     } else if (is_listed == DX_FALSE && chunk == DX_ONE) {
         dx_infer_unstack(r, x, axis);
+    } else {
+        dx_cover_only(r, false);
     }
 }
 
@@ -172,15 +174,15 @@ static void infer_get_element(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_sequence[] = {
-    {"ConcatFromSequence", infer_concat, DX_PURE},
-    {"SequenceAt", infer_at, DX_PURE | DX_VIEW_OF(0)},
-    {"SequenceConstruct", infer_construct, DX_PURE | DX_VIEW_OF_ALL},
-    {"SequenceEmpty", infer_empty, DX_PURE},
-    {"SequenceErase", infer_erase, DX_PURE | DX_VIEW_OF(0)},
-    {"SequenceInsert", infer_insert, DX_PURE | DX_VIEW_OF_ALL},
-    {"SequenceLength", infer_length, DX_PURE},
+    {"ConcatFromSequence", infer_concat, DX_PURE | DX_COMPLETE},
+    {"SequenceAt", infer_at, DX_PURE | DX_VIEW_OF(0) | DX_COMPLETE},
+    {"SequenceConstruct", infer_construct, DX_PURE | DX_VIEW_OF_ALL | DX_COMPLETE},
+    {"SequenceEmpty", infer_empty, DX_PURE | DX_COMPLETE},
+    {"SequenceErase", infer_erase, DX_PURE | DX_VIEW_OF(0) | DX_COMPLETE},
+    {"SequenceInsert", infer_insert, DX_PURE | DX_VIEW_OF_ALL | DX_COMPLETE},
+    {"SequenceLength", infer_length, DX_PURE | DX_COMPLETE},
     {"SequenceMap", infer_map, DX_PURE | DX_VIEW_OF_ALL},
-    {"SplitToSequence", infer_split, DX_PURE},
+    {"SplitToSequence", infer_split, DX_PURE | DX_COMPLETE},
     {"Optional", infer_optional, DX_PURE | DX_VIEW_OF(0)},
     {"OptionalGetElement", infer_get_element, DX_PURE | DX_VIEW_OF(0)},
     {"OptionalHasElement", infer_has_element, DX_PURE},

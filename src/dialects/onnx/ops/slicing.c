@@ -31,6 +31,8 @@ static void infer_split(dx_rule *r)
     dx_expr *sizes = dx_rule_alloc(r, (size_t)count * sizeof *sizes), whole = dims.at[axis];
     if (!sizes || !count)
         return;
+    dx_cover_vectors(r, 1);
+    dx_cover_only(r, dx_attr_int(r, "num_outputs", count) == count);
     if (!read_split_sizes(r, sizes, count)) {
         /* With num_outputs the last part may be shorter. */
         dx_expr part = dx_has_attr(r, "num_outputs") ? dx_ceil_div(env, whole, DX_SMALL(count))
@@ -39,14 +41,19 @@ static void infer_split(dx_rule *r)
             sizes[i] = part;
         sizes[count - 1] = dx_sub(env, whole, dx_mul(env, part, DX_SMALL(count - 1)));
     }
-    for (int i = 0; i < count; i++)
-        sizes[i] = sizes[i] ? sizes[i] : dx_fresh_size(r, i, axis, whole);
+    for (int i = 0; i < count; i++) {
+        if (!sizes[i]) {
+            dx_leave_unchecked(r, "splits into parts whose sizes are not known");
+            sizes[i] = dx_fresh_size(r, i, axis, whole);
+        }
+    }
     dx_infer_split(r, dx_operand(r, 0), axis, sizes, count);
 }
 
 /* A slice along axes that are not known. */
 static void set_any_slice(dx_rule *r, dx_dims dims)
 {
+    dx_leave_unchecked(r, DX_UNKNOWN_AXES);
     for (int i = 0; i < dims.rank; i++)
         dims.at[i] = dx_fresh_size(r, 0, i, dims.at[i]);
     dx_set_result(r, 0, dims);
@@ -67,6 +74,7 @@ static void infer_slice(dx_rule *r)
         STEPS = 4
     };
     dx_dims dims = dx_operand_dims(r, 0);
+    dx_cover_vectors(r, 1);
     if (dx_has_open_length(r, 1)) {
         set_any_slice(r, dims);
         return;
@@ -116,16 +124,34 @@ static void pad_elements(dx_rule *r, const dx_shape *x, dx_dims before)
     dx_map_elements(r, x, padded_index, &before, dx_has_attr(r, "value") ? DX_NO_EXPR : fill);
 }
 
+/* onnxruntime cuts off the negative pads first, and copies from what is left. */
+static void require_source(dx_rule *r, dx_expr size, dx_expr before, dx_expr after, dx_expr unless)
+{
+    dx_env *env = r->env;
+    dx_expr added = dx_max(env, before, after);
+    dx_expr left =
+        dx_add(env, size, dx_add(env, dx_min(env, before, DX_ZERO), dx_min(env, after, DX_ZERO)));
+    unless = dx_or(env, unless, dx_le(env, added, DX_ZERO));
+    dx_require(r, dx_or(env, unless, dx_le(env, DX_ONE, size)),
+               DX_BECAUSE("pads with copies from an axis of $1", .a = size));
+    dx_require_supported(
+        r, dx_or(env, unless, dx_lt(env, dx_attr_is(r, "mode", "reflect") ? added : DX_ZERO, left)),
+        DX_BECAUSE("pads with $1 copies from an axis of $2", added, left));
+}
+
 static void infer_pad(dx_rule *r)
 {
     enum {
-        AXES = 3
+        VALUE = 2,
+        AXES
     };
     dx_env *env = r->env;
-    dx_dims x = dx_operand_dims(r, 0), dims = x, before = dx_filled(x.rank, DX_ZERO);
+    dx_dims x = dx_operand_dims(r, 0), dims = x, before = dx_filled(x.rank, DX_ZERO),
+            after = before;
     dx_dims axes =
         dx_has_open_length(r, AXES) ? DX_DIMS(DX_NO_EXPR) : dx_list_argument(r, "axes", AXES);
     if (!dx_are_constants(axes)) {
+        dx_leave_unchecked(r, DX_UNKNOWN_AXES);
         dx_set_result(r, 0, dx_filled(x.rank, DX_NO_EXPR));
         return;
     }
@@ -137,11 +163,18 @@ static void infer_pad(dx_rule *r)
         before.at[axis] = pads.at[i];
         dims.at[axis] = dx_add(env, x.at[axis], dx_add(env, pads.at[i], dx_dim(pads, count + i)));
         dx_require_size(r, dims.at[axis]);
-        if (copies && dims.at[axis] != x.at[axis])
-            dx_require(r,
-                       dx_or(env, dx_le(env, DX_ONE, x.at[axis]), dx_is_zero(env, dims.at[axis])),
-                       DX_BECAUSE("pads with copies from an axis of $1", .a = x.at[axis]));
+        after.at[axis] = dx_dim(pads, count + i);
     }
+    dx_expr empty = copies ? dx_is_empty(r, dims) : DX_TRUE;
+    for (int i = 0; i < x.rank && copies; i++)
+        require_source(r, x.at[i], before.at[i], after.at[i], empty);
+    if (copies)
+        dx_expect(r, dx_not(env, dx_or(env, empty, dx_is_empty(r, x))));
+    dx_require_one_element(r, VALUE);
+    dx_cover_vectors(r, AXES);
+    dx_cover_only(r,
+                  x.rank && (!dx_has_operand(r, 1) || dx_operand(r, 1)->rank == 1) &&
+                      (!axes.rank || __builtin_popcount(dx_axis_mask(r, axes, x.rank)) == count));
     dx_set_result(r, 0, dims);
     if (!copies && dx_operand(r, 0)->elements)
         pad_elements(r, dx_operand(r, 0), before);
@@ -152,18 +185,19 @@ static void infer_center_crop_pad(dx_rule *r)
     dx_dims dims = dx_operand_dims(r, 0), axes = dx_attr_list(r, "axes");
     dx_dims sizes = dx_list_of_length(r, "sizes", 1, axes.rank ? axes.rank : dims.rank);
     for (int i = 0; i < sizes.rank; i++) {
-        dx_require_size(r, sizes.at[i]);
-        dims.at[dx_listed_axis(r, axes, i, dims.rank)] = sizes.at[i];
+        dx_advise(r, dx_is_nonnegative(r->env, sizes.at[i]),
+                  DX_BECAUSE("makes an axis of size $1", .a = sizes.at[i]));
+        dims.at[dx_listed_axis(r, axes, i, dims.rank)] = dx_max(r->env, sizes.at[i], DX_ZERO);
     }
     dx_set_result(r, 0, dims);
 }
 
 const dx_op_record dx_onnx_slicing[] = {
-    {"CenterCropPad", infer_center_crop_pad, DX_PURE},
-    {"Concat", infer_concat, DX_PURE, .bound = dx_bound_concat},
-    {"Pad", infer_pad, DX_PURE, .bound = dx_bound_padded},
-    {"Slice", infer_slice, DX_PURE | DX_MOVES_AXES, .formula = "slice(x)",
+    {"CenterCropPad", infer_center_crop_pad, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"Concat", infer_concat, DX_PURE | DX_COMPLETE, .bound = dx_bound_concat},
+    {"Pad", infer_pad, DX_PURE | DX_COMPLETE, .bound = dx_bound_padded},
+    {"Slice", infer_slice, DX_PURE | DX_MOVES_AXES | DX_COMPLETE, .formula = "slice(x)",
      .attributes = "axes ends starts"},
-    {"Split", infer_split, DX_PURE, .bound = dx_bound_by_first},
+    {"Split", infer_split, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
     {0},
 };

@@ -44,6 +44,13 @@ static void infer_tf_idf(dx_rule *r)
     dx_dims x = dx_operand_dims(r, 0);
     if (x.rank > 2)
         dx_reject(r, "operand 0 needs rank 1 or 2");
+    if (x.rank == 2)
+        dx_require_positive(r, x.at[0], "is given $1 rows");
+    const dx_attribute *starts = dx_attr(r, "ngram_counts", DX_ATTRIBUTE_INTS);
+    int64_t least = dx_attr_int(r, "min_gram_length", 0),
+            most = dx_attr_int(r, "max_gram_length", 0);
+    dx_cover_only(r, x.rank && starts && 0 < least && least <= most && most <= starts->count &&
+                         dx_attr_int(r, "max_skip_count", 0) >= 0);
     dx_set_result(r, 0, x.rank == 2 ? DX_DIMS(x.at[0], width) : DX_DIMS(width));
 }
 
@@ -52,6 +59,6 @@ const dx_op_record dx_onnx_strings[] = {
     {"StringConcat", infer_concat, DX_PURE},
     {"StringNormalizer", infer_normalizer, DX_PURE},
     {"StringSplit", infer_split, DX_PURE},
-    {"TfIdfVectorizer", infer_tf_idf, DX_PURE},
+    {"TfIdfVectorizer", infer_tf_idf, DX_PURE | DX_COMPLETE},
     {0},
 };

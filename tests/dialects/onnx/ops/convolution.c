@@ -28,7 +28,7 @@ static const program_row rows[] = {
      "float32[b, 4, n]; float32[b, 4, 4]", ""},
     {"Col2Im(float32[b, 18, 4], [4, 4], [3, 3])", "float32[b, 2, 4, 4]", ""},
     {"y, i = MaxPool(float32[b, c, n], kernel_shape=[2], strides=[2])",
-     "float32[b, c, n // 2]; int64[b, c, n // 2]", "n >= 2"},
+     "float32[b, c, max(n // 2, 1)]; int64[b, c, max(n // 2, 1)]", ""},
     {"MaxPool(float32[b, c, n], kernel_shape=[2], strides=[2], ceil_mode=1)",
      "float32[b, c, (n + 1) // 2]", ""},
     {"MaxPool(float32[0, 1, 0], kernel_shape=[1], strides=[3], ceil_mode=1)", "float32[0, 1, 0]",

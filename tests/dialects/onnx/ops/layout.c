@@ -42,7 +42,7 @@ static const program_row rows[] = {
     {"DepthToSpace(float32[1, c, h, w], blocksize=2)", "float32[1, c // 4, 2*h, 2*w]",
      "c % 4 == 0"},
     {"SpaceToDepth(float32[1, 3, h, 8], blocksize=2)", "float32[1, 12, h // 2, 4]", "h % 2 == 0"},
-    {"ReverseSequence(float32[t, b, 2], int64[4])", "float32[t, 4, 2]", "b == 4"},
+    {"ReverseSequence(float32[t, b, 2], [1, 5, 0, 2])", "float32[t, 4, 2]", "b == 4; t >= 5"},
     {"Trilu(float32[n])", "fails: needs rank 2", ""},
 };
 

@@ -73,7 +73,7 @@ static const program_row rows[] = {
         "channels_last=1)",
      "int8[b, h, 7, 6]", ""},
     {MS "NhwcMaxPool(uint8[b, h, 8, 3], kernel_shape=[2, 2], strides=[2, 2])",
-     "uint8[b, h // 2, 4, 3]", "h >= 2"},
+     "uint8[b, max(h // 2, 1), 4, 3]", ""},
     {MS "QLinearAveragePool(uint8[b, 3, 8], " SCALE ", kernel_shape=[3])", "uint8[b, 3, 6]", ""},
     {MS "QLinearGlobalAveragePool(uint8[b, h, w, 3], channels_last=1)", "uint8[b, 1, 1, 3]", ""},
     {MS "CropAndResize(float32[b, 3, h, w], float32[n, 4], int32[n], int32([2, 5]))",

@@ -8,8 +8,8 @@ static const program_row rows[] = {
      "float32[b, t, 2, 3]; float32[b, 2, 3]", "k == 4"},
     {"RNN(float32[t, b, 4], float32[1, 3, 4], float32[1, 3, 3], _, _, float32[1, 2, 3])",
      "float32[t, 1, 2, 3]", "b == 2"},
-    {"RNN(float32[t, b, 4], float32[1, 3, 4], float32[1, 3, 3], _, int32[2])",
-     "float32[t, 1, 2, 3]", "b == 2"},
+    {"RNN(float32[t, b, 4], float32[1, 3, 4], float32[1, 3, 3], _, Cast([3, 1], to=6))",
+     "float32[t, 1, 2, 3]", "b == 2; t >= 3"},
 };
 
 void add_tests(TCase *tests)

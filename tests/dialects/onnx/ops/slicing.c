@@ -30,7 +30,7 @@ static const program_row rows[] = {
     {"Pad(float32[n], [-2, -1])", "float32[n - 3]", "n >= 3"},
     {"Pad(float32[m, n], [1, 2], _, [-1])", "float32[m, n + 3]", ""},
     {"Pad(float32[m, n], int64[k])", "float32[$0, $1]", ""},
-    {"opset 10; Pad(float32[n], pads=[1, 1], mode='reflect')", "float32[n + 2]", ""},
+    {"opset 10; Pad(float32[n], pads=[1, 1], mode='reflect')", "float32[n + 2]", "n >= 2"},
     {"assume n >= 0; Pad(float32[n], [1, 1], mode='edge')", "float32[n + 2]", "n >= 1"},
     {"Pad(Shape(float32[a, b]), [1, 2], 1)", "int64[5] = [1, a, b, 1, 1]", ""},
     {"Pad(Shape(float32[a, b]), [-1, 1])", "int64[2] = [b, 0]", ""},

@@ -1,0 +1,1 @@
+"""Single ops at valid and invalid sizes, against onnxruntime."""
