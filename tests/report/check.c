@@ -5,6 +5,8 @@ static const char decoder[] = "cache = float32[past]; ids = int64[seq]; mask = b
                               "at = Range(Size(cache), Add(Size(cache), Size(ids)), 1); "
                               "Gather(mask, at); y = Gather(float32[128], at)";
 
+static const char sized[] = "x = float32[b, 1]; sizes = int64[2]; y = Expand(x, sizes)";
+
 typedef struct row {
     const char *program;
     struct {
@@ -39,7 +41,7 @@ static const row profiles[] = {
      {{"past", 0, 10, 64}, {"seq", 1, 1, 64}},
      true,
      {"mask min [1] opt [11] max [128]", "--maxShapes=cache:64,ids:64,mask:128\n",
-      "total must be fed as past + seq"}},
+      "total must be fed as past + seq\nverdict runs at every size"}},
     {decoder,
      {{"past", 0, 10, 64}, {"seq", 1, 1, 65}},
      false,
@@ -47,7 +49,21 @@ static const row profiles[] = {
     {blocks,
      {{"h", 16, 32, 48}, {"w", 16, 16, 16}},
      true,
-     {"--minShapes=x:1x1x16x16", "fails for h = 17..31, 33..47 (30 of 33 sizes)"}},
+     {"--minShapes=x:1x1x16x16", "fails for h = 17..31, 33..47 (30 of 33 sizes)",
+      "does not run at h = 17, w = 16"}},
+
+    /* The least sizes of s are 6, 3 and 2, which is no profile. */
+    {"Reshape(float32[b, s], [-1, 6])",
+     {{"b", 1, 2, 3}},
+     true,
+     {"min [1, 6] opt [2, 6] max [3, 6]", "verdict runs"}},
+
+    /* A shape tensor. */
+    {sized, {{"b", 1, 2, 4}}, true, {"give a range for sizes_0, sizes_1", "--maxShapes=x:4x1\n"}},
+    {sized,
+     {{"sizes_0", 1, 2, 4}, {"sizes_1", 3, 3, 5}},
+     true,
+     {"--maxShapes=x:1x1,sizes:4x5\n", "verdict runs"}},
 };
 
 static void check_row(row r,
