@@ -53,6 +53,7 @@ suites = [
   'dialects/onnx/ops/microsoft_layers',
   'dialects/onnx/ops/ml',
   'dialects/onnx/ops/normalization',
+  'dialects/onnx/ops/other_domains',
   'dialects/onnx/ops/quantization',
   'dialects/onnx/ops/recurrent',
   'dialects/onnx/ops/reduction',

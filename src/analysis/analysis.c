@@ -382,6 +382,21 @@ static void warn_of_fixed_dims(dx_analysis *analysis, const dx_value *input)
     }
 }
 
+static void warn_of_new_version(dx_analysis *analysis, const dx_block *top)
+{
+    for (uint32_t i = 0; i < top->ops.count; i++) {
+        const dx_op *op = top->ops.items[i];
+        const dx_dialect *dialect = op->def->dialect;
+        if (!dialect || op->version <= dialect->newest_version || dx_is_of_known_version(op))
+            continue;
+        dx_text message = {.ctx = analysis->ctx};
+        dx_text_format(&message, "the model has opset %d, and the rules were written for up to %d",
+                       op->version, dialect->newest_version);
+        dx_warn(analysis, &message);
+        return;
+    }
+}
+
 dx_status dx_analysis_infer_all(dx_analysis *analysis)
 {
     if (!is_open_to_change(analysis))
@@ -392,6 +407,8 @@ dx_status dx_analysis_infer_all(dx_analysis *analysis)
         return why_closed(analysis);
     const dx_block *top = analysis->graph->top;
     bool is_first_pass = !analysis->ops_in_order && top->ops.count;
+    if (is_first_pass)
+        warn_of_new_version(analysis, top);
     while (analysis->ops_in_order < top->ops.count && !dx_has_failed(analysis))
         dx_infer_op(analysis, top->ops.items[analysis->ops_in_order++]);
     for (uint32_t i = 0; is_first_pass && i < top->inputs.count && !dx_has_failed(analysis); i++)

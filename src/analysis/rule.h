@@ -111,6 +111,9 @@ dx_dims dx_operand_list(dx_rule *r, int index);
 /* The element of a tensor that has just one, or DX_NO_EXPR. For a float, its handle. */
 dx_expr dx_operand_scalar(dx_rule *r, int index);
 
+/* Runs a rule as if the first operand had this shape. Gives up if that value is another one too. */
+void dx_apply_rule_to(dx_rule *r, void (*rule)(dx_rule *r), const dx_shape *first);
+
 /* Attributes. One of the wrong type fails the rule. */
 
 const dx_attribute *dx_attr(dx_rule *r, const char *name, dx_attribute_kind kind);

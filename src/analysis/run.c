@@ -195,3 +195,15 @@ const dx_shape *dx_dry_run_with(dx_analysis *analysis, const dx_op *op, const dx
     *memo = own;
     return results;
 }
+
+void dx_apply_rule_to(dx_rule *r, void (*rule)(dx_rule *r), const dx_shape *first)
+{
+    for (int i = 1; i < dx_operand_count(r); i++)
+        r->stopped |= r->op->operands[i] == r->op->operands[0];
+    if (r->stopped)
+        return;
+    const dx_shape **memo = &r->analysis->values.items[r->op->operands[0]->id].memo, *own = *memo;
+    *memo = first;
+    rule(r);
+    *memo = own;
+}

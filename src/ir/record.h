@@ -139,6 +139,7 @@ typedef struct dx_dialect {
 
     /* Optional. Whether the op is of a version that the records were written for. */
     bool (*knows_version)(const dx_op *op);
+    int newest_version; /* Of those. */
 
     const char *annotations; /* Attributes that change no op's meaning, between spaces. */
     const char *branch_names[2];

@@ -146,6 +146,15 @@ START_TEST(an_op_without_a_rule_is_unknown_until_it_gets_one)
 }
 END_TEST
 
+START_TEST(a_new_opset_gets_one_warning)
+{
+    build("opset 99; y = Neg(Relu(float32[n]))");
+    ck_assert_int_eq(dx_analysis_infer_all(analysis), DX_OK);
+    ck_assert_uint_eq(dx_analysis_warning_count(analysis), 1);
+    assert_contains(dx_analysis_warning(analysis, 0), "opset 99");
+}
+END_TEST
+
 START_TEST(a_stale_annotation_is_not_believed)
 {
     build("y = Relu(float32[n, 3])");
@@ -180,5 +189,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, substitutes);
     tcase_add_test(tests, a_contradiction_names_its_sources);
     tcase_add_test(tests, an_op_without_a_rule_is_unknown_until_it_gets_one);
+    tcase_add_test(tests, a_new_opset_gets_one_warning);
     tcase_add_test(tests, a_stale_annotation_is_not_believed);
 }

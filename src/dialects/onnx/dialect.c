@@ -32,6 +32,10 @@ static const dx_op_family families[] = {
     {"onnxruntime linear algebra", dx_microsoft_linear},
     {"onnxruntime images", dx_microsoft_images},
     {"onnxruntime tensors", dx_microsoft_tensors},
+    {"onnxruntime layouts", dx_microsoft_layouts},
+    {"onnxruntime rarities", dx_microsoft_rare},
+    {"early experiments", dx_onnx_early},
+    {"TensorRT plugins", dx_onnx_tensorrt},
     {0},
 };
 
@@ -49,8 +53,10 @@ static dx_status write_file(dx_graph *graph, const char *path)
 
 const dx_dialect dx_onnx_dialect = {
     .families = families,
+    .find_unlisted = dx_find_tensorrt_plugin,
     .unstated_traits = DX_EFFECTS | DX_VIEW_OF_ALL, /* The format lets no op change a value. */
     .knows_version = knows_version,
+    .newest_version = DX_LAST_KNOWN_OPSET,
     .branch_names = {"then_branch", "else_branch"},
     .is_unordered = true,
     .bound_elements = dx_bound_elements,

@@ -34,6 +34,13 @@ static inline void dx_pass_on(dx_rule *r, int operand, int result)
     dx_copy_dims(r, result, dx_operand(r, operand));
 }
 
+/* These two move axis 1 from and to the end, if the channels are last. */
+dx_dims dx_with_channels_first(dx_dims x, bool are_last);
+dx_dims dx_with_channels_back(dx_dims x, bool are_last);
+
+/* Runs the rule of another op type that has the same operands and attributes. */
+void dx_infer_as(dx_rule *r, const char *type);
+
 /* Of an operand that may be omitted: it is added to scores of these dims, and may have 1 for the
  * first two. */
 void dx_require_attention_bias(dx_rule *r, int index, dx_dims scores);

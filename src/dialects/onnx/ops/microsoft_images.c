@@ -1,14 +1,14 @@
 /* onnxruntime's convolutions and pools, many of which have their channels last. */
 #include "dialects/onnx/ops/microsoft.h"
 
-static dx_dims with_channels_first(dx_dims x, bool are_last)
+dx_dims dx_with_channels_first(dx_dims x, bool are_last)
 {
     dx_dims dims = DX_DIMS(x.at[0], dx_dim(x, -1));
     dx_push_range(&dims, x, 1, x.rank - 1);
     return are_last ? dims : x;
 }
 
-static dx_dims with_channels_back(dx_dims x, bool are_last)
+dx_dims dx_with_channels_back(dx_dims x, bool are_last)
 {
     dx_dims dims = DX_DIMS(x.at[0]);
     dx_push_range(&dims, x, 2, x.rank);
@@ -31,11 +31,11 @@ static dx_dims convolve(dx_rule *r, int weights, int bias)
     bool are_last = has_channels_last(r);
     int rank = dx_operand_of_min_rank(r, dx_operand(r, 0)->rank < 0 ? weights : 0, 3).rank;
     dx_dims dims = dx_onnx_conv_dims(
-        r, with_channels_first(dx_operand_of_rank(r, 0, rank), are_last),
-        with_channels_first(dx_operand_of_rank(r, weights, rank), r->variant & WEIGHTS_LAST));
+        r, dx_with_channels_first(dx_operand_of_rank(r, 0, rank), are_last),
+        dx_with_channels_first(dx_operand_of_rank(r, weights, rank), r->variant & WEIGHTS_LAST));
     if (dx_operand(r, bias)->rank == 1)
         dx_require_operand(r, bias, DX_DIMS(dims.at[1]));
-    return with_channels_back(dims, are_last);
+    return dx_with_channels_back(dims, are_last);
 }
 
 static void infer_conv(dx_rule *r)
@@ -62,15 +62,15 @@ static void infer_quantized_conv(dx_rule *r)
 static void infer_pool(dx_rule *r)
 {
     bool are_last = has_channels_last(r);
-    dx_dims x = with_channels_first(dx_operand_of_min_rank(r, 0, 3), are_last);
-    dx_set_result(r, 0, with_channels_back(dx_onnx_pool_dims(r, x), are_last));
+    dx_dims x = dx_with_channels_first(dx_operand_of_min_rank(r, 0, 3), are_last);
+    dx_set_result(r, 0, dx_with_channels_back(dx_onnx_pool_dims(r, x), are_last));
 }
 
 static void infer_global_pool(dx_rule *r)
 {
     bool are_last = has_channels_last(r);
-    dx_dims x = with_channels_first(dx_operand_of_min_rank(r, 0, 3), are_last);
-    dx_set_result(r, 0, with_channels_back(dx_reduce_dims(x, ~3U, true), are_last));
+    dx_dims x = dx_with_channels_first(dx_operand_of_min_rank(r, 0, 3), are_last);
+    dx_set_result(r, 0, dx_with_channels_back(dx_reduce_dims(x, ~3U, true), are_last));
 }
 
 static void infer_crop_and_resize(dx_rule *r)

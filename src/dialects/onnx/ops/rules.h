@@ -37,6 +37,13 @@ extern const dx_op_record dx_microsoft_images[];
 extern const dx_op_record dx_microsoft_linear[];
 extern const dx_op_record dx_microsoft_tensors[];
 extern const dx_op_record dx_microsoft_tokens[];
+extern const dx_op_record dx_microsoft_layouts[];
+extern const dx_op_record dx_microsoft_rare[];
+extern const dx_op_record dx_onnx_early[];
+extern const dx_op_record dx_onnx_tensorrt[];
+
+/* TensorRT finds a plugin by its name, whatever its domain. */
+const dx_op_record *dx_find_tensorrt_plugin(const char *type);
 
 /* The rule for an op whose result has its first operand's dims. A variant is the result's dtype. */
 void dx_onnx_like_input(dx_rule *r);
