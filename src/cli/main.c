@@ -22,7 +22,8 @@ static void print_usage(FILE *out)
     (void)fputs(
         "\n'dimex COMMAND --help' lists a command's options; 'dimex --version' prints the "
         "version.\n"
-        "Exit status: 0 on success, 1 if the model cannot run, 2 for bad usage or a bad file.\n",
+        "Exit status: 0 on success, 1 if the model cannot run, 2 for bad usage or a bad file,\n"
+        "3 if 'check --strict' cannot tell.\n",
         out);
 }
 

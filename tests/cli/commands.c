@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 
 #define MODEL " \"$DIMEX_EXAMPLE\" "
-
 /* A part of what it prints, on either stream. */
 static const struct {
     const char *arguments;
@@ -55,6 +54,10 @@ static const struct {
     {"check" MODEL "--bind height", 2, "expected NAME=SIZE"},
     {"check" MODEL "--bind depth=1", 2, "no input has a dim named 'depth'"},
     {"check" MODEL "--range height=4:32:64,width=4:32:64", 0, "--maxShapes=image:1x3x64x64"},
+    {"check" MODEL "--strict --range height=4:32:64,width=4:32:64", 0, "verdict runs"},
+    {"check" MODEL "--range height=4:32:68,width=4:32:64", 1, "verdict fails"},
+    {"check" MODEL "--bind height=8", 0, "verdict unknown"},
+    {"check" MODEL "--strict --bind height=8", 3, "verdict unknown"},
     {"check" MODEL "--range height=9:8:7", 2, "min <= opt <= max"},
 
     {"explain" MODEL "scores:-1", 0, "by /patches/Conv"},

@@ -140,8 +140,12 @@ static void infer_signature(dx_rule *r, void *user)
     for (int i = 0; i < rule->operands.count; i++) {
         const pattern *p = &rule->operands.at[i];
         dx_dims dims = operand_dims(&s, p, i);
-        for (int j = 0; j < p->rank; j++)
-            dx_require_equal(r, dim_for(p, dims, j), size_of(&s, p->dims[j]));
+        for (int j = 0; j < p->rank; j++) {
+            dx_expr size = size_of(&s, p->dims[j]);
+            if (!size && dim_for(p, dims, j))
+                dx_leave_unchecked(r, "has a rule with a name that no dim gives a size");
+            dx_require_equal(r, dim_for(p, dims, j), size);
+        }
     }
     for (int i = 0; i < rule->results.count; i++)
         set_result(&s, &rule->results.at[i], i);

@@ -40,6 +40,8 @@ static void infer_split(dx_rule *r)
         for (int i = 0; i < count; i++)
             sizes[i] = part;
         sizes[count - 1] = dx_sub(env, whole, dx_mul(env, part, DX_SMALL(count - 1)));
+        if (dx_has_attr(r, "num_outputs")) /* Only some releases take an empty one. */
+            dx_expect(r, dx_le(env, DX_ONE, sizes[count - 1]));
     }
     for (int i = 0; i < count; i++) {
         if (!sizes[i]) {
