@@ -62,6 +62,11 @@ DX_API bool dx_analysis_has(dx_analysis *analysis, const dx_value *value);
 /* Infers what is missing. NULL on failure, such as DX_ERROR_CONTRADICTION. */
 DX_API const dx_shape *dx_analysis_get(dx_analysis *analysis, const dx_value *value);
 
+/* Like dx_graph_find_value, but it also looks in the branches that may run, which it infers. Each
+ * may have a value of that name: NULL past the last. Such a shape holds when its branch runs. */
+DX_API const dx_value *dx_analysis_find_value(dx_analysis *analysis, const char *name,
+                                              size_t index);
+
 /* States a value's shape, which then stands in place of its rule's answer. */
 DX_API dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value,
                                  const dx_shape *shape);

@@ -20,5 +20,6 @@
 #include <dimex/program.h>
 #include <dimex/report.h>
 #include <dimex/rewrite.h>
+#include <dimex/sizes.h>
 
 #endif

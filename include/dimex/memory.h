@@ -1,7 +1,8 @@
 /* Where a fusion plan's tensors live, and how much memory that takes.
  *
- * It covers the inputs, the outputs and what passes between stages; not weights, nor what an op or
- * a subgraph needs inside. Two values share a slot only if the sizes are proved to allow it. */
+ * It covers the inputs, the outputs, what passes between stages, and the values inside branches;
+ * not weights, nor what an op or a loop needs inside. Two values share a slot only if the sizes are
+ * proved to allow it. */
 #ifndef DIMEX_MEMORY_H
 #define DIMEX_MEMORY_H
 
@@ -27,8 +28,13 @@ DX_API int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value)
 DX_API dx_expr dx_memory_total_bytes(const dx_memory *memory);
 DX_API dx_expr dx_memory_peak_bytes(const dx_memory *memory);
 
+/* A symbol of the total that is no flag, and an input's if there is one; or DX_NO_EXPR. */
+DX_API dx_expr dx_memory_free_dim(const dx_memory *memory);
+
 /* The largest size of `symbol` that the graph accepts and whose slots fit the budget; -1 if there
- * is none. The total may depend on no other symbol: assume their sizes before planning. */
+ * is none. It holds for either value of a flag, and with each size that depends on contents at its
+ * upper bound; one without a bound is left out. The total may depend on no other input dim: assume
+ * their sizes before planning. */
 DX_API dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_t budget,
                                         int64_t *size);
 

@@ -46,6 +46,10 @@ DX_API char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, siz
 DX_API char *dx_report_fusion(const dx_fusion *fusion, unsigned flags);
 DX_API char *dx_report_memory(const dx_memory *memory, unsigned flags);
 
+/* A result of dx_memory_largest_size, and what it leaves out. */
+DX_API char *dx_report_budget(const dx_memory *memory, dx_expr symbol, int64_t size,
+                              unsigned flags);
+
 /* Each group's launch at the bound sizes, or if there are none, the formulas for it. */
 DX_API char *dx_report_launches(const dx_launcher *launcher, unsigned flags);
 

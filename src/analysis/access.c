@@ -62,3 +62,18 @@ const dx_shape *dx_stated_shape(const dx_analysis *analysis, const dx_value *val
 {
     return state_of(analysis, value).stated;
 }
+
+bool dx_is_substituted(const dx_analysis *analysis, dx_expr symbol)
+{
+    for (uint32_t i = 0; i < analysis->stated_facts.count; i++)
+        if (analysis->stated_facts.items[i].solve_for == symbol)
+            return true;
+    return false;
+}
+
+dx_expr dx_block_condition(const dx_analysis *analysis, const dx_block *block)
+{
+    return block->ops.count && block->ops.items[0]->id < analysis->conditions.count
+               ? analysis->conditions.items[block->ops.items[0]->id]
+               : DX_NO_EXPR;
+}

@@ -18,6 +18,8 @@ static void free_analysis(void *state)
     free(analysis->kept_guards.items);
     free(analysis->checkpoints.items);
     free(analysis->runs.items);
+    free(analysis->conditions.items);
+    free(analysis->empty_dims.items);
     free(analysis->journal.items);
     free(analysis->warnings.items);
     free(analysis->frames.items);
@@ -101,6 +103,14 @@ static void seed_value(dx_analysis *analysis, const dx_value *value, dx_shape sh
     state->memo = state->first = dx_copy_shape(analysis, &shape);
 }
 
+static dx_expr least_by_default(const dx_analysis *analysis, dx_expr dim)
+{
+    for (uint32_t i = 0; i < analysis->empty_dims.count; i++)
+        if (analysis->empty_dims.items[i] == dim)
+            return DX_ZERO;
+    return DX_ONE;
+}
+
 /* The default is for the dims that the caller has left without a lower bound. They are all chosen
  * before any is applied, since each would bound others. */
 static void seed_defaults(dx_analysis *analysis, dx_value *const *inputs, uint32_t count)
@@ -114,7 +124,8 @@ static void seed_defaults(dx_analysis *analysis, dx_value *const *inputs, uint32
                 (void)dx_vec_push(analysis->ctx, unbounded, shape->dims[axis]);
     }
     for (uint32_t i = 0; i < unbounded.count; i++) {
-        dx_expr positive = dx_le(env, DX_ONE, dx_simplify(env, unbounded.items[i]));
+        dx_expr positive = dx_le(env, least_by_default(analysis, unbounded.items[i]),
+                                 dx_simplify(env, unbounded.items[i]));
         if (!analysis->stated_facts.count || !dx_is_refuted(env, positive))
             dx_add_guard(analysis, (dx_guard){.condition = positive, .kind = DX_GUARD_DEFAULT});
     }
@@ -309,6 +320,21 @@ dx_status dx_analysis_allow_empty_inputs(dx_analysis *analysis, bool allowed)
         schedule_restart(analysis);
     analysis->premises.allows_empty_inputs = allowed;
     return DX_OK;
+}
+
+void dx_let_be_empty(dx_analysis *analysis, dx_expr dim)
+{
+    if (dx_vec_push(analysis->ctx, analysis->empty_dims, dim))
+        schedule_restart(analysis);
+}
+
+void dx_forbid_empty(dx_analysis *analysis, dx_expr dim)
+{
+    for (uint32_t i = analysis->empty_dims.count; i-- > 0;)
+        if (analysis->empty_dims.items[i] == dim)
+            analysis->empty_dims.items[i] =
+                analysis->empty_dims.items[--analysis->empty_dims.count];
+    schedule_restart(analysis);
 }
 
 dx_premises dx_set_premises(dx_analysis *analysis, dx_premises premises)

@@ -40,6 +40,11 @@ void dx_state_fact(dx_analysis *analysis, dx_expr condition);
 /* Forgets the stated facts from this index on. */
 void dx_retract_facts(dx_analysis *analysis, uint32_t first);
 
+/* These lower the default bound of one input dim to 0, and raise it again. The next query starts
+ * again. */
+void dx_let_be_empty(dx_analysis *analysis, dx_expr dim);
+void dx_forbid_empty(dx_analysis *analysis, dx_expr dim);
+
 /* What inference starts from, besides the stated facts. */
 typedef struct dx_premises {
     bool allows_empty_inputs;
@@ -71,6 +76,12 @@ typedef struct dx_guard_span {
 
 dx_guard_span dx_guards_of(const dx_analysis *analysis);
 uint32_t dx_stated_fact_count(const dx_analysis *analysis);
+
+/* Whether the caller has given the symbol a value with dx_analysis_substitute. */
+bool dx_is_substituted(const dx_analysis *analysis, dx_expr symbol);
+
+/* When a block whose ops have been inferred runs. DX_NO_EXPR if only a run can tell. */
+dx_expr dx_block_condition(const dx_analysis *analysis, const dx_block *block);
 
 typedef struct dx_failure {
     dx_status status; /* DX_OK if there is none. */
@@ -132,6 +143,9 @@ void dx_retract_fixed_sizes(dx_analysis *analysis);
 dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype);
 
 const dx_origin *dx_origin_of(const dx_analysis *analysis, dx_expr symbol);
+
+/* The symbol for the value of an input that has one element, or DX_NO_EXPR. */
+dx_expr dx_only_element_symbol(const dx_analysis *analysis, const dx_value *input);
 
 /* Whether a run can tell `e` from the graph's inputs alone. */
 bool dx_is_closed(const dx_analysis *analysis, dx_expr e);

@@ -61,6 +61,9 @@ dx_scope dx_enter_block(dx_rule *r, const dx_block *block, dx_expr condition,
     if (analysis->scope_depth++ == 0)
         analysis->runs_before_scope = analysis->rule_runs;
     scope.is_open = true;
+    if (block->ops.count &&
+        dx_vec_extend(analysis->ctx, analysis->conditions, analysis->graph->op_count))
+        analysis->conditions.items[block->ops.items[0]->id] = dx_present(r->env, scope.condition);
     scope.runs = dx_assume(r->env, scope.condition);
     if (scope.runs)
         bind_inputs(analysis, block, inputs);

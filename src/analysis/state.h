@@ -51,6 +51,7 @@ struct dx_analysis {
     DX_VEC(const dx_value *) stated_values;
     DX_VEC(dx_guard) kept_guards; /* Of ops that have been replaced. */
     DX_VEC(dx_analysis_mark) checkpoints;
+    DX_VEC(dx_expr) empty_dims; /* Their default bound is 0. */
     dx_premises premises;
     uint32_t restarts;
 
@@ -62,7 +63,8 @@ struct dx_analysis {
     uint32_t revision, seeded_inputs;
     DX_VEC(dx_value_state) values;
     DX_VEC(uint8_t) op_states;
-    DX_VEC(dx_run) runs; /* By op. */
+    DX_VEC(dx_run) runs;        /* By op. */
+    DX_VEC(dx_expr) conditions; /* By the first op of a block: when that block runs. */
     DX_VEC(dx_entry) journal;
     const dx_op *running; /* At the top level. */
     DX_VEC(dx_guard) guards;

@@ -38,6 +38,16 @@ const dx_origin *dx_origin_of(const dx_analysis *analysis, dx_expr symbol)
     return found && found->origin.value ? &found->origin : NULL;
 }
 
+dx_expr dx_only_element_symbol(const dx_analysis *analysis, const dx_value *input)
+{
+    if (dx_shape_element_count(dx_stored_shape(analysis, input)) != 1)
+        return DX_NO_EXPR;
+    for (const entry *e = analysis->by_symbol; e; e = e->by_symbol.next)
+        if (e->origin.value == input && e->origin.is_element)
+            return e->symbol;
+    return DX_NO_EXPR;
+}
+
 typedef struct closure {
     const dx_analysis *analysis;
     bool closed;

@@ -31,6 +31,8 @@ static exit_code check(const invocation *call, dx_graph *graph)
     if (code == EXIT_OK)
         code = read_sizes(call, graph, OPTION_RANGE, true, &sizes);
     if (code == EXIT_OK)
+        code = follow_names(call, graph, sizes, 0);
+    if (code == EXIT_OK)
         code = judge(call, (last_flag(call, OPTION_RANGE) ? dx_check_profile : dx_check_sizes)(
                                dx_graph_analysis(graph), sizes.items, sizes.count));
     free(sizes.items);
@@ -61,8 +63,9 @@ const command check_command = {
         "with\n"
         "the op, the cause and the nearest sizes that work, and exits with 1. 'unknown' says what\n"
         "could not be checked.\n\n"
-        "  --input NAME=DIMS  an input's sizes: 'x=[1,3,100,100]'\n"
-        "  --bind DIM=SIZE    a dim's size: 'height=100' or 'batch=8,seq=384'\n"
+        "  --input NAME=DIMS  an input's sizes: 'x=[1,3,100,100]', 'x=1x3x100x100', "
+        "'past.*=[1,8,0,64]'\n"
+        "  --bind DIM=SIZE    a dim's size: 'height=100', 'batch=8,seq=384', 'use_cache=true'\n"
         "  --range DIM=MIN:OPT:MAX\n"
         "                     check a TensorRT profile, and print the flags for trtexec\n"
         "  --strict           exit with 3 for 'unknown', and with 1 if a profile skips sizes\n"

@@ -93,7 +93,9 @@ enum {
     "  --program N        of a PIR text that holds several programs, take the Nth (default: 1)\n"  \
     "  --rule RULE        give an op a rule: 'my.Op: [b,s,h], [h,k] -> [b,s,k]'\n"                 \
     "                     traits and a formula may follow: '...; pure; = x * tanh(y)'\n"
-#define INPUT_OPTION_HELP "  --input NAME=DIMS  override an input's shape: 'x=[n,3,h,w]'\n"
+#define INPUT_OPTION_HELP                                                                          \
+    "  --input NAME=DIMS  override an input's shape: 'x=[n,3,32*h,w]', 'x=2x3', "                  \
+    "'past.*=[1,None]'\n"
 
 /* DX_REPORT_ALL and DX_REPORT_JSON, as the options ask. */
 unsigned report_flags(const invocation *call);
@@ -105,8 +107,11 @@ exit_code print_report(const invocation *call, dx_graph *graph, char *text);
 exit_code with_model(const invocation *call,
                      exit_code (*use)(const invocation *call, dx_graph *graph));
 
+/* For commands that speak of all sizes. A model that can never run is left for them to explain. */
+void allow_empty_caches(dx_graph *graph);
+
 /* A name in the graph, or NULL after a message. */
-dx_value *find_value(dx_graph *graph, const char *name);
+const dx_value *find_value(dx_graph *graph, const char *name);
 
 /* output.c */
 
@@ -148,15 +153,18 @@ enum {
 };
 
 typedef struct shape_text {
+    const char *option; /* That gave it, or NULL. */
+    bool is_exact;      /* It was given for this input's name, and not for a pattern. */
     int rank;
-    dx_expr dims[MAX_RANK]; /* DX_NO_EXPR for "?" or -1. */
+    dx_expr dims[MAX_RANK]; /* DX_NO_EXPR for "?", "None" or -1. */
 } shape_text;
 
-/* Reads "[n, 3, 2*h]" and returns where it ends, or NULL after a message. */
-const char *parse_dims(dx_context *ctx, const char *text, shape_text *shape);
+/* Cuts off the spaces at the end, and skips those at the start. */
+char *trim(char *text);
 
-/* Reads "NAME=[...]" and returns that input, or NULL after a message. */
-dx_value *parse_input(dx_context *ctx, dx_graph *graph, const char *text, shape_text *shape);
+/* For each input, what options such as 'x=[n,3]', 'x:2x3' and 'past.*=(1,None)' give it. To be
+ * freed. NULL after a message. */
+shape_text *read_shapes(const invocation *call, dx_graph *graph, int id);
 
 /* sizes.c */
 
@@ -169,8 +177,17 @@ typedef struct size_list {
 exit_code read_sizes(const invocation *call, dx_graph *graph, int id, bool are_ranges,
                      size_list *sizes);
 
-/* Appends the dims that options such as 'x=[1,3,100,100]' give numbers for. */
+/* Appends the dims that options such as 'x=[1,3,100,100]' give numbers for, and assumes what they
+ * say of the others. */
 exit_code read_input_sizes(const invocation *call, dx_graph *graph, int id, size_list *sizes);
+
+/* Gives a dim such as "past + seq" the size that its name says, if that has at most so many unbound
+ * dims. */
+exit_code follow_names(const invocation *call, dx_graph *graph, size_list sizes,
+                       size_t max_unbound);
+
+/* For commands whose output does not say which dims follow their names. */
+void note_named_dims(const invocation *call, dx_graph *graph);
 
 /* States the sizes of --bind, once they are read, as facts. */
 exit_code assume_sizes(const invocation *call, dx_graph *graph, size_list sizes);

@@ -5,9 +5,11 @@
 #include <string.h>
 
 /* Names often have colons of their own, so the whole text is tried first. */
-static dx_value *find_place(dx_graph *graph, char *text, int *axis)
+static const dx_value *find_place(dx_graph *graph, char *text, int *axis)
 {
-    char *colon = dx_graph_find_value(graph, text) ? NULL : strrchr(text, ':'), *end = NULL;
+    char *colon =
+             dx_analysis_find_value(dx_graph_analysis(graph), text, 0) ? NULL : strrchr(text, ':'),
+         *end = NULL;
     long number = colon ? strtol(colon + 1, &end, 10) : 0;
     if (colon && end > colon + 1 && !*end && number >= -MAX_RANK && number <= INT32_MAX) {
         *colon = '\0';
@@ -24,11 +26,16 @@ static exit_code explain(const invocation *call, dx_graph *graph)
         call->operand_count > 1 ? find_place(graph, call->operands[1], &axis) : NULL;
     if (call->operand_count > 1 && !value)
         return EXIT_BAD_INPUT;
-    if (dx_analysis_infer_all(analysis) != DX_OK)
+    if (dx_analysis_allow_empty_caches(analysis) != DX_OK)
         return print_report(call, graph, NULL);
     if (!value)
         return refuse("the model has no contradiction to explain; name a value");
-    return print_result(call, dx_report_explanation(analysis, value, axis));
+    exit_code code = EXIT_OK;
+    for (size_t i = 1; value && code == EXIT_OK; i++) {
+        code = print_result(call, dx_report_explanation(analysis, value, axis));
+        value = dx_analysis_find_value(analysis, call->operands[1], i);
+    }
+    return code;
 }
 
 static exit_code run(const invocation *call)

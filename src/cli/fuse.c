@@ -7,6 +7,7 @@ enum {
 
 static exit_code fuse(const invocation *call, dx_graph *graph)
 {
+    allow_empty_caches(graph);
     dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
     char *text = dx_report_fusion(fusion, report_flags(call) |
                                               (last_flag(call, OPTION_WHY) ? DX_REPORT_WHY : 0U));

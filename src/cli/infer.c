@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     OPTION_VALUE = FIRST_OWN_OPTION,
@@ -76,19 +77,31 @@ static exit_code annotate(const invocation *call, dx_graph *graph, const char *p
     return status == DX_OK ? EXIT_OK : fail(call->ctx);
 }
 
-static exit_code report_values(const invocation *call, dx_graph *graph, unsigned flags)
+/* Returns how many there are, and stores them unless `values` is NULL. Each branch may have one. */
+static size_t list_values(const invocation *call, dx_analysis *analysis, const dx_value **values)
 {
-    const dx_value **values = calloc((size_t)call->flag_count, sizeof(dx_value *));
-    exit_code code = values ? EXIT_OK : refuse("out of memory");
     size_t count = 0;
     const char *name;
-    for (int at = 0; values && (name = next_flag(call, OPTION_VALUE, &at)); count++) {
-        values[count] = find_value(graph, name);
-        code = values[count] ? code : EXIT_BAD_INPUT;
-    }
-    if (code == EXIT_OK)
-        code = print_report(call, graph,
-                            dx_report_values(dx_graph_analysis(graph), values, count, flags));
+    const dx_value *value;
+    for (int at = 0; (name = next_flag(call, OPTION_VALUE, &at));)
+        for (size_t i = 0; (value = dx_analysis_find_value(analysis, name, i)); i++, count++)
+            if (values)
+                values[count] = value;
+    return count;
+}
+
+static exit_code report_values(const invocation *call, dx_graph *graph, unsigned flags)
+{
+    dx_analysis *analysis = dx_graph_analysis(graph);
+    const char *name;
+    for (int at = 0; (name = next_flag(call, OPTION_VALUE, &at));)
+        if (!find_value(graph, name))
+            return EXIT_BAD_INPUT;
+    const dx_value **values = calloc(list_values(call, analysis, NULL) + 1, sizeof(dx_value *));
+    if (!values)
+        return refuse("out of memory");
+    size_t count = list_values(call, analysis, values);
+    exit_code code = print_report(call, graph, dx_report_values(analysis, values, count, flags));
     free(values);
     return code;
 }
@@ -101,6 +114,7 @@ static exit_code report(const invocation *call, dx_graph *graph)
     unsigned flags = report_flags(call) | (verbosity >= DETAILED ? DX_REPORT_ALL : 0U);
     if (last_flag(call, OPTION_VALUE))
         return report_values(call, graph, flags);
+    allow_empty_caches(graph);
     return print_report(call, graph, dx_report_graph(dx_graph_analysis(graph), flags));
 }
 
@@ -117,7 +131,14 @@ static exit_code infer(const invocation *call, dx_graph *graph)
                : write_model(call, graph, dx_print_shapes, NULL);
 }
 
-/* As onnxruntime's script has it: `--input MODEL`, which is told from a shape by its last byte. */
+/* As onnxruntime's script has it: `--input MODEL`, which is told from a shape by its last byte, or
+ * by being a file. */
+static bool names_a_model(const char *text)
+{
+    return *text && text[strlen(text) - 1] != ']' &&
+           (!strpbrk(text, "=:") || access(text, F_OK) == 0);
+}
+
 static exit_code run_without_operand(const invocation *call)
 {
     flag *flags = calloc((size_t)call->flag_count + 1, sizeof *flags);
@@ -127,7 +148,7 @@ static exit_code run_without_operand(const invocation *call)
     invocation rest = {.ctx = call->ctx, .flags = flags, .operands = &model, .operand_count = 1};
     for (int i = 0; i < call->flag_count; i++) {
         const char *text = call->flags[i].text;
-        if (call->flags[i].id == OPTION_INPUT && !model && *text && text[strlen(text) - 1] != ']')
+        if (call->flags[i].id == OPTION_INPUT && !model && names_a_model(text))
             model = (char *)text;
         else
             flags[rest.flag_count++] = call->flags[i];

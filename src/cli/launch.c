@@ -12,7 +12,7 @@ static exit_code read_bound_sizes(const invocation *call, dx_graph *graph, size_
 {
     dx_context *ctx = call->ctx;
     dx_analysis *analysis = dx_graph_analysis(graph);
-    dx_analysis_infer_all(analysis); /* Names the sizes that depend on contents. */
+    allow_empty_caches(graph);
     exit_code code = read_sizes(call, graph, OPTION_BIND, false, sizes);
     for (size_t i = 0; i < sizes->count && code == EXIT_OK; i++) {
         dx_expr dim = sizes->items[i].dim;
@@ -23,6 +23,10 @@ static exit_code read_bound_sizes(const invocation *call, dx_graph *graph, size_
             dx_analysis_assume(analysis, dx_expr_less_equal(ctx, dx_expr_integer(ctx, 0), dim)))
             code = fail(ctx);
     }
+    if (code == EXIT_OK)
+        code = follow_names(call, graph, *sizes, 0);
+    if (last_flag(call, OPTION_JSON))
+        note_named_dims(call, graph);
     return code;
 }
 

@@ -1,38 +1,39 @@
 /* dimex memory */
 #include "cli/cli.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 enum {
     OPTION_BUDGET = FIRST_OWN_OPTION
 };
 
+/* As in 500M, 8gb or 8GiB. Returns -1 for anything else. */
 static int64_t parse_bytes(const char *text)
 {
-    static const struct {
-        const char *name;
-        double bytes;
-    } units[] = {{"", 1},      {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
-                 {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+    static const char prefixes[] = "kmgt";
     char *unit;
     double number = strtod(text, &unit);
-    for (size_t i = 0; unit > text && i < sizeof units / sizeof *units; i++)
-        if (strcasecmp(unit + (*unit == ' '), units[i].name) == 0 && number >= 0 &&
-            number * units[i].bytes < 0x1p62)
-            return (int64_t)(number * units[i].bytes);
-    return -1;
+    if (unit == text)
+        return -1;
+    unit += *unit == ' ';
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    bool is_binary = prefix && tolower((unsigned char)unit[1]) == 'i';
+    for (const char *p = prefixes; prefix && p <= prefix; p++)
+        number *= is_binary ? 1024 : 1000;
+    unit += (prefix != NULL) + is_binary;
+    unit += tolower((unsigned char)*unit) == 'b';
+    return !*unit && number >= 0 && number < 0x1p62 ? (int64_t)number : -1;
 }
 
 static exit_code fit_budget(const invocation *call, const dx_memory *memory, const char *text)
 {
     int64_t budget = parse_bytes(text), size;
-    dx_expr symbol;
+    dx_expr symbol = dx_memory_free_dim(memory);
     if (budget < 0)
-        return refuse("--budget takes a size such as 8GiB or 500MB, not '%s'", text);
-    if (!dx_expr_symbols(call->ctx, dx_memory_total_bytes(memory), &symbol, 1))
+        return refuse("--budget takes a size such as 8G, 8GiB or 500MB, not '%s'", text);
+    if (!symbol)
         return refuse("--budget needs one dim that is not bound");
     if (dx_memory_largest_size(memory, symbol, budget, &size) != DX_OK)
         return refuse("--budget: %s; --bind all dims but one", dx_context_message(call->ctx));
@@ -41,24 +42,25 @@ static exit_code fit_budget(const invocation *call, const dx_memory *memory, con
         refuse("no %s that the model accepts fits in %s", name, text);
         return EXIT_CANNOT_RUN;
     }
-    printf(last_flag(call, OPTION_JSON) ? "{\"dim\": \"%s\", \"size\": %" PRId64 "}\n"
-                                        : "%s = %" PRId64 "\n",
-           name, size);
-    return EXIT_OK;
+    return print_result(call, dx_report_budget(memory, symbol, size, report_flags(call)));
 }
 
 static exit_code plan(const invocation *call, dx_graph *graph)
 {
+    const char *budget = last_flag(call, OPTION_BUDGET);
     size_list sizes = {0};
     exit_code code = read_sizes(call, graph, OPTION_BIND, false, &sizes);
+    if (code == EXIT_OK)
+        code = follow_names(call, graph, sizes, budget != NULL);
     if (code == EXIT_OK)
         code = assume_sizes(call, graph, sizes);
     free(sizes.items);
     if (code != EXIT_OK)
         return code;
+    if (!budget)
+        allow_empty_caches(graph);
     dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
     dx_memory *memory = dx_memory_plan(fusion);
-    const char *budget = last_flag(call, OPTION_BUDGET);
     code = memory && budget
                ? fit_budget(call, memory, budget)
                : print_report(call, graph, dx_report_memory(memory, report_flags(call)));
@@ -87,7 +89,8 @@ const command memory_command = {
         "Prints the most activation memory that is in use at once, and what a plan that reuses\n"
         "buffers takes in all. Inputs and outputs count; weights do not.\n\n"
         "  --bind DIM=SIZE    a dim's size: 'seq=384'\n"
-        "  --budget BYTES     print the largest size that fits, of the one dim not bound: '8GiB'\n"
+        "  --budget BYTES     print the largest size that fits, of the one dim not bound: '8G', "
+        "'8Gi'\n"
         "  --all              list every slot\n"
         "  --json             print JSON\n" INPUT_OPTION_HELP MODEL_OPTIONS_HELP,
     .short_options = "h",

@@ -3,70 +3,47 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-enum {
-    MAX_SYMBOLS = 64 /* Checked, in one expression. */
-};
-
-dx_value *find_value(dx_graph *graph, const char *name)
+const dx_value *find_value(dx_graph *graph, const char *name)
 {
-    dx_value *value = dx_graph_find_value(graph, name);
+    const dx_value *value = dx_analysis_find_value(dx_graph_analysis(graph), name, 0);
     if (!value)
         refuse("the model has no value named '%s'; 'dimex infer --all' lists them", name);
     return value;
 }
 
-/* The name of a symbol in `e` that no run could read, or NULL. */
-static const char *stray_symbol(dx_context *ctx, dx_analysis *analysis, dx_expr e)
+void allow_empty_caches(dx_graph *graph)
 {
-    dx_expr symbols[MAX_SYMBOLS];
-    size_t count = e ? dx_expr_symbols(ctx, e, symbols, MAX_SYMBOLS) : 0;
-    for (size_t i = 0; i < count && i < MAX_SYMBOLS; i++)
-        if (!dx_analysis_origin(analysis, symbols[i], NULL, NULL))
-            return dx_expr_symbol_name(ctx, symbols[i]);
-    return NULL;
+    (void)dx_analysis_allow_empty_caches(dx_graph_analysis(graph));
 }
 
 static exit_code override_inputs(const invocation *call, dx_graph *graph, dx_analysis *analysis)
 {
-    dx_context *ctx = call->ctx;
-    const char *text;
-    shape_text shape;
-    for (int at = 0; (text = next_flag(call, OPTION_INPUT, &at));) {
-        dx_value *input = parse_input(ctx, graph, text, &shape);
-        if (!input)
-            return EXIT_BAD_INPUT;
-        if (dx_value_set_type(input, dx_value_dtype(input), shape.rank, shape.dims) != DX_OK)
-            return refuse("in '%s': %s", text, dx_context_message(ctx));
+    const dx_block *top = dx_graph_block(graph);
+    shape_text *shapes = read_shapes(call, graph, OPTION_INPUT);
+    exit_code code = shapes ? EXIT_OK : EXIT_BAD_INPUT;
+    for (size_t i = 0; code == EXIT_OK && i < dx_block_input_count(top); i++) {
+        dx_value *input = dx_block_input(top, i);
+        if (shapes[i].option && dx_value_set_type(input, dx_value_dtype(input), shapes[i].rank,
+                                                  shapes[i].dims) != DX_OK)
+            code = refuse("in '%s': %s", shapes[i].option, dx_context_message(call->ctx));
     }
-    /* This gives the unnamed dims their names, which an assumption may then use. */
-    if (dx_analysis_infer(analysis, NULL) != DX_OK)
-        return refuse("%s", dx_context_message(ctx));
-    for (int at = 0; (text = next_flag(call, OPTION_INPUT, &at));) {
-        parse_input(ctx, graph, text, &shape);
-        for (int i = 0; i < shape.rank; i++) {
-            const char *stray = stray_symbol(ctx, analysis, shape.dims[i]);
-            if (stray)
-                return refuse("in '%s': '%s' must stand alone on some axis of an input", text,
-                              stray);
-        }
-    }
-    return EXIT_OK;
+    free(shapes);
+    if (code == EXIT_OK && dx_analysis_equate_inputs(analysis) != DX_OK)
+        return refuse("%s", dx_context_message(call->ctx));
+    return code;
 }
 
 static exit_code assume_facts(const invocation *call, dx_analysis *analysis)
 {
     const char *text;
     for (int at = 0; (text = next_flag(call, OPTION_ASSUME, &at));) {
-        dx_expr fact = dx_expr_parse(call->ctx, text);
+        dx_expr fact = dx_analysis_parse(analysis, text);
         dx_expr_kind kind = dx_expr_get_kind(call->ctx, fact);
-        const char *stray = stray_symbol(call->ctx, analysis, fact);
-        if (stray)
-            return refuse("--assume '%s': no input has a dim named '%s'", text, stray);
         if (fact && kind != DX_EXPR_BOOLEAN && kind < DX_EXPR_IS_ZERO)
             return refuse("--assume takes a condition, such as 'seq <= 128', not '%s'", text);
-        if (dx_analysis_assume(analysis, fact) != DX_OK)
+        if (!fact || dx_analysis_assume(analysis, fact) != DX_OK)
             return refuse("--assume: %s", dx_context_message(call->ctx));
     }
     return EXIT_OK;

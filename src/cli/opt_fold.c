@@ -21,12 +21,15 @@ static exit_code check_contract(const session *s, const size_list *sizes)
     return runs ? EXIT_OK : EXIT_CANNOT_RUN;
 }
 
-static void describe_dynamic(dx_context *ctx, dx_analysis *analysis, dx_expr symbol)
+static void describe_dynamic(const session *s, dx_expr symbol)
 {
+    dx_analysis *analysis = dx_graph_analysis(s->graph);
+    const dx_op *op = dx_value_op(dx_analysis_origin(analysis, symbol, NULL, NULL));
     dx_range range = {0, INT64_MAX, 1, 0};
     dx_analysis_range(analysis, symbol, &range);
-    (void)fprintf(stderr, "dimex: %s stays dynamic, from %" PRId64,
-                  dx_expr_symbol_name(ctx, symbol), range.min > 0 ? range.min : 0);
+    (void)fprintf(stderr, "dimex: %s %s, from %" PRId64, dx_expr_symbol_name(s->call->ctx, symbol),
+                  op ? "is a size that only a run can tell" : "stays dynamic",
+                  range.min > 0 ? range.min : 0);
     if (range.max == INT64_MAX)
         (void)fputs(" with no upper bound\n", stderr);
     else
@@ -51,7 +54,7 @@ static void list_new_symbols(const session *s, const dx_value *value, symbol_lis
             while (at < seen->count && seen->at[at] != symbols[i])
                 at++;
             if (at == seen->count)
-                describe_dynamic(s->call->ctx, analysis, seen->at[seen->count++] = symbols[i]);
+                describe_dynamic(s, seen->at[seen->count++] = symbols[i]);
         }
     }
 }
@@ -73,6 +76,9 @@ exit_code run_fold(session *s)
 {
     size_list sizes = {0};
     exit_code code = read_sizes(s->call, s->graph, OPTION_BIND, false, &sizes);
+    if (code == EXIT_OK)
+        code = follow_names(s->call, s->graph, sizes, 0);
+    note_named_dims(s->call, s->graph);
     if (code == EXIT_OK && sizes.count)
         code = check_contract(s, &sizes);
     if (code == EXIT_OK)

@@ -58,6 +58,8 @@ static exit_code report(const invocation *call, dx_graph *graph)
         return refuse("give --dot with either --value or --group");
     if (protect_model(call, graph, false) != EXIT_OK)
         return EXIT_BAD_INPUT;
+    if (!value)
+        allow_empty_caches(graph);
     if (last_flag(call, OPTION_DOT))
         return group ? draw_group(call, graph, group) : draw_cone(call, graph, value);
     return put_out(call, graph,

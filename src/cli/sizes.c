@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static exit_code append(size_list *sizes, dx_sizes item)
 {
@@ -23,6 +24,12 @@ static exit_code append(size_list *sizes, dx_sizes item)
 /* Returns where the number ends, or NULL. */
 static const char *read_number(const char *text, int64_t *number)
 {
+    text += strspn(text, " ");
+    for (*number = 0; *number < 2; ++*number) {
+        const char *word = *number ? "true" : "false";
+        if (strncasecmp(text, word, strlen(word)) == 0)
+            return text + strlen(word) + strspn(text + strlen(word), " \r\n");
+    }
     char *end;
     errno = 0;
     *number = strtoll(text, &end, 10);
@@ -39,17 +46,15 @@ static const char *read_numbers(const char *text, bool is_range, dx_sizes *item)
     return text && *text == ':' ? read_number(text + 1, &item->max) : NULL;
 }
 
-static dx_expr read_dim(dx_context *ctx, dx_graph *graph, const char *text, size_t length)
+static exit_code find_dim(dx_context *ctx, dx_graph *graph, const char *text, size_t length,
+                          dx_sizes *item)
 {
     char *name = strndup(text, length);
-    dx_expr dim = name ? dx_expr_parse(ctx, name) : DX_NO_EXPR;
-    if (!dx_analysis_origin(dx_graph_analysis(graph), dim, NULL, NULL)) {
-        refuse("no input has a dim named '%.*s'; 'dimex infer' shows their names", (int)length,
-               text);
-        dim = DX_NO_EXPR;
-    }
+    exit_code code = name ? EXIT_OK : refuse("out of memory");
+    if (name && dx_analysis_find_dim(dx_graph_analysis(graph), trim(name), item) != DX_OK)
+        code = refuse("%s", dx_context_message(ctx));
     free(name);
-    return dim;
+    return code;
 }
 
 exit_code read_sizes(const invocation *call, dx_graph *graph, int id, bool are_ranges,
@@ -66,17 +71,20 @@ exit_code read_sizes(const invocation *call, dx_graph *graph, int id, bool are_r
                               are_ranges ? "NAME=MIN:OPT:MAX, as in 'seq=1:128:512'"
                                          : "NAME=SIZE, as in 'batch=8,seq=384'",
                               text);
-            item.dim = read_dim(call->ctx, graph, next, length);
-            if (!item.dim || append(sizes, item) != EXIT_OK)
+            if (find_dim(call->ctx, graph, next, length, &item) != EXIT_OK ||
+                append(sizes, item) != EXIT_OK)
                 return EXIT_BAD_INPUT;
         }
     }
     return EXIT_OK;
 }
 
-static exit_code match_input(dx_context *ctx, const dx_value *input, const dx_shape *declared,
+static exit_code match_input(dx_context *ctx, dx_analysis *analysis, dx_value *input,
                              const shape_text *shape, size_list *sizes)
 {
+    if (dx_shape_rank(dx_analysis_get(analysis, input)) == DX_UNKNOWN_RANK)
+        dx_value_set_type(input, dx_value_dtype(input), shape->rank, (dx_expr[MAX_RANK]){0});
+    const dx_shape *declared = dx_analysis_get(analysis, input);
     if (dx_shape_rank(declared) != shape->rank) {
         refuse("input '%s' has rank %d, not %d", dx_value_name(input), dx_shape_rank(declared),
                shape->rank);
@@ -84,8 +92,13 @@ static exit_code match_input(dx_context *ctx, const dx_value *input, const dx_sh
     }
     for (int axis = 0; axis < shape->rank; axis++) {
         int64_t size, fixed;
-        if (!shape->dims[axis] || !dx_expr_as_int64(ctx, shape->dims[axis], &size))
+        if (!shape->dims[axis])
             continue;
+        if (!dx_expr_as_int64(ctx, shape->dims[axis], &size)) {
+            if (dx_analysis_equate(analysis, dx_shape_dim(declared, axis), shape->dims[axis]))
+                return refuse("in '%s': %s", shape->option, dx_context_message(ctx));
+            continue;
+        }
         bool is_fixed = dx_expr_as_int64(ctx, dx_shape_dim(declared, axis), &fixed);
         if (is_fixed && fixed != size) {
             refuse("axis %d of input '%s' must be %" PRId64 ", not %" PRId64, axis,
@@ -101,19 +114,35 @@ static exit_code match_input(dx_context *ctx, const dx_value *input, const dx_sh
 
 exit_code read_input_sizes(const invocation *call, dx_graph *graph, int id, size_list *sizes)
 {
-    dx_analysis *analysis = dx_graph_analysis(graph);
-    exit_code code = EXIT_OK;
-    const char *text;
-    for (int at = 0; code == EXIT_OK && (text = next_flag(call, id, &at));) {
-        shape_text shape;
-        dx_value *input = parse_input(call->ctx, graph, text, &shape);
-        if (!input)
-            return EXIT_BAD_INPUT;
-        if (dx_shape_rank(dx_analysis_get(analysis, input)) == DX_UNKNOWN_RANK)
-            dx_value_set_type(input, dx_value_dtype(input), shape.rank, (dx_expr[MAX_RANK]){0});
-        code = match_input(call->ctx, input, dx_analysis_get(analysis, input), &shape, sizes);
-    }
+    const dx_block *top = dx_graph_block(graph);
+    shape_text *shapes = read_shapes(call, graph, id);
+    exit_code code = shapes ? EXIT_OK : EXIT_BAD_INPUT;
+    for (size_t i = 0; code == EXIT_OK && i < dx_block_input_count(top); i++)
+        if (shapes[i].option)
+            code = match_input(call->ctx, dx_graph_analysis(graph), dx_block_input(top, i),
+                               &shapes[i], sizes);
+    free(shapes);
     return code;
+}
+
+exit_code follow_names(const invocation *call, dx_graph *graph, size_list sizes, size_t max_unbound)
+{
+    return dx_analysis_follow_names(dx_graph_analysis(graph), sizes.items, sizes.count,
+                                    max_unbound) == DX_OK
+               ? EXIT_OK
+               : fail(call->ctx);
+}
+
+void note_named_dims(const invocation *call, dx_graph *graph)
+{
+    dx_expr dim, formula;
+    for (size_t i = 0; (dim = dx_analysis_named_dim(dx_graph_analysis(graph), i, &formula)); i++) {
+        char *text = dx_expr_print(call->ctx, formula);
+        if (text)
+            (void)fprintf(stderr, "dimex: %s is taken to be %s, from its name\n",
+                          dx_expr_symbol_name(call->ctx, dim), text);
+        dx_string_free(text);
+    }
 }
 
 exit_code assume_sizes(const invocation *call, dx_graph *graph, size_list sizes)

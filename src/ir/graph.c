@@ -40,6 +40,7 @@ void dx_graph_free(dx_graph *graph)
     free(graph->users.items);
     free(graph->changed.items);
     free(graph->labels.items);
+    free(graph->units.items);
     dx_names_free(&graph->op_defs);
     dx_arena_free(&graph->arena);
     free(graph);

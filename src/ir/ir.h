@@ -150,6 +150,12 @@ typedef struct dx_label {
     const char *text;
 } dx_label;
 
+/* A caller's name for part of an input's dim: the `h` of `32*h`. */
+typedef struct dx_unit {
+    dx_expr symbol, value; /* h, and dim // 32 */
+    dx_expr dim, formula;  /* The dim, and 32*h */
+} dx_unit;
+
 /* Something of a higher layer that lives as long as the graph. */
 typedef struct dx_attachment {
     void *state;
@@ -171,6 +177,7 @@ struct dx_graph {
     dx_names op_defs;
     DX_VEC(dx_opset) opsets;
     DX_VEC(dx_label) labels;
+    DX_VEC(dx_unit) units;
     DX_VEC(dx_users) users; /* By value, once has_users is set. */
     uint32_t value_count, op_count;
     uint64_t edit_count;

@@ -1,5 +1,7 @@
 #include "query/provenance.h"
 
+#include "query/branches.h"
+
 enum {
     MAX_SOURCES = 16
 };
@@ -127,6 +129,24 @@ static bool may_be_source(const dx_analysis *analysis, dx_place place)
     return place.is_element || !memo_of(analysis, place.value)->elements;
 }
 
+/* The same place in what each branch of its op gives. */
+static sources sources_in_branches(const dx_analysis *analysis, dx_place place)
+{
+    sources found = {0};
+    uint32_t result = (uint32_t)(place.value - place.value->op->results);
+    DX_EACH_REGION (region, place.value->op) {
+        const dx_block *block = region->block;
+        if (!dx_is_live_branch(analysis, block) || result >= block->outputs.count ||
+            !block->outputs.items[result] || found.count == MAX_SOURCES)
+            continue;
+        dx_place source = {block->outputs.items[result], place.index, place.is_element};
+        if (place.index == DX_THE_RANK ? memo_of(analysis, source.value)->rank < 0
+                                       : dx_first_at(analysis, source) != DX_NO_EXPR)
+            found.at[found.count++] = source;
+    }
+    return found;
+}
+
 static sources sources_of(dx_analysis *analysis, dx_place place)
 {
     const dx_op *op = place.value->op;
@@ -135,6 +155,10 @@ static sources sources_of(dx_analysis *analysis, dx_place place)
     if (!dx_has_rule(op))
         return (sources){.is_loss = true};
     dx_expr e = now_at(analysis, place);
+    sources inside = sources_in_branches(analysis, place);
+    inside.is_loss = e && is_own_symbol(analysis, place) && !dx_is_closed(analysis, e);
+    if (inside.count)
+        return inside;
     if (!e || is_own_symbol(analysis, place)) {
         sources found = sources_of_rank(analysis, op);
         found.is_copy = found.count && place.index == DX_THE_RANK;
@@ -195,7 +219,8 @@ void dx_trace(dx_analysis *analysis, dx_place place, dx_chain *chain)
     chain->started++;
     /* Beside a symbolic source, the constants are plain to see in the expression. */
     for (int i = 0; i < from.count; i++)
-        if (is_constant(analysis, step.place) || !is_constant(analysis, from.at[i]))
+        if (is_constant(analysis, step.place) || !is_constant(analysis, from.at[i]) ||
+            from.at[i].value->block->depth > step.place.value->block->depth)
             dx_trace(analysis, from.at[i], chain);
     step.is_loss = from.is_loss;
     chain->steps[chain->count++] = step;

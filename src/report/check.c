@@ -163,8 +163,10 @@ static void write_json(dx_report *report, dx_check *check)
     }
     if (has_shapes(check) && check->is_profile)
         dx_json_set_profile(report, root, check);
-    if (!report->whole_graph)
+    if (!report->whole_graph) {
+        dx_json_set_named_dims(report, root);
         dx_json_set(report, root, "symbols", dx_json_symbols(report, NULL));
+    }
     dx_write_json(report, root);
 }
 

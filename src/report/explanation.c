@@ -109,6 +109,10 @@ static void add_step(explainer *x, dx_step step)
     dx_text_put(out, value->op ? ", by " : value->constant ? ", a constant" : ", an input");
     if (value->op)
         dx_put_op_label_and_type(out, value->op);
+    if (dx_is_live_branch(x->report.analysis, value->block)) {
+        dx_text_put(out, ", ");
+        dx_put_branch_condition(&x->report, out, value->block);
+    }
     if (step.carried)
         dx_text_format(out, "; unchanged by the next %u op%s", (unsigned)step.carried,
                        step.carried == 1 ? "" : "s");
@@ -148,6 +152,7 @@ static void explain_value(explainer *x, const dx_value *value, int axis)
 {
     const dx_shape *shape = dx_shown_shape(&x->report, value);
     dx_add_value_row(&x->report, &x->table, "value", value);
+    dx_add_enclosing_rows(&x->report, &x->table, value->block);
     if (shape->rank < 0)
         add_chain(x, (dx_place){value, DX_THE_RANK, false});
     bool shows_elements = axis == DX_ALL_AXES && dx_shape_element_count(shape) &&

@@ -129,7 +129,7 @@ char *dx_report_html(dx_analysis *analysis, const char *title)
     dx_memory *memory = dx_memory_plan(fusion);
     char *page = NULL;
     if (memory) {
-        dx_report report = dx_start_report(analysis, 0);
+        dx_report report = dx_start_report(analysis, DX_REPORT_JSON);
         write_page(&report, title, fusion, memory);
         page = dx_finish_report(&report);
     }

@@ -1,4 +1,6 @@
 /* The JSON report. Its keys are described in docs/json.md. */
+#include "query/branches.h"
+#include "query/spelling.h"
 #include "report/views.h"
 
 /* Jansson fails these two on a NULL, so one check serves a whole tree. */
@@ -154,6 +156,9 @@ static json_t *describe_symbol(dx_report *report, json_t *values, dx_legend_entr
             dx_json_set(report, object, origin->is_element ? "element" : "axis",
                         json_integer(origin->position));
     }
+    const char *label = dx_label_of(dx_graph_of(analysis), entry.e);
+    if (label)
+        dx_json_set(report, object, "spelling", dx_json_text(report, label));
     dx_range range = {INT64_MIN, INT64_MAX, 1, 0};
     dx_analysis_range(analysis, entry.e, &range);
     if (range.min != INT64_MIN)
@@ -163,14 +168,75 @@ static json_t *describe_symbol(dx_report *report, json_t *values, dx_legend_entr
     return object;
 }
 
-json_t *dx_json_symbols(dx_report *report, json_t *values)
+static json_t *describe_symbols(dx_report *report, json_t *values, uint32_t first)
 {
     json_t *symbols = json_object();
-    for (uint32_t i = 0; i < report->legend.entries.count; i++) {
+    for (uint32_t i = first; i < report->legend.entries.count; i++) {
         dx_legend_entry entry = report->legend.entries.items[i];
         dx_json_set(report, symbols, entry.name, describe_symbol(report, values, entry));
     }
     return symbols;
+}
+
+json_t *dx_json_symbols(dx_report *report, json_t *values)
+{
+    return describe_symbols(report, values, 0);
+}
+
+static json_t *describe_branch(dx_report *report, dx_block_list branches, uint32_t index)
+{
+    const dx_block *block = branches.items[index];
+    dx_expr condition = dx_block_condition(report->analysis, block);
+    json_t *object = json_object(), *values = json_object();
+    dx_json_set(report, object, "op", dx_json_op(report, block->parent));
+    dx_json_set(report, object, "name", dx_json_text(report, dx_branch_name(block)));
+    dx_json_set(
+        report, object, "if",
+        dx_json_expression(report, dx_is_closed(report->analysis, condition) ? condition : 0));
+    for (uint32_t i = index; block->parent->block->parent && i-- > 0;)
+        if (branches.items[i] == block->parent->block)
+            dx_json_set(report, object, "within", json_integer(i));
+    for (uint32_t i = 0; i < block->ops.count; i++)
+        for (uint32_t j = 0; j < block->ops.items[i]->result_count; j++)
+            if (!dx_is_omitted(block->ops.items[i], j))
+                add_value(report, values, &block->ops.items[i]->results[j]);
+    dx_json_set(report, object, "values", values);
+    return object;
+}
+
+dx_block_list dx_shown_branches(dx_report *report)
+{
+    dx_block_list branches = {0};
+    const dx_op *latest = NULL;
+    for (uint32_t i = 0; i < report->values.count; i++) {
+        const dx_op *op = report->values.items[i]->op;
+        if (op && dx_outermost(op) != latest)
+            dx_list_branches(report->analysis, latest = dx_outermost(op), &branches);
+    }
+    return branches;
+}
+
+/* After "symbols", which must not list what a run can read only inside a branch. */
+static void set_branches(dx_report *report, json_t *root)
+{
+    dx_block_list branches = dx_shown_branches(report);
+    uint32_t outer_symbols = report->legend.entries.count;
+    json_t *array = json_array();
+    for (uint32_t i = 0; i < branches.count; i++)
+        dx_json_append(report, array, describe_branch(report, branches, i));
+    free(branches.items);
+    dx_json_set(report, root, "branches", array);
+    dx_json_set(report, root, "branch_symbols", describe_symbols(report, NULL, outer_symbols));
+}
+
+void dx_json_set_named_dims(dx_report *report, json_t *root)
+{
+    json_t *object = json_object();
+    dx_expr dim, formula;
+    for (size_t i = 0; (dim = dx_analysis_named_dim(report->analysis, i, &formula)); i++)
+        dx_json_set(report, object, dx_expr_symbol_name(report->ctx, dim),
+                    dx_json_expression(report, formula));
+    dx_json_set(report, root, "from_names", object);
 }
 
 static int append_bytes(const char *bytes, size_t size, void *out)
@@ -202,8 +268,10 @@ json_t *dx_json_graph(dx_report *report)
     for (uint32_t i = 0; i < dx_analysis_warning_count(analysis); i++)
         dx_json_append(report, warnings, dx_json_text(report, dx_analysis_warning(analysis, i)));
     dx_json_set_notes(report, root);
+    dx_json_set_named_dims(report, root);
     dx_json_set(report, root, "symbols", dx_json_symbols(report, values));
     dx_json_set(report, root, "values", values);
+    set_branches(report, root);
     dx_json_set(report, root, "warnings", warnings);
     return root;
 }

@@ -19,9 +19,11 @@ typedef struct dx_spelling {
     UT_hash_handle hh;
 } spelling;
 
-dx_legend dx_legend_for(dx_analysis *analysis)
+dx_legend dx_legend_for(dx_analysis *analysis, bool uses_units)
 {
-    return (dx_legend){.analysis = analysis, .arena = {.ctx = dx_analysis_context(analysis)}};
+    return (dx_legend){.analysis = analysis,
+                       .uses_units = uses_units,
+                       .arena = {.ctx = dx_analysis_context(analysis)}};
 }
 
 void dx_legend_free(dx_legend *legend)
@@ -73,12 +75,24 @@ static const char *alias_of(void *user, dx_expr atom)
     return s->alias;
 }
 
+dx_expr dx_legend_in_units(const dx_legend *legend, dx_expr e)
+{
+    const dx_graph *graph = dx_graph_of(legend->analysis);
+    for (uint32_t i = 0; e && legend->uses_units && i < graph->units.count; i++) {
+        const dx_unit *unit = &graph->units.items[i];
+        if (dx_expr_get_kind(graph->ctx, unit->dim) == DX_EXPR_SYMBOL)
+            e = dx_expr_substitute(graph->ctx, e, &unit->dim, &unit->formula, 1);
+    }
+    return e;
+}
+
 const char *dx_legend_spell(dx_legend *legend, dx_expr e)
 {
     spelling *s = spelling_of(legend, e);
     if (s && !s->text) {
         dx_env *env = dx_env_of(legend->analysis);
         dx_text text = {.ctx = dx_analysis_context(legend->analysis)};
+        e = dx_legend_in_units(legend, e);
         dx_visit_symbols(env, e, list_symbol, legend);
         dx_print_with_aliases(env, &text, e, alias_of, legend);
         s->text = dx_arena_string(&legend->arena, dx_text_view(&text), text.bytes.count);

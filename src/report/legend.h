@@ -16,10 +16,14 @@ typedef struct dx_legend {
     struct dx_spelling *spellings;
     dx_arena arena;
     unsigned aliases;
+    bool uses_units;
 } dx_legend;
 
-dx_legend dx_legend_for(dx_analysis *analysis);
+dx_legend dx_legend_for(dx_analysis *analysis, bool uses_units);
 void dx_legend_free(dx_legend *legend);
+
+/* With 32*h in place of a dim that the caller has given so, if the legend uses units. */
+dx_expr dx_legend_in_units(const dx_legend *legend, dx_expr e);
 
 /* The text of `e`, which lives as long as the legend. */
 const char *dx_legend_spell(dx_legend *legend, dx_expr e);

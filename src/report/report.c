@@ -8,12 +8,20 @@ const dx_shape *dx_shown_shape(dx_report *report, const dx_value *value)
     return shape ? shape : &dx_absent_shape;
 }
 
+const char *dx_keep_scratch(dx_report *report)
+{
+    const char *kept = dx_arena_string(&report->legend.arena, dx_text_view(&report->scratch),
+                                       report->scratch.bytes.count);
+    dx_text_clear(&report->scratch);
+    return kept ? kept : "";
+}
+
 dx_report dx_start_report(dx_analysis *analysis, unsigned flags)
 {
     dx_context *ctx = dx_analysis_context(analysis);
     return (dx_report){.analysis = analysis,
                        .ctx = ctx,
-                       .legend = dx_legend_for(analysis),
+                       .legend = dx_legend_for(analysis, !(flags & DX_REPORT_JSON)),
                        .out = {.ctx = ctx},
                        .scratch = {.ctx = ctx},
                        .everything = flags & DX_REPORT_ALL,
@@ -41,7 +49,7 @@ static char *write_and_finish(dx_report *report)
 }
 
 /* A file leaves an unused optional result without a name. A host may name none at all. */
-static bool is_omitted(const dx_op *op, uint32_t index)
+bool dx_is_omitted(const dx_op *op, uint32_t index)
 {
     bool others_are_named = false;
     for (uint32_t i = 0; i < op->result_count && !*op->results[index].name; i++)
@@ -55,7 +63,7 @@ void dx_show_whole_graph(dx_report *report)
     const dx_block *top = dx_graph_of(report->analysis)->top;
     for (uint32_t i = 0; i < top->ops.count; i++)
         for (uint32_t j = 0; j < top->ops.items[i]->result_count; j++)
-            if (!is_omitted(top->ops.items[i], j) && !dx_declares_input(top->ops.items[i]))
+            if (!dx_is_omitted(top->ops.items[i], j) && !dx_declares_input(top->ops.items[i]))
                 (void)dx_vec_push(report->ctx, report->values, &top->ops.items[i]->results[j]);
 }
 

@@ -30,15 +30,30 @@ static int subject_width(const dx_table *table, dx_row row)
     return width;
 }
 
+void dx_table_break(dx_table *table)
+{
+    if (table->rows.count)
+        table->rows.items[table->rows.count - 1].ends_block = true;
+}
+
+static int block_width(const dx_table *table, uint32_t first)
+{
+    int column = 0;
+    for (uint32_t i = first; i < table->rows.count; i++) {
+        int width = subject_width(table, table->rows.items[i]);
+        column = width > column && width <= MAX_SUBJECT_WIDTH ? width : column;
+        if (table->rows.items[i].ends_block)
+            break;
+    }
+    return column;
+}
+
 void dx_table_finish(dx_table *table, dx_text *out)
 {
     const char *cells = dx_text_view(&table->cells), *heading = "";
     int column = 0;
     for (uint32_t i = 0; i < table->rows.count; i++) {
-        int width = subject_width(table, table->rows.items[i]);
-        column = width > column && width <= MAX_SUBJECT_WIDTH ? width : column;
-    }
-    for (uint32_t i = 0; i < table->rows.count; i++) {
+        column = !i || table->rows.items[i - 1].ends_block ? block_width(table, i) : column;
         dx_row row = table->rows.items[i];
         uint32_t end =
             i + 1 < table->rows.count ? table->rows.items[i + 1].subject : table->cells.bytes.count;

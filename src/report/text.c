@@ -1,11 +1,14 @@
 /* The report for people. */
+#include "query/branches.h"
+#include "query/spelling.h"
 #include "report/views.h"
 
 #include <inttypes.h>
 
 enum {
     MAX_WARNINGS = 10, /* Shown by default. */
-    MAX_ELEMENTS_SHOWN = 16
+    MAX_ELEMENTS_SHOWN = 16,
+    INDENT = 2
 };
 
 void dx_put_shape_or_data(dx_report *report, dx_text *out, const dx_value *value)
@@ -31,57 +34,93 @@ void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
     dx_put_shape_or_data(report, dx_table_remark(table), value);
 }
 
+static void add_interface(dx_report *report, dx_table *table, const char *heading,
+                          dx_value *const *values, uint32_t count)
+{
+    dx_like_list list = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        dx_text_clear(&report->scratch);
+        dx_put_value_label(&report->scratch, values[i]);
+        const char *name = dx_keep_scratch(report);
+        dx_put_shape_or_data(report, &report->scratch, values[i]);
+        (void)dx_vec_push(report->ctx, list, (dx_like){name, dx_keep_scratch(report)});
+    }
+    if (!report->everything)
+        dx_collapse(&report->legend.arena, list, false);
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (!list.items[i].text)
+            continue;
+        dx_text_put(dx_table_subject(table, heading), list.items[i].text);
+        dx_text_put(dx_table_remark(table), list.items[i].kind);
+    }
+    free(list.items);
+}
+
+void dx_put_branch_condition(dx_report *report, dx_text *out, const dx_block *branch)
+{
+    dx_expr condition = dx_block_condition(report->analysis, branch);
+    dx_text_put(out, condition == DX_TRUE                        ? "always"
+                     : dx_is_closed(report->analysis, condition) ? "if "
+                                                                 : "depending on contents");
+    if (condition != DX_TRUE && dx_is_closed(report->analysis, condition))
+        dx_put_condition(report, out, condition);
+}
+
+void dx_add_branch_row(dx_report *report, dx_table *table, const char *heading,
+                       const dx_block *branch, int indent)
+{
+    dx_text *out = dx_table_subject(table, heading);
+    dx_text_format(out, "%*s", indent, "");
+    dx_text_put_escaped(out, dx_branch_name(branch));
+    dx_text_put(out, " of ");
+    dx_put_op_label(out, branch->parent);
+    dx_put_branch_condition(report, dx_table_remark(table), branch);
+}
+
+static void add_branches(dx_report *report, dx_table *table, const dx_op *holder, int indent)
+{
+    DX_EACH_REGION (region, holder) {
+        if (!dx_is_live_branch(report->analysis, region->block))
+            continue;
+        dx_add_branch_row(report, table, "values", region->block, indent);
+        for (uint32_t i = 0; i < region->block->ops.count; i++) {
+            const dx_op *op = region->block->ops.items[i];
+            for (uint32_t j = 0; j < op->result_count; j++) {
+                if (dx_is_omitted(op, j))
+                    continue;
+                dx_text_format(dx_table_subject(table, "values"), "%*s", indent + INDENT, "");
+                dx_put_value_label(&table->cells, &op->results[j]);
+                dx_put_shape_or_data(report, dx_table_remark(table), &op->results[j]);
+            }
+            add_branches(report, table, op, indent + 2 * INDENT);
+        }
+    }
+}
+
+void dx_add_enclosing_rows(dx_report *report, dx_table *table, const dx_block *block)
+{
+    for (; block->parent; block = block->parent->block)
+        if (dx_is_live_branch(report->analysis, block))
+            dx_add_branch_row(report, table, "within", block, 0);
+}
+
 static void add_values(dx_report *report, dx_table *table)
 {
     const dx_block *top = dx_graph_of(report->analysis)->top;
-    for (uint32_t i = 0; i < top->inputs.count && report->whole_graph; i++)
-        dx_add_value_row(report, table, "inputs", top->inputs.items[i]);
+    if (report->whole_graph)
+        add_interface(report, table, "inputs", top->inputs.items, top->inputs.count);
     for (uint32_t i = 0; i < report->values.count && (report->everything || !report->whole_graph);
-         i++)
-        dx_add_value_row(report, table, "values", report->values.items[i]);
-    for (uint32_t i = 0; i < top->outputs.count && report->whole_graph; i++)
-        dx_add_value_row(report, table, "outputs", top->outputs.items[i]);
-}
-
-void dx_add_guard_row(dx_report *report, dx_table *table, const char *heading,
-                      const dx_guard *guard)
-{
-    dx_legend_print(&report->legend, dx_table_subject(table, heading), guard->condition);
-    dx_text *out = dx_table_remark(table);
-    if (!guard->op) {
-        dx_text_put(out, "as asked");
-        return;
+         i++) {
+        const dx_value *value = report->values.items[i];
+        dx_add_value_row(report, table, "values", value);
+        dx_add_enclosing_rows(report, table, value->block);
+        if (report->everything && value->op &&
+            (i + 1 == report->values.count || report->values.items[i + 1]->op != value->op))
+            add_branches(report, table, value->op, INDENT);
     }
-    dx_put_op_label(out, guard->op);
-    dx_text_put(out, " ");
-    dx_print_reason(out, guard->reason, dx_legend_print, &report->legend);
-}
-
-static void add_guards(dx_report *report, dx_table *table, const char *heading, dx_guard_kind kind)
-{
-    dx_analysis *analysis = report->analysis;
-    bool reduced = !report->everything && kind != DX_GUARD_STATED;
-    dx_guard_list contract = reduced ? dx_contract(analysis, kind) : (dx_guard_list){0};
-    const dx_guard *guards = reduced ? contract.items : dx_guards_of(analysis).items;
-    for (uint32_t i = 0; i < (reduced ? contract.count : dx_guards_of(analysis).count); i++)
-        if (guards[i].kind == kind)
-            dx_add_guard_row(report, table, heading, &guards[i]);
-    free(contract.items);
-}
-
-static void add_defaults(dx_report *report, dx_table *table)
-{
-    const dx_analysis *analysis = report->analysis;
-    dx_text *out = NULL;
-    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++) {
-        if (dx_guards_of(analysis).items[i].kind != DX_GUARD_DEFAULT)
-            continue;
-        if (out)
-            dx_text_put(out, ", ");
-        else
-            out = dx_table_subject(table, "assumes");
-        dx_legend_print(&report->legend, out, dx_guards_of(analysis).items[i].condition);
-    }
+    if (report->whole_graph)
+        add_interface(report, table, "outputs", top->outputs.items, top->outputs.count);
+    dx_table_break(table);
 }
 
 static void describe_symbol(dx_report *report, dx_text *out, dx_expr symbol,
@@ -98,9 +137,49 @@ static void describe_symbol(dx_report *report, dx_text *out, dx_expr symbol,
         dx_text_format(out, ", from %" PRId64 " to %" PRId64, range.min, range.max);
 }
 
+static void add_named_dims(dx_report *report, dx_table *table)
+{
+    dx_expr dim, formula;
+    for (size_t i = 0; (dim = dx_analysis_named_dim(report->analysis, i, &formula)); i++) {
+        dx_text_put(dx_table_subject(table, "derived"), dx_expr_symbol_name(report->ctx, dim));
+        dx_legend_print(&report->legend, dx_table_remark(table), formula);
+        dx_text_put(&table->cells, ", from its name");
+    }
+}
+
+/* Runs are collapsed only if the names and the file's spellings have the same ones. */
+static void add_spellings(dx_report *report, dx_table *table)
+{
+    dx_like_list lists[4] = {0}; /* Names and spellings, and then both collapsed. */
+    for (uint32_t i = 0; i < report->legend.entries.count; i++) {
+        dx_legend_entry entry = report->legend.entries.items[i];
+        const char *label = dx_label_of(dx_graph_of(report->analysis), entry.e);
+        for (int j = 0; label && !dx_is_substituted(report->analysis, entry.e) && j < 4; j++)
+            (void)dx_vec_push(report->ctx, lists[j], (dx_like){j % 2 ? label : entry.name, ""});
+    }
+    uint32_t count = report->ctx->out_of_memory ? 0 : lists[0].count;
+    dx_collapse(&report->legend.arena, lists[2], false);
+    dx_collapse(&report->legend.arena, lists[3], false);
+    const dx_like_list *shown = report->everything ? lists : lists + 2;
+    for (uint32_t i = 0; i < count; i++)
+        shown = !lists[2].items[i].text == !lists[3].items[i].text ? shown : lists;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!shown[0].items[i].text)
+            continue;
+        dx_text_put(dx_table_subject(table, "where"), shown[0].items[i].text);
+        dx_text_put(dx_table_remark(table), "'");
+        dx_text_put_escaped(&table->cells, shown[1].items[i].text);
+        dx_text_put(&table->cells, "' in the file");
+    }
+    for (int j = 0; j < 4; j++)
+        free(lists[j].items);
+}
+
 /* Input dims need no entry: the inputs show them. */
 void dx_add_legend_rows(dx_report *report, dx_table *table)
 {
+    dx_table_break(table);
+    add_named_dims(report, table);
     for (uint32_t i = 0; i < report->legend.entries.count; i++) {
         dx_legend_entry entry = report->legend.entries.items[i];
         const dx_origin *origin = dx_origin_of(report->analysis, entry.e);
@@ -116,6 +195,7 @@ void dx_add_legend_rows(dx_report *report, dx_table *table)
         else
             describe_symbol(report, dx_table_remark(table), entry.e, origin);
     }
+    add_spellings(report, table);
 }
 
 static void add_warnings(dx_report *report, dx_table *table)
@@ -161,11 +241,9 @@ void dx_put_summary(dx_report *report, dx_text *out)
 void dx_add_graph_rows(dx_report *report, dx_table *table)
 {
     add_values(report, table);
-    add_guards(report, table, "requires", DX_GUARD_REQUIRED);
+    dx_add_required_rows(report, table);
     dx_add_note_rows(report, table);
-    add_guards(report, table, "assumes", DX_GUARD_STATED);
-    add_defaults(report, table);
-    add_guards(report, table, "assumes", DX_GUARD_ASSUMED);
+    dx_add_assumed_rows(report, table);
     dx_add_legend_rows(report, table);
     add_warnings(report, table);
 }

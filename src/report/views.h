@@ -2,12 +2,15 @@
 #ifndef DX_REPORT_VIEWS_H
 #define DX_REPORT_VIEWS_H
 
+#include "query/branches.h"
 #include "query/check.h"
 #include "query/provenance.h"
 #include "report/legend.h"
+#include "report/likeness.h"
 #include "report/table.h"
 
 #include <dimex/report.h>
+#include <dimex/sizes.h>
 
 #include <jansson.h>
 
@@ -30,6 +33,12 @@ char *dx_finish_report(dx_report *report);
 /* Fills in `values` for a graph that has been inferred. */
 void dx_show_whole_graph(dx_report *report);
 
+/* Whether a file has left this result out. */
+bool dx_is_omitted(const dx_op *op, uint32_t index);
+
+/* Empties the scratch text, and returns a copy that lives as long as the report. Never NULL. */
+const char *dx_keep_scratch(dx_report *report);
+
 /* Never NULL. */
 const dx_shape *dx_shown_shape(dx_report *report, const dx_value *value);
 
@@ -44,9 +53,23 @@ void dx_put_summary(dx_report *report, dx_text *out);
 void dx_put_shape_or_data(dx_report *report, dx_text *out, const dx_value *value);
 void dx_add_value_row(dx_report *report, dx_table *table, const char *heading,
                       const dx_value *value);
+void dx_add_legend_rows(dx_report *report, dx_table *table);
+
+void dx_put_branch_condition(dx_report *report, dx_text *out, const dx_block *branch);
+void dx_add_branch_row(dx_report *report, dx_table *table, const char *heading,
+                       const dx_block *branch, int indent);
+
+/* For the branches that hold a block, from the inside out. */
+void dx_add_enclosing_rows(dx_report *report, dx_table *table, const dx_block *block);
+
+/* guards.c */
 void dx_add_guard_row(dx_report *report, dx_table *table, const char *heading,
                       const dx_guard *guard);
-void dx_add_legend_rows(dx_report *report, dx_table *table);
+void dx_add_required_rows(dx_report *report, dx_table *table);
+void dx_add_assumed_rows(dx_report *report, dx_table *table);
+
+/* residues.c: in a form for people, which need not be the algebra's syntax. */
+void dx_put_condition(dx_report *report, dx_text *out, dx_expr condition);
 
 /* json.c. A NULL from any of these is noticed where it is set or appended. */
 
@@ -58,6 +81,12 @@ json_t *dx_json_op(dx_report *report, const dx_op *op);
 json_t *dx_json_group(dx_report *report, const dx_group *group);
 json_t *dx_json_expression(dx_report *report, dx_expr e);
 json_t *dx_json_expressions(dx_report *report, const dx_expr *list, int count);
+
+/* Sets "from_names". */
+void dx_json_set_named_dims(dx_report *report, json_t *root);
+
+/* The live branches of the ops that the report's values come from. The caller frees the items. */
+dx_block_list dx_shown_branches(dx_report *report);
 
 /* The legend so far. Where `values` is not NULL, the values that symbols are read from join it. */
 json_t *dx_json_symbols(dx_report *report, json_t *values);

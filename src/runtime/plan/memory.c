@@ -1,10 +1,7 @@
 #include "runtime/plan/memory.h"
 
-#include "query/trial.h"
-
 enum {
-    MAX_FREE_SLOTS_TRIED = 32, /* The latest ones, since each try costs a proof. */
-    MAX_SIZE_BITS = 40
+    MAX_FREE_SLOTS_TRIED = 32 /* The latest ones, since each try costs a proof. */
 };
 
 #define FOR_EVER UINT32_MAX
@@ -98,13 +95,9 @@ static uint32_t best_free_slot(const planner *p, dx_expr bytes)
     return p->free_slots.count;
 }
 
-static void take_slot(void *user, const dx_value *value)
+static void allocate(planner *p, dx_allocation *allocation)
 {
-    planner *p = user;
     dx_memory *memory = p->memory;
-    dx_allocation *allocation = owner_of(memory, value);
-    if (!allocation)
-        return;
     uint32_t at = best_free_slot(p, allocation->bytes);
     if (at < p->free_slots.count) {
         allocation->slot = p->free_slots.items[at] + 1;
@@ -118,16 +111,38 @@ static void take_slot(void *user, const dx_value *value)
     p->in_use = dx_add(p->env, p->in_use, allocation->bytes);
 }
 
-static void release_slot_if_dead(void *user, const dx_value *value)
+static void take_slot(void *user, const dx_value *value)
 {
     planner *p = user;
-    dx_allocation *allocation = owner_of(p->memory, value);
-    if (!allocation || !allocation->slot || allocation->last_use != p->stage)
-        return;
+    if (owner_of(p->memory, value))
+        allocate(p, owner_of(p->memory, value));
+}
+
+static void release(planner *p, dx_allocation *allocation)
+{
     allocation->last_use = 0;
     (void)dx_vec_push(dx_analysis_context(p->memory->analysis), p->free_slots,
                       allocation->slot - 1);
     p->in_use = dx_sub(p->env, p->in_use, allocation->bytes);
+}
+
+static void release_slot_if_dead(void *user, const dx_value *value)
+{
+    planner *p = user;
+    dx_allocation *allocation = owner_of(p->memory, value);
+    if (allocation && allocation->slot && allocation->last_use == p->stage)
+        release(p, allocation);
+}
+
+/* The branches of an op share one slot while it runs. */
+static void note_peak(planner *p, dx_stage stage)
+{
+    dx_allocation inside = {.bytes = stage.group ? DX_ZERO : dx_bytes_inside(p->memory, stage.op)};
+    if (inside.bytes != DX_ZERO)
+        allocate(p, &inside);
+    p->highest = dx_max(p->env, p->highest, p->in_use);
+    if (inside.slot)
+        release(p, &inside);
 }
 
 static void assign_slots(planner *p, const dx_fusion *fusion)
@@ -140,7 +155,7 @@ static void assign_slots(planner *p, const dx_fusion *fusion)
     for (p->stage = 1; p->stage <= fusion->stages.count; p->stage++) {
         dx_stage stage = fusion->stages.items[p->stage - 1];
         visit_writes(p, stage, take_slot);
-        p->highest = dx_max(p->env, p->highest, p->in_use);
+        note_peak(p, stage);
         visit_reads(p, stage, release_slot_if_dead);
         visit_writes(p, stage, release_slot_if_dead);
     }
@@ -211,51 +226,4 @@ dx_expr dx_memory_total_bytes(const dx_memory *memory)
 dx_expr dx_memory_peak_bytes(const dx_memory *memory)
 {
     return memory ? dx_present(dx_env_of(memory->analysis), memory->peak) : DX_NO_EXPR;
-}
-
-static bool fits(const dx_memory *memory, dx_expr symbol, int64_t size, int64_t budget)
-{
-    int64_t bytes;
-    return dx_expr_evaluate(dx_analysis_context(memory->analysis), dx_memory_total_bytes(memory),
-                            &symbol, &size, 1, &bytes) == DX_OK &&
-           bytes <= budget;
-}
-
-/* The nearest size at or below this one that the graph accepts, or -1. */
-static int64_t accepted_size(dx_analysis *analysis, dx_expr symbol, int64_t size)
-{
-    dx_trial trial = dx_start_trial(analysis);
-    if (dx_vec_push(dx_analysis_context(analysis), trial.pins, (dx_pin){symbol, size}) &&
-        dx_try_pins(&trial).rejected) {
-        trial.pins.items[0].size = DX_UNPINNED;
-        size = dx_next_size(&trial, 0, size - 1, -1);
-    }
-    dx_end_trial(&trial);
-    return size;
-}
-
-dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_t budget,
-                                 int64_t *size)
-{
-    if (!memory)
-        return DX_ERROR_ARGUMENT;
-    dx_context *ctx = dx_analysis_context(memory->analysis);
-    dx_expr used[2] = {symbol, symbol};
-    dx_expr_symbols(ctx, dx_memory_total_bytes(memory), used, 2);
-    if (!memory->total || !dx_expr_symbol_name(ctx, symbol))
-        return dx_fail(ctx, DX_ERROR_ARGUMENT,
-                       "a budget needs a symbol, and a total that is known");
-    if (used[0] != symbol || used[1] != symbol)
-        return dx_fail(ctx, DX_ERROR_ARGUMENT, "the memory depends on '%s' too",
-                       dx_expr_symbol_name(ctx, used[used[0] == symbol]));
-
-    /* Rounding can make memory shrink as a size grows, so the answer is checked. */
-    *size = 0;
-    for (int bit = MAX_SIZE_BITS; bit >= 0; bit--)
-        if (fits(memory, symbol, *size | INT64_C(1) << bit, budget))
-            *size |= INT64_C(1) << bit;
-    *size = accepted_size(memory->analysis, symbol, *size);
-    if (*size >= 0 && !fits(memory, symbol, *size, budget))
-        *size = -1;
-    return dx_memory_status(ctx);
 }

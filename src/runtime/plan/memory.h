@@ -21,4 +21,8 @@ struct dx_memory {
     uint32_t tensor_count, unsized_count;
 };
 
+/* branches.c: the most that the values inside an op's branches take at once. Those of unknown size
+ * are counted in `unsized_count`. */
+dx_expr dx_bytes_inside(dx_memory *memory, const dx_op *op);
+
 #endif

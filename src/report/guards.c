@@ -1,0 +1,133 @@
+/* What a model requires and what is assumed, for people. */
+#include "report/views.h"
+
+enum {
+    MAX_LIMITS_WIDTH = 64 /* Of the limits that are spelled out on their one line. */
+};
+
+static void put_cause(dx_report *report, dx_text *out, const dx_guard *guard)
+{
+    if (!guard->op) {
+        dx_text_put(out, "as asked");
+        return;
+    }
+    dx_put_op_label(out, guard->op);
+    dx_text_put(out, " ");
+    dx_print_reason(out, guard->reason, dx_legend_print, &report->legend);
+}
+
+void dx_add_guard_row(dx_report *report, dx_table *table, const char *heading,
+                      const dx_guard *guard)
+{
+    dx_put_condition(report, dx_table_subject(table, heading), guard->condition);
+    put_cause(report, dx_table_remark(table), guard);
+}
+
+/* One text for each guard, or NULL where an earlier pattern covers it. */
+static dx_like_list spell_guards(dx_report *report, dx_guard_list guards)
+{
+    dx_like_list list = {0};
+    for (uint32_t i = 0; i < guards.count; i++) {
+        dx_text_clear(&report->scratch);
+        dx_put_condition(report, &report->scratch, guards.items[i].condition);
+        (void)dx_vec_push(report->ctx, list, (dx_like){dx_keep_scratch(report), ""});
+    }
+    if (!report->everything)
+        dx_collapse(&report->legend.arena, list, true);
+    return list;
+}
+
+static void add_rows(dx_report *report, dx_table *table, const char *heading, dx_guard_list guards)
+{
+    dx_like_list list = spell_guards(report, guards);
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (!list.items[i].text)
+            continue;
+        dx_text_put(dx_table_subject(table, heading), list.items[i].text);
+        put_cause(report, dx_table_remark(table), &guards.items[i]);
+        if (strstr(list.items[i].text, "{") && !strstr(list.items[i].text, " {"))
+            dx_text_put(&table->cells, ", and so on");
+    }
+    free(list.items);
+    free(guards.items);
+}
+
+/* Leaves them in the report's scratch text. */
+static const char *join(dx_report *report, dx_guard_list guards)
+{
+    dx_like_list list = spell_guards(report, guards);
+    dx_text_clear(&report->scratch);
+    for (uint32_t i = 0; i < list.count; i++)
+        if (list.items[i].text)
+            dx_text_format(&report->scratch, "%s%s", i ? ", " : "", list.items[i].text);
+    free(list.items);
+    return dx_text_view(&report->scratch);
+}
+
+/* The shapes already show a multiple that was typed as 32*h, and a row of its own a dim that
+ * follows its name. */
+static bool is_evident(dx_report *report, const dx_guard *guard)
+{
+    dx_expr dim, formula;
+    for (size_t i = 0; guard->kind == DX_GUARD_STATED &&
+                       (dim = dx_analysis_named_dim(report->analysis, i, &formula));
+         i++)
+        if (guard->condition == dx_eq(dx_root_env(report->ctx), dim, formula))
+            return true;
+    return dx_legend_in_units(&report->legend, guard->condition) == DX_TRUE;
+}
+
+static dx_guard_list list_guards(dx_report *report, dx_guard_kind kind)
+{
+    if (!report->everything && (kind == DX_GUARD_REQUIRED || kind == DX_GUARD_ASSUMED))
+        return dx_contract(report->analysis, kind);
+    dx_guard_list list = {0};
+    for (uint32_t i = 0; i < dx_guards_of(report->analysis).count; i++) {
+        dx_guard guard = dx_guards_of(report->analysis).items[i];
+        if (guard.kind == kind && !is_evident(report, &guard))
+            (void)dx_vec_push(report->ctx, list, guard);
+    }
+    return list;
+}
+
+void dx_add_required_rows(dx_report *report, dx_table *table)
+{
+    add_rows(report, table, "requires", list_guards(report, DX_GUARD_REQUIRED));
+}
+
+static bool only_limits_a_number(const dx_guard *guard)
+{
+    return guard->reason.text &&
+           (strstr(guard->reason.text, "int32") || strstr(guard->reason.text, "floating point"));
+}
+
+static void add_limits(dx_report *report, dx_table *table, dx_guard_list limits)
+{
+    const char *text = join(report, limits);
+    dx_text *out = dx_table_subject(table, "assumes");
+    if (strlen(text) <= MAX_LIMITS_WIDTH)
+        dx_text_format(out, "%s, so that sizes fit in int32 or float32", text);
+    else
+        dx_text_format(out, "that sizes fit in int32 or float32; --all lists the limits");
+}
+
+void dx_add_assumed_rows(dx_report *report, dx_table *table)
+{
+    add_rows(report, table, "assumes", list_guards(report, DX_GUARD_STATED));
+    dx_guard_list defaults = list_guards(report, DX_GUARD_DEFAULT),
+                  assumed = list_guards(report, DX_GUARD_ASSUMED), limits = {0};
+    if (defaults.count)
+        dx_text_put(dx_table_subject(table, "assumes"), join(report, defaults));
+    uint32_t others = 0;
+    for (uint32_t i = 0; i < assumed.count; i++)
+        if (report->everything || !only_limits_a_number(&assumed.items[i]))
+            assumed.items[others++] = assumed.items[i];
+        else
+            (void)dx_vec_push(report->ctx, limits, assumed.items[i]);
+    assumed.count = others;
+    add_rows(report, table, "assumes", assumed);
+    if (limits.count)
+        add_limits(report, table, limits);
+    free(defaults.items);
+    free(limits.items);
+}
