@@ -9,28 +9,33 @@ enum {
 
 typedef DX_VEC(dx_expr) expr_list;
 
-/* Whether the outputs have the dim in a sum, and never alone. */
+enum {
+    IN_A_SUM = 1,
+    ALONE = 2
+};
+
+static int places_of(dx_context *ctx, dx_expr dim, dx_expr size)
+{
+    dx_expr_kind kind = dx_expr_get_kind(ctx, size);
+    if (kind == DX_EXPR_SELECT)
+        return places_of(ctx, dim, dx_expr_operand(ctx, size, 1)) |
+               places_of(ctx, dim, dx_expr_operand(ctx, size, 2));
+    for (size_t i = 0; kind == DX_EXPR_SUM && i < dx_expr_operand_count(ctx, size); i++)
+        if (dx_expr_operand(ctx, size, i) == dim && dx_expr_coefficient(ctx, size, i) == DX_ONE)
+            return IN_A_SUM;
+    return size == dim ? ALONE : 0;
+}
+
 static bool is_only_added_to(dx_analysis *analysis, dx_expr dim)
 {
     const dx_graph *graph = dx_graph_of(analysis);
-    bool is_added_to = false;
-    for (uint32_t i = 0; i < graph->top->outputs.count; i++) {
+    int places = 0;
+    for (uint32_t i = 0; i < graph->top->outputs.count && places < ALONE; i++) {
         const dx_shape *shape = dx_analysis_get(analysis, graph->top->outputs.items[i]);
-        for (int axis = 0; axis < dx_shape_rank(shape); axis++) {
-            dx_expr size = shape->dims[axis];
-            if (size == dim)
-                return false;
-            if (dx_expr_get_kind(graph->ctx, size) == DX_EXPR_SELECT)
-                size = dx_add(dx_root_env(graph->ctx), dx_expr_operand(graph->ctx, size, 1),
-                              dx_expr_operand(graph->ctx, size, 2));
-            for (size_t j = 0; dx_expr_get_kind(graph->ctx, size) == DX_EXPR_SUM &&
-                               j < dx_expr_operand_count(graph->ctx, size);
-                 j++)
-                is_added_to |= dx_expr_operand(graph->ctx, size, j) == dim &&
-                               dx_expr_coefficient(graph->ctx, size, j) == DX_ONE;
-        }
+        for (int axis = 0; axis < dx_shape_rank(shape); axis++)
+            places |= places_of(graph->ctx, dim, shape->dims[axis]);
     }
-    return is_added_to;
+    return places == IN_A_SUM;
 }
 
 static void list_candidates(dx_analysis *analysis, expr_list *dims)

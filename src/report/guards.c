@@ -2,36 +2,51 @@
 #include "report/views.h"
 
 enum {
+    MAX_ROW_WIDTH = 150,  /* Beyond it, only --all gives the reason beside the op. */
     MAX_LIMITS_WIDTH = 64 /* Of the limits that are spelled out on their one line. */
 };
 
-static void put_cause(dx_report *report, dx_text *out, const dx_guard *guard)
+static void add_row(dx_report *report, dx_table *table, const char *heading, const char *condition,
+                    const dx_guard *guard)
 {
+    dx_text_put(dx_table_subject(table, heading), condition);
+    dx_text *out = dx_table_remark(table);
     if (!guard->op) {
         dx_text_put(out, "as asked");
         return;
     }
-    dx_put_op_label(out, guard->op);
-    dx_text_put(out, " ");
-    dx_print_reason(out, guard->reason, dx_legend_print, &report->legend);
+    dx_text_clear(&report->scratch);
+    dx_put_op_label(&report->scratch, guard->op);
+    dx_text_put(&report->scratch, " ");
+    dx_print_reason(&report->scratch, guard->reason, dx_legend_print, &report->legend);
+    if (report->everything || strlen(condition) + report->scratch.bytes.count <= MAX_ROW_WIDTH) {
+        dx_text_put(out, dx_text_view(&report->scratch));
+    } else {
+        dx_text_put(out, "for ");
+        dx_put_op_label_and_type(out, guard->op);
+    }
+}
+
+static const char *spell(dx_report *report, dx_expr condition)
+{
+    dx_text_clear(&report->scratch);
+    dx_put_condition(report, &report->scratch, condition);
+    return dx_keep_scratch(report);
 }
 
 void dx_add_guard_row(dx_report *report, dx_table *table, const char *heading,
                       const dx_guard *guard)
 {
-    dx_put_condition(report, dx_table_subject(table, heading), guard->condition);
-    put_cause(report, dx_table_remark(table), guard);
+    add_row(report, table, heading, spell(report, guard->condition), guard);
 }
 
 /* One text for each guard, or NULL where an earlier pattern covers it. */
 static dx_like_list spell_guards(dx_report *report, dx_guard_list guards)
 {
     dx_like_list list = {0};
-    for (uint32_t i = 0; i < guards.count; i++) {
-        dx_text_clear(&report->scratch);
-        dx_put_condition(report, &report->scratch, guards.items[i].condition);
-        (void)dx_vec_push(report->ctx, list, (dx_like){dx_keep_scratch(report), ""});
-    }
+    for (uint32_t i = 0; i < guards.count; i++)
+        (void)dx_vec_push(report->ctx, list,
+                          (dx_like){spell(report, guards.items[i].condition), ""});
     if (!report->everything)
         dx_collapse(&report->legend.arena, list, true);
     return list;
@@ -40,14 +55,9 @@ static dx_like_list spell_guards(dx_report *report, dx_guard_list guards)
 static void add_rows(dx_report *report, dx_table *table, const char *heading, dx_guard_list guards)
 {
     dx_like_list list = spell_guards(report, guards);
-    for (uint32_t i = 0; i < list.count; i++) {
-        if (!list.items[i].text)
-            continue;
-        dx_text_put(dx_table_subject(table, heading), list.items[i].text);
-        put_cause(report, dx_table_remark(table), &guards.items[i]);
-        if (strstr(list.items[i].text, "{") && !strstr(list.items[i].text, " {"))
-            dx_text_put(&table->cells, ", and so on");
-    }
+    for (uint32_t i = 0; i < list.count; i++)
+        if (list.items[i].text)
+            add_row(report, table, heading, list.items[i].text, &guards.items[i]);
     free(list.items);
     free(guards.items);
 }

@@ -22,8 +22,8 @@ static const char *part_of(json_t *report, const char *key, const char *name)
 START_TEST(text_shows_the_interface)
 {
     ck_assert_str_eq(keep_text(dx_report_graph(dx_graph_analysis(build_program(positions)), 0)),
-                     "inputs    ids       int64[batch, seq]\n"
-                     "outputs   y         int64[batch, seq]\n"
+                     "inputs    ids  int64[batch, seq]\n"
+                     "outputs   y    int64[batch, seq]\n"
                      "requires  seq <= 4  Add->y broadcasts seq with min(seq, 4)\n"
                      "assumes   batch >= 1, seq >= 1\n"
                      "exact     every input that meets these conditions runs\n"
