@@ -235,6 +235,8 @@ void dx_json_set_profile(dx_report *report, json_t *root, dx_check *check)
         for (int j = 0; lacks_values(check, i) && j < input_shape(check, i)->element_count; j++)
             dx_json_append(report, needs,
                            dx_json_expression(report, input_shape(check, i)->elements[j]));
+    for (uint32_t i = 0; i < check->listed; i++) /* For "symbols". */
+        dx_legend_spell(&report->legend, check->dims.items[i].dim);
     for (uint32_t i = check->listed; i < check->dims.count; i++)
         if (check->formulas.items[i])
             dx_json_set(report, derived, dx_legend_spell(&report->legend, check->dims.items[i].dim),
