@@ -12,7 +12,7 @@
 #include <dimex/expr.h>
 
 /* A handle with its low bit set is a 31-bit integer; any other is twice a node's index. */
-#define DX_SMALL(value) ((dx_expr)(value) << 1 | 1U)
+#define DX_SMALL(value) ((dx_expr)(value)*2U + 1U)
 #define DX_SMALL_MAX ((INT64_C(1) << 30) - 1)
 
 #define DX_ZERO DX_SMALL(0)
