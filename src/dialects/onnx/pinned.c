@@ -172,10 +172,9 @@ static bool gathers_negative_range(const pinner *p, const dx_op *gather)
 /* It runs only as long as its operands are not known in advance. */
 static bool is_fragile(const pinner *p, const dx_op *op)
 {
-    if (dx_onnx_is(op, "Reshape"))
-        return has_integer(op, "allowzero", 1, 1) && has_element(p, dx_op_operand(op, 1), 0, 0) &&
-               has_element(p, dx_op_operand(op, 1), -1, -1);
-    return dx_onnx_is(op, "Gather") && gathers_negative_range(p, op);
+    return dx_onnx_is(op, "Reshape") && has_integer(op, "allowzero", 1, 1) &&
+           has_element(p, dx_op_operand(op, 1), 0, 0) &&
+           has_element(p, dx_op_operand(op, 1), -1, -1);
 }
 
 static bool shrinks_fixed_axis(const pinner *p, const dx_op *op)
@@ -190,8 +189,8 @@ static bool shrinks_fixed_axis(const pinner *p, const dx_op *op)
     return false;
 }
 
-/* ONNX's inference gives other sizes than the kernel does. A true annotation of any later value
- * could contradict them, so then all values are pinned. */
+/* ONNX's inference or the optimiser gives other sizes than the kernel does. A true annotation of
+ * any later value could contradict them, so then all values are pinned. */
 static bool is_misjudged(const pinner *p, const dx_op *op)
 {
     enum {
@@ -202,6 +201,8 @@ static bool is_misjudged(const pinner *p, const dx_op *op)
         return has_element(p, dx_op_operand(op, STEPS), INT64_MIN, -1) &&
                (has_element(p, dx_op_operand(op, ENDS), INT32_MAX, INT32_MAX) ||
                 has_element(p, dx_op_operand(op, ENDS), INT64_MAX, INT64_MAX));
+    if (dx_onnx_is(op, "Gather"))
+        return gathers_negative_range(p, op);
     if (dx_onnx_is(op, "ConvTranspose"))
         return shrinks_fixed_axis(p, op);
     if (dx_onnx_is(op, "NonZero"))

@@ -28,7 +28,7 @@ static const struct {
 
     {X "Slice(r, [2], [9223372036854775807], [1], [-1])", true, true},
     {X "Slice(r, [2], [9223372036854775807], [1], [1])", false, false},
-    {X "Gather(r, Range(-2, 0, 1), axis=1)", true, false},
+    {X "Gather(r, Range(-2, 0, 1), axis=1)", true, true},
     {X "Gather(r, Range(0, 2, 1), axis=1)", false, false},
     {X "Reshape(Slice(r, [0], [0]), [-1, 0], allowzero=1)", true, false},
     {X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[2], dilations=[2], auto_pad='SAME_UPPER')", true, true},
