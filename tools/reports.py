@@ -88,6 +88,7 @@ class Report:
         self.inputs: list[str] = document.get("inputs", [])
         self.values: Mapping[str, Any] = document["values"]
         self.is_exact: bool = document.get("exact", False)
+        self.contents: list[Any] = document.get("contents", [])
 
     @classmethod
     def infer(cls, tool: Path, model: Path, facts: Iterable[str] = ()) -> "Report":
@@ -109,6 +110,15 @@ class Report:
             if symbols.contradicts(guard["holds"], True):
                 return f"guard {guard['holds']} of {guard.get('op')} is false"
         return None
+
+    def breaks_contents(self, run: Run) -> bool:
+        """Whether an input has an element outside the limits that are listed for it."""
+        symbols = _Symbols(self.symbols, run)
+        return any(
+            symbols.contradicts(f"({limit['min']}) <= {element} <= ({limit['max']})", True)
+            for limit in self.contents
+            for element in set(run[limit["value"]].flat)
+        )
 
     def admits(self, inputs: Run) -> bool:
         """Whether inputs meet the guards, and have the shapes that those leave them."""

@@ -81,7 +81,8 @@ typedef struct dx_real {
         DX_REAL_SHIFTED,  /* The same, but rounded twice: a third rounding could cross one. */
         DX_REAL_FLOORED,  /* Not negative, and has the fraction's floor; perhaps not its ceiling. */
         DX_REAL_NEAR,     /* Rounds to an integer within about 1 of what the fraction does. */
-        DX_REAL_ROOT      /* The square root of a numerator that is not negative, or its floor. */
+        DX_REAL_ROOT,     /* The square root of a numerator that is not negative, or its floor. */
+        DX_REAL_UNSAFE    /* A quotient whose denominator may be 0. */
     } kind;
     dx_expr numerator, denominator; /* The denominator is positive. */
     dx_expr valid_if;               /* The bounds on sizes under which this is so. */

@@ -78,6 +78,12 @@ static bool may_wrap(dx_env *env, dx_extrema extrema)
            dx_interval_of(env, extrema.greatest).lo > INT32_MAX;
 }
 
+/* Whether multiplying by a factor leaves the least and the greatest of the other where they are. */
+static bool keeps_order(dx_env *env, dx_extrema factor, dx_extrema other)
+{
+    return is_uniform(other) || dx_at_least(env, factor.least, 0);
+}
+
 /* Where an op is monotonic and its operands are independent, extremes come from extremes. */
 static dx_extrema combine_extrema(dx_rule *r, dx_operator op, const dx_shape *a, const dx_shape *b)
 {
@@ -93,7 +99,7 @@ static dx_extrema combine_extrema(dx_rule *r, dx_operator op, const dx_shape *a,
     else if (op == DX_DIV && is_uniform(y) && dx_at_least(env, y.least, 1))
         return (dx_extrema){dx_trunc_div(env, x.least, y.least),
                             dx_trunc_div(env, x.greatest, y.least)};
-    else if (op == DX_MUL ? !dx_at_least(env, x.least, 0) || !dx_at_least(env, y.least, 0)
+    else if (op == DX_MUL ? !keeps_order(env, x, y) || !keeps_order(env, y, x)
                           : op != DX_ADD && op != DX_MIN && op != DX_MAX)
         return none;
     if (may_wrap(env, x) || may_wrap(env, y))
@@ -255,8 +261,6 @@ void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats)
     for (int i = 0; i < dims.rank; i++) {
         dims.at[i] = dx_mul(r->env, dims.at[i], repeats.at[i]);
         dx_require_size(r, dims.at[i]);
-        if (!dx_at_least(r->env, repeats.at[i], 0))
-            dx_expect(r, dx_is_nonnegative(r->env, dx_simplify(r->env, repeats.at[i])));
     }
     dx_set_result(r, 0, dims);
     dx_map_elements(r, x, tiled_index, NULL, DX_NO_EXPR);

@@ -262,6 +262,8 @@ static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real 
         z.numerator = dx_mul(env, x.numerator, y.numerator);
     } else if (op == DX_DIV && exact && dx_at_least(env, right, 1)) {
         z = (dx_real){DX_REAL_QUOTIENT, left, right, z.valid_if, 0};
+    } else if (op == DX_DIV && exact && dtype == DX_FLOAT32 && dx_at_least(env, right, 0)) {
+        return make(r, (dx_real){DX_REAL_UNSAFE, left, right, z.valid_if, 0});
     } else if ((op == DX_ADD || op == DX_SUB) && z.kind != DX_REAL_SHIFTED) {
         z.numerator = op == DX_ADD ? dx_add(env, left, right) : dx_sub(env, left, right);
         z.kind = crowded ? DX_REAL_NEAR : exact ? DX_REAL_EXACT : DX_REAL_SHIFTED;
@@ -316,6 +318,9 @@ dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_
     bool constant_a = dx_real_value(r, a, &x), constant_b = dx_real_value(r, b, &y);
     if (constant_a && constant_b)
         return fold(r, op, dtype, x, y);
+    if (dx_real_at(r->analysis, a).kind == DX_REAL_UNSAFE ||
+        dx_real_at(r->analysis, b).kind == DX_REAL_UNSAFE)
+        return DX_NO_EXPR;
     if (op == DX_SQRT || (op == DX_POW && constant_b && y == 0.5))
         return square_root(r, as_fraction(r, a));
     if (dx_real_at(r->analysis, a).kind == DX_REAL_ROOT)
@@ -334,6 +339,17 @@ dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_
     return scaled ? scaled : apply_binary(r, op, dtype, as_fraction(r, a), as_fraction(r, b));
 }
 
+dx_expr dx_real_require_finite(dx_rule *r, dx_expr real)
+{
+    if (!real || dx_real_at(r->analysis, real).kind != DX_REAL_UNSAFE)
+        return real;
+    dx_real x = as_fraction(r, real);
+    dx_require(r, dx_le(r->env, DX_ONE, x.denominator),
+               DX_BECAUSE("needs a finite $1 over $2", x.numerator, x.denominator));
+    x.kind = DX_REAL_QUOTIENT;
+    return r->stopped ? DX_NO_EXPR : rounded(r, x, DX_FLOAT32);
+}
+
 dx_expr dx_real_truncate(dx_rule *r, dx_expr real)
 {
     double value;
@@ -346,7 +362,7 @@ dx_expr dx_real_truncate(dx_rule *r, dx_expr real)
 bool dx_real_is_estimable(dx_rule *r, dx_expr real)
 {
     dx_real x = real ? as_fraction(r, real) : (dx_real){0};
-    if (x.kind < DX_REAL_NEAR || !dx_at_least(r->env, x.numerator, 0))
+    if (x.kind < DX_REAL_NEAR || x.kind == DX_REAL_UNSAFE || !dx_at_least(r->env, x.numerator, 0))
         return false;
     x.kind = DX_REAL_EXACT;
     return rely_on(r, x);

@@ -88,11 +88,18 @@ static dx_expr remaining_dim(dx_rule *r, dx_dims source, dx_dims others, bool ze
     for (int i = 0; i < others.rank && !may_have_literal_zero; i++)
         dx_require(r, dx_le(r->env, DX_ONE, others.at[i]),
                    DX_BECAUSE("infers a dim beside one of $1", .a = others.at[i]));
-    cancel(&source, &others);
+    dx_dims shared = cancel(&source, &others);
     /* Beside a literal 0, onnxruntime leaves every 0 out of both products. */
     if (may_have_literal_zero &&
-        (dx_is_empty(r, source) != DX_FALSE || dx_is_empty(r, others) != DX_FALSE))
+        (dx_is_empty(r, source) != DX_FALSE || dx_is_empty(r, others) != DX_FALSE)) {
+        dx_env *env = r->env;
+        dx_expr count = dx_product(r, source, 0, source.rank),
+                part = dx_product(r, others, 0, others.rank);
+        dx_expr divides = dx_is_zero(env, dx_mod(env, count, dx_max(env, part, DX_ONE)));
+        dx_require(r, dx_or(env, dx_is_empty(r, shared), divides),
+                   DX_BECAUSE("divides $1 into parts of $2", count, part));
         return DX_NO_EXPR;
+    }
     return dx_split_evenly(r, dx_product(r, source, 0, source.rank),
                            dx_product(r, others, 0, others.rank));
 }

@@ -66,6 +66,9 @@ dx_expr dx_real_convert(dx_rule *r, dx_expr real, dx_dtype from, dx_dtype to);
 dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b);
 dx_expr dx_real_truncate(dx_rule *r, dx_expr real);
 
+/* For an op that fails on infinity and NaN. Returns the float, of which more is then known. */
+dx_expr dx_real_require_finite(dx_rule *r, dx_expr real);
+
 /* False unless it is a constant. */
 bool dx_real_value(const dx_rule *r, dx_expr real, double *value);
 

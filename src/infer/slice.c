@@ -111,18 +111,38 @@ static void concatenate_elements(dx_rule *r, const dx_shape *const *parts, int c
     }
 }
 
+static dx_extrema choose_extrema(dx_env *env, dx_expr condition, dx_extrema a, dx_extrema b)
+{
+    return (dx_extrema){dx_select(env, condition, a.least, b.least),
+                        dx_select(env, condition, a.greatest, b.greatest)};
+}
+
 static void concatenate_extrema(dx_rule *r, const dx_shape *const *parts, int count, int axis)
 {
+    enum {
+        MAX_OPTIONAL = 2 /* Each part that may be empty doubles the cases. */
+    };
+    dx_env *env = r->env;
     dx_extrema columns[DX_MAX_RANK], whole = {0};
+    dx_expr has_none = DX_TRUE;
     bool by_column = axis == dx_result(r, 0)->rank - 1 && count <= DX_MAX_RANK;
-    for (int i = 0; i < count; i++) {
-        if (parts[i]->rank <= axis || !dx_at_least(r->env, parts[i]->dims[axis], 1))
+    for (int i = 0, optional = 0; i < count; i++) {
+        dx_expr empty =
+            parts[i]->rank > axis ? dx_is_empty(r, DX_DIMS(parts[i]->dims[axis])) : DX_NO_EXPR;
+        if (!empty || (empty != DX_FALSE && ++optional > MAX_OPTIONAL))
             return;
         dx_extrema own = dx_extrema_of(r, parts[i]);
-        whole = i ? dx_merge_extrema(r, whole, own) : own;
         by_column &= parts[i]->dims[axis] == DX_ONE;
         if (by_column)
             columns[i] = own;
+        if (empty == DX_TRUE)
+            continue;
+        if (has_none != DX_TRUE) {
+            own = choose_extrema(env, has_none, own, dx_merge_extrema(r, whole, own));
+            own = choose_extrema(env, empty, whole, own);
+        }
+        whole = own;
+        has_none = dx_and(env, has_none, empty);
     }
     dx_set_extrema(r, 0, by_column ? columns : &whole, by_column ? count : 1);
 }

@@ -32,6 +32,7 @@ class Operand:
     name: str
     kind: Kind
     array: Array
+    fill: Any = 0  # Of a tensor: the valid contents that it has at any size.
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,15 @@ class Signature:
 
 
 @cache
-def _microsoft_schemas() -> dict[str, Any]:
-    return {s.name: s for s in _pybind_state.get_all_operator_schema() if s.domain == MICROSOFT}
+def _runtime_schemas() -> dict[tuple[str, str], Any]:
+    return {(s.domain, s.name): s for s in _pybind_state.get_all_operator_schema()}
 
 
 @cache
 def _signature(op_type: str, opset: int) -> Signature | None:
     domain, _, name = op_type.rpartition(".")
-    if domain == MICROSOFT:
-        schema = _microsoft_schemas()[name]
+    if domain == MICROSOFT or not onnx.defs.has(name, domain):
+        schema = _runtime_schemas()[domain, name]
     elif onnx.defs.has(name, 3 if domain else opset, domain):
         schema = onnx.defs.get_schema(name, 3 if domain else opset, domain)
         if schema.deprecated:
@@ -108,7 +109,7 @@ class Case:
     def depth(self, greatest: int = 3) -> int:
         """A size that weights have too, and that is therefore often the same in all draws."""
         fixed, size = self.rank(1, greatest), self.size(greatest)
-        return self.pick(fixed, size)
+        return fixed if self.chance(0.5) else size
 
     def shape(self, rank: int, greatest: int = 5) -> list[int]:
         return [self.size(greatest) for _ in range(rank)]
@@ -120,12 +121,12 @@ class Case:
 
     # Operands and ops
 
-    def _operand(self, kind: Kind, array: Array) -> Operand:
-        self.operands.append(Operand(f"x{len(self.operands)}", kind, array))
+    def _operand(self, kind: Kind, array: Array, fill: Any = 0) -> Operand:
+        self.operands.append(Operand(f"x{len(self.operands)}", kind, array, fill))
         return self.operands[-1]
 
     def tensor(self, shape: Sequence[int], dtype: str = "float32", fill: Any = 1) -> Operand:
-        return self._operand(Kind.TENSOR, np.full(shape, fill, dtype))
+        return self._operand(Kind.TENSOR, np.full(shape, fill, dtype), fill)
 
     def indices(self, shape: Sequence[int], dtype: str = "int64") -> Operand:
         return self.tensor(shape, dtype, 0)

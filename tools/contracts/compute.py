@@ -17,7 +17,7 @@ def _dtype(c: Case) -> str:
     "Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Celu Cos Cosh Elu Erf Exp Floor Gelu "
     "HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Log Mish Neg Not Reciprocal Relu Round "
     "Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Tan Tanh ThresholdedRelu "
-    "RandomNormalLike RandomUniformLike",
+    "RandomNormalLike RandomUniformLike Bernoulli",
     can_fail=False,
 )
 def unary(c: Case) -> None:
@@ -195,7 +195,7 @@ def over_images(c: Case) -> None:
     c.op(c.tensor(c.shape(c.pick(2, 3, 4, 4, 5))), size=c.pick(1, 3, 5))
 
 
-@recipe("LayerNormalization RMSNormalization")
+@recipe("LayerNormalization RMSNormalization SimplifiedLayerNormalization")
 def layer_normalization(c: Case) -> None:
     shape = c.shape(c.rank(1))
     axis, is_full = c.axis(len(shape)), c.op_type == "LayerNormalization"
@@ -249,17 +249,22 @@ def resize(c: Case) -> None:
     shape = c.shape(c.pick(1, 2, 3, 4, 4, 4, 4, 5))
     rank, kept = len(shape), c.pick(0, 2, 2, 2) * (len(shape) > 2)
     axes = c.axes(rank) if c.opset >= 18 and c.chance(0.2) else None
+    listed = axes or range(rank)
     scales = [1.0] * kept + [c.pick(0.25, 0.5, 1, 1.5, 2, 2, 3) for _ in shape[kept:]]
     sizes = shape[:kept] + c.shape(rank - kept, 9)
     by_sizes, mode = c.opset >= 11 and c.chance(0.5), c.pick("nearest", "linear", "cubic")
     scales[-1] *= c.pick(*[1] * 20, 0, -1)
-    scales, sizes = ([each[axis] for axis in axes or range(rank)] for each in (scales, sizes))
+    scales, sizes = [scales[axis] for axis in listed], [sizes[axis] for axis in listed]
     empty = c.fixed([], "float32") if 11 <= c.opset < 13 or c.chance(0.3) else None
+    given: Operand | str = c.fixed(scales, "float32")
+    if c.opset >= 9 and c.chance(0.3):  # As exporters compute them from sizes.
+        terms = (c.numbers([1] * kept + c.shape(len(scales) - kept)) for _ in range(2))
+        given = c.other("Div", *(c.other("Cast", term, to=1)[0] for term in terms))[0]
     crops = c.chance(0.1)
     c.op(
         c.tensor(shape, c.pick("float32", "float32", "uint8")),
         roi=c.fixed([0] * len(sizes) + [1] * len(sizes), "float32") if crops else empty,
-        scales=empty if by_sizes else c.fixed(scales, "float32"),
+        scales=empty if by_sizes else given,
         sizes=c.numbers(sizes) if by_sizes else None,
         axes=axes,
         mode="linear" if mode == "cubic" and c.opset < 11 else mode,
@@ -300,3 +305,86 @@ def quantize(c: Case) -> None:
 @recipe("DynamicQuantizeLinear", can_fail=False)
 def dynamic_quantize(c: Case) -> None:
     c.op(c.tensor(c.shape(c.rank())), results=3)
+
+
+@recipe("MeanVarianceNormalization")
+def mean_variance_normalization(c: Case) -> None:
+    rank = c.rank(1)
+    c.op(c.tensor(c.shape(rank)), axes=c.maybe(c.axes(rank)))
+
+
+@recipe("Multinomial")
+def multinomial(c: Case) -> None:
+    c.op(c.tensor(c.shape(2)), sample_size=c.rank(1, 3))
+
+
+@recipe("HannWindow HammingWindow BlackmanWindow")
+def window(c: Case) -> None:
+    c.op(c.numbers(c.size()), periodic=c.pick(0, 1))
+
+
+@recipe("DFT")
+def dft(c: Case) -> None:
+    shape, inverse = c.shape(c.rank(2, 3), 9), c.pick(0, 1)
+    parts = c.pick(1, 2)
+    c.op(
+        c.tensor([*shape, parts]),
+        dft_length=c.maybe(c.numbers(c.size(9))),
+        axis=c.fixed(c.rank(0, len(shape) - 1)),
+        inverse=inverse,
+        onesided=c.pick(0, 1) * (parts == 1 + inverse),
+    )
+
+
+@recipe("STFT")
+def stft(c: Case) -> None:
+    frame, parts, has_window = c.depth(6), c.pick([], [1], [1], [2]), c.chance(0.6)
+    c.op(
+        c.tensor([c.size(3), c.size(20), *parts]),
+        c.numbers(c.depth()),
+        window=c.tensor([frame]) if has_window else None,
+        frame_length=c.numbers(frame) if not has_window or c.chance(0.5) else None,
+        onesided=c.pick(0, 1) * (parts != [2]),
+    )
+
+
+@recipe("AffineGrid")
+def affine_grid(c: Case) -> None:
+    count, batch = c.rank(2, 3), c.size()
+    c.op(c.tensor([batch, count, count + 1]), c.numbers([batch, *c.shape(count + 1)]))
+
+
+@recipe("Attention")
+def attention(c: Case) -> None:
+    (batch, queries, keys, past), shared = c.shape(4, 3), c.rank(1, 2)
+    heads, depth, value_depth, has_past = shared * c.rank(1, 2), c.depth(), c.depth(), c.chance(0.4)
+    is_packed, total = c.chance(0.4), keys + past * has_past
+    shapes = (heads, queries, depth), (shared, keys, depth), (shared, keys, value_depth)
+    mask = [*c.narrowed([batch, heads]), queries, total]
+    c.op(
+        *(c.tensor([batch, n, h * d] if is_packed else [batch, h, n, d]) for h, n, d in shapes),
+        attn_mask=c.maybe(c.tensor(mask, c.pick("float32", "bool"))),
+        past_key=c.tensor([batch, shared, past, depth]) if has_past else None,
+        past_value=c.tensor([batch, shared, past, value_depth]) if has_past else None,
+        q_num_heads=heads if is_packed else None,
+        kv_num_heads=shared if is_packed else None,
+        is_causal=c.pick(0, 1),
+        results=3 if has_past else 1,
+    )
+
+
+@recipe("RotaryEmbedding")
+def rotary_embedding(c: Case) -> None:
+    (batch, length), (heads, half), looks_up = c.shape(2, 3), c.ints(2, 1, 3), c.chance(0.5)
+    is_packed, turned = c.chance(0.4), c.rank(0, half)
+    table = [*([c.size()] if looks_up else [batch, length]), turned or half]
+    c.op(
+        c.tensor(
+            [batch, length, heads * 2 * half] if is_packed else [batch, heads, length, 2 * half]
+        ),
+        c.tensor(table),
+        c.tensor(table),
+        position_ids=c.indices([batch, length]) if looks_up else None,
+        num_heads=heads if is_packed else None,
+        rotary_embedding_dim=2 * turned,
+    )

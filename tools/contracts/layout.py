@@ -190,9 +190,11 @@ def gather(c: Case) -> None:
 @recipe("GatherElements Scatter ScatterElements")
 def by_elements(c: Case) -> None:
     shape = c.shape(c.rank(1, 3))
-    picked = [c.number(min(size, 1), size) for size in shape]
+    picked = [c.pick(size, min(size, c.size())) for size in shape]
+    axis = c.axis(len(shape))
+    picked[axis] = c.size()
     updates = [] if c.op_type == "GatherElements" else [c.tensor(picked)]
-    c.op(c.tensor(shape), c.indices(picked), *updates, axis=c.axis(len(shape)))
+    c.op(c.tensor(shape), c.indices(picked), *updates, axis=axis)
 
 
 @recipe("GatherND")

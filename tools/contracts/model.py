@@ -14,7 +14,7 @@ from .case import MICROSOFT, ML, RECIPES, Case, Kind, Operand
 DRAWS = 10
 SPOILT = 20
 HUGE = 1 << 20  # A number this large stands for "to the end", and is left alone.
-CONTROL = ("If", "Loop")
+CONTROL = ("If", "Loop", "Scan")
 
 # They select a dtype, a kernel or a number of results, which is no matter of sizes.
 NOT_SIZES = {"to", "dtype", "fmod", "training_mode", "bits", "output_datatype"}
@@ -37,17 +37,13 @@ class Sample:
         }
 
 
-def _resized(array: Array, shape: list[int]) -> Array:
-    return np.full(shape, array.flat[0] if array.size else array.dtype.type(), array.dtype)
-
-
 def _spoil_attribute(attributes: dict[str, Any], draw: random.Random) -> None:
     names = [
         name
         for name, value in attributes.items()
         if type(value[0] if isinstance(value, list) else value) is int
         and name not in NOT_SIZES
-        and not name.startswith(("nodes_", "class", "target_", "ngram_", "pool_", "keys_"))
+        and not name.startswith(("nodes_", "class", "target_", "ngram_", "pool_", "keys_", "cats_"))
     ]
     if not names:
         return
@@ -75,7 +71,7 @@ def _spoil_form(case: Case) -> None:
     shape, extra = list(x.array.shape), case.pick(1, 1, 2)
     shapes = [shape[1:], shape[:-1], [extra, *shape], [*shape, extra], []]
     if x.kind == Kind.TENSOR:
-        x.array = _resized(x.array, case.pick(*shapes))
+        x.array = np.full(case.pick(*shapes), x.fill, x.array.dtype)
     else:
         size = x.array.size
         x.array = np.resize(x.array, case.pick(*shapes, [size + 1], [max(size - 1, 0)]))
@@ -88,23 +84,26 @@ def _draw(op_type: str, seed: str, sizes: random.Random) -> Case:
     return case
 
 
-def _spoilt(feed: Feed, kinds: dict[str, Kind], least: int, draw: random.Random) -> Feed:
-    name = draw.choice(list(kinds))
-    array = feed[name].copy()
-    if kinds[name] == Kind.TENSOR and array.ndim:
-        shape, axis = list(array.shape), draw.randrange(array.ndim)
+def _spoilt(feed: Feed, x: Operand, axis: int, least: int, draw: random.Random) -> Feed:
+    array = feed[x.name].copy()
+    if x.kind == Kind.TENSOR and array.ndim:
+        shape = list(array.shape)
         size = shape[axis]
         shape[axis] = max(least, draw.choice((least, 1, size - 1, size + 1, size + 2, 2 * size)))
-        array = _resized(array, shape)
-    elif kinds[name] == Kind.NUMBERS and array.size:
+        array = np.full(shape, x.fill, array.dtype)
+    elif x.kind == Kind.NUMBERS and array.size:
         at = draw.randrange(array.size)
         number = array.flat[at].item()
         array.flat[at] = draw.choice((-2, -1, 0, 1, number - 1, number + 1, number + 3))
-    return feed | {name: array}
+    return feed | {x.name: array}
 
 
-def _varies(name: str, feeds: list[Feed]) -> bool:
-    return not all(np.array_equal(feed[name], feeds[0][name]) for feed in feeds)
+def _places(operands: list[Operand]) -> list[tuple[Operand, int]]:
+    return [(x, axis) for x in operands for axis in range(max(x.array.ndim, 1))]
+
+
+def _varies(x: Operand, axis: int, feeds: list[Feed]) -> bool:
+    return x.kind == Kind.NUMBERS or len({feed[x.name].shape[axis:][:1] for feed in feeds}) > 1
 
 
 def _declare(x: Operand, feeds: list[Feed], labels: dict[Any, str], draw: random.Random) -> Any:
@@ -127,39 +126,39 @@ def _node(op_type: str, inputs: list[str], outputs: list[str], attributes: dict[
     return helper.make_node(name, inputs, outputs, outputs[0], domain=domain, **attributes)
 
 
+def _model(case: Case, inputs: list[Any], constants: list[Operand]) -> onnx.ModelProto:
+    nodes = [_node(*node) for node in case.nodes]
+    tensors = [numpy_helper.from_array(x.array, x.name) for x in constants]
+    model = make_model(case.opset, nodes, inputs, tensors)
+    model.opset_import.extend([helper.make_opsetid(ML, 3), helper.make_opsetid(MICROSOFT, 1)])
+    return model
+
+
 def sample(op_type: str, seed: str) -> Sample:
     draw = random.Random(f"{seed} sizes")
     is_static = draw.random() < 0.2
     cases = [_draw(op_type, seed, draw) for _ in range(1 if is_static else DRAWS)]
     first = cases[0]
-    used = {name for _, inputs, _, _ in first.nodes for name in inputs}
-    used |= {x.name for x in first.operands if op_type in CONTROL}
-    kinds = {x.name: x.kind for x in first.operands if x.name in used and x.kind != Kind.FIXED}
-    feeds = [{x.name: x.array for x in case.operands if x.name in kinds} for case in cases]
+    mentioned = {name for _, inputs, _, _ in first.nodes for name in inputs}
+    used = [x for x in first.operands if x.name in mentioned or op_type in CONTROL]
+    feeds = [{x.name: x.array for x in case.operands} for case in cases]
     least = 0 if first.allows_empty and draw.random() < 0.5 else 1
-    if kinds and is_static and draw.random() < 0.5:
-        feeds = [_spoilt(feeds[0], kinds, least, draw)]
-    for x in first.operands:
-        x.array = feeds[0].get(x.name, x.array)
-        if kinds.get(x.name) == Kind.NUMBERS and (is_static or draw.random() < 0.4):
-            del kinds[x.name]
-    feeds = [{name: feed[name] for name in kinds} for feed in feeds]
-    varied = dict(kinds)
-    if draw.random() < 0.5:  # As in real models, weights and the like then keep their shape.
-        varied = {x: kind for x, kind in kinds.items() if _varies(x, feeds)}
+    if used and is_static and draw.random() < 0.5:
+        x, axis = draw.choice(_places(used))
+        x.array = feeds[0][x.name] = _spoilt(feeds[0], x, axis, least, draw)[x.name]
+
+    has_numbers = not is_static and draw.random() < 0.75
+    inputs = [
+        x
+        for x in used
+        if x.kind == Kind.TENSOR or (x.kind == Kind.NUMBERS and has_numbers and draw.random() < 0.8)
+    ]
+    feeds = [{x.name: feed[x.name] for x in inputs} for feed in feeds]
+    has_weights = draw.random() < 0.5  # Which, as in real models, keep their shape.
+    varied = [place for place in _places(inputs) if not has_weights or _varies(*place, feeds)]
     for _ in range(SPOILT if varied and not is_static else 0):
-        feeds.append(_spoilt(draw.choice(feeds), varied, least, draw))
+        feeds.append(_spoilt(draw.choice(feeds), *draw.choice(varied), least, draw))
 
     labels: dict[Any, str] = {}
-    model = make_model(
-        first.opset,
-        [_node(*node) for node in first.nodes],
-        [_declare(x, feeds, labels, draw) for x in first.operands if x.name in kinds],
-        [
-            numpy_helper.from_array(x.array, x.name)
-            for x in first.operands
-            if x.name in used - {*kinds}
-        ],
-    )
-    model.opset_import.extend([helper.make_opsetid(ML, 3), helper.make_opsetid(MICROSOFT, 1)])
-    return Sample(model, feeds)
+    declared = [_declare(x, feeds, labels, draw) for x in inputs]
+    return Sample(_model(first, declared, [x for x in used if x.name not in feeds[0]]), feeds)

@@ -242,3 +242,74 @@ def matmul_nbits(c: Case) -> None:
         bits=4,
         block_size=16,
     )
+
+
+@recipe("DynamicQuantizeMatMul MatMulIntegerToFloat", MICROSOFT)
+def matmul_to_float(c: Case) -> None:
+    (a, b), is_dynamic = factors(c), "Dynamic" in c.op_type
+    each = c.pick([], [1], b[-1:])
+    c.op(
+        c.tensor(a, "float32" if is_dynamic else "uint8"),
+        c.tensor(b, "uint8"),
+        a_scale=c.tensor(c.pick([], [1])),
+        b_scale=c.tensor(each),
+        a_zero_point=c.maybe(c.tensor([], "uint8")),
+        b_zero_point=c.maybe(c.tensor(each, "uint8")),
+        bias=c.maybe(c.tensor(b[-1:])),
+    )
+
+
+@recipe("MultiHeadAttention", MICROSOFT)
+def multi_head_attention(c: Case) -> None:
+    (batch, queries, keys, past), (heads, depth) = c.shape(4, 3), c.ints(2, 1, 3)
+    has_past = c.chance(0.4)
+    width, total = heads * depth, keys + past * has_past
+    mask = c.pick([batch], [batch, total], [batch, queries, total])
+    scores = [c.pick(1, batch), c.pick(1, heads), queries, total]
+    cache = [batch, heads, past, depth]
+    c.op(
+        *(c.tensor([batch, length, width]) for length in (queries, keys, keys)),
+        bias=c.maybe(c.tensor([3 * width])),
+        key_padding_mask=c.maybe(c.tensor(mask, "int32")),
+        attention_bias=c.maybe(c.tensor(scores)),
+        past_key=c.tensor(cache) if has_past else None,
+        past_value=c.tensor(cache) if has_past else None,
+        num_heads=heads,
+        unidirectional=c.pick(0, 1),
+        results=3 if has_past else 1,
+    )
+
+
+@recipe("Scan")
+def scan(c: Case) -> None:
+    size, steps = c.size(3), c.size()
+    nodes = [_binary(c, "v", "item", "w"), node("Identity", [c.pick("v", "item")], ["s"])]
+    body = subgraph(nodes, {"v": "float32", "item": "float32"}, ["w", "s"])
+    operands = c.tensor([size, size]), c.tensor([steps, size, size])
+    c.op(*operands, body=body, num_scan_inputs=1, results=2)
+
+
+@recipe("StringConcat")
+def string_concat(c: Case) -> None:
+    shape = c.shape(c.rank(0, 3))
+    c.op(*(c.tensor(c.narrowed(shape), "object", "a") for _ in range(2)))
+
+
+@recipe("StringSplit RegexFullMatch", can_fail=False)
+def on_each_string(c: Case) -> None:
+    words = c.tensor(c.shape(c.rank(0, 3)), "object", "a b")
+    c.op(words, pattern="a.*", results=1 + ("Split" in c.op_type))
+
+
+@recipe("CategoryMapper", ML, can_fail=False)
+def category_mapper(c: Case) -> None:
+    names = {"cats_strings": ["a"], "default_string": "b"}
+    c.op(
+        c.indices(c.shape(c.rank(0, 3))), cats_int64s=[1], default_int64=0, **dict[str, Any](names)
+    )
+
+
+@recipe("FeatureVectorizer", ML)
+def feature_vectorizer(c: Case) -> None:
+    rows, widths = c.size(), c.ints(c.rank(1, 3), 1, 3)
+    c.op(*(c.tensor([rows, width]) for width in widths), inputdimensions=widths)

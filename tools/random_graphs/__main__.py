@@ -28,8 +28,9 @@ def _summary(counts: Counter[str], op_types: set[str]) -> str:
         f"{counts['graphs']} graphs with {counts['ops']} ops of {len(op_types)} kinds, "
         f"{counts['runs']} runs: {counts['wrong']} wrong\n"
         f"closed: {counts['closed'] / max(counts['values'], 1):.1%} of {counts['values']} values\n"
-        f"caught: {counts['caught']} of {counts['rejected']} rejected runs\n"
-        f"left out: {counts['tolerated']} runs that the specification forbids, "
+        f"exact: {counts['exact']} graphs\n"
+        f"caught: {counts['caught']} of {counts['rejected']} runs that fail on sizes\n"
+        f"left out: {counts['contents']} runs that fail on contents, "
         f"{counts['refused']} graphs that onnxruntime refused, {counts['crashed']} that crashed it"
     )
 

@@ -13,7 +13,6 @@ import onnx
 from onnx import helper, numpy_helper
 
 from .runtime import Array, Refusal, make_model, single_op_session
-from .tolerance import breaks_specification
 
 OPSETS = (7, 9, 10, 11, 12, 13, 15, 17, 18, 19, 20, 21, 22, 23)
 SYMBOLS = "abcd"
@@ -76,7 +75,7 @@ class Graph:
         self.exposed: list[Value] = []  # Outputs that they do not build on.
         self.constants: list[Value] = []
         self.live = list(range(RUNS))
-        self.rejected: list[int] = []
+        self.rejected: list[tuple[int, str]] = []  # Each run, and onnxruntime's message.
         self._names = (f"v{number}" for number in itertools.count())
 
     def chance(self, probability: float) -> bool:
@@ -166,7 +165,7 @@ class Graph:
         values = [x if x is None or isinstance(x, Value) else self.constant(x) for x in given]
         results = [self.value({}) for _ in range(count)]
         node = helper.make_node(op_type, [], [], **attributes)
-        self._run(node, values, results, attributes)
+        self._run(node, values, results)
         node.name = f"{op_type}_{results[0].name}"
         node.input[:] = [x.name if x else "" for x in values]
         node.output[:] = [result.name for result in results]
@@ -175,11 +174,7 @@ class Graph:
         return results
 
     def _run(
-        self,
-        node: onnx.NodeProto,
-        operands: list[Value | None],
-        results: list[Value],
-        attributes: dict[str, Any],
+        self, node: onnx.NodeProto, operands: list[Value | None], results: list[Value]
     ) -> None:
         # Positional names let all ops of one kind share a session.
         named = {f"in{i}": x for i, x in enumerate(operands) if x}
@@ -197,14 +192,12 @@ class Graph:
             inputs = {name: x.arrays[run] for name, x in named.items()}
             try:
                 outputs = list(session.run(inputs).values())
-            except Refusal:
+            except Refusal as refusal:
                 self.live.remove(run)
-                self.rejected.append(run)
+                self.rejected.append((run, str(refusal)))
                 continue
             if any(y.size > MAX_ELEMENTS or y.ndim > MAX_RANK for y in outputs):
                 raise Discard
-            if breaks_specification(node.op_type, list(inputs.values()), attributes):
-                self.live.remove(run)
             for result, output in zip(results, outputs, strict=True):
                 result.arrays[run] = output
         if not self.live:
@@ -221,10 +214,9 @@ class Graph:
             if not runs:
                 raise Discard
             outputs = [self.op("Identity", y) if y.arrays else y for y in build()]
-            nodes, tolerated = self.nodes, set(runs) - {*self.live, *self.rejected}
+            nodes = self.nodes
         finally:
             self.nodes, self.results, self.tensors, self.live, self.rejected = outer
-        self.live = [run for run in self.live if run not in tolerated]
         declared = [
             declare(x, None if x.rank and self.chance(0.3) else [None] * x.rank) for x in inputs
         ]

@@ -30,7 +30,7 @@ static dx_dims with(dx_dims dims, int axis, dx_expr size)
 /* Requires that queries, keys and values fit each other, and returns what attending gives. */
 static dx_dims attend(dx_rule *r, dx_dims q, dx_dims k, dx_dims v)
 {
-    dx_require_same_dims(r, with(k, WIDTH, DX_NO_EXPR), v);
+    dx_require_same_dims(r, with(k, WIDTH, v.at[WIDTH]), v);
     dx_require_equal(r, q.at[BATCH], k.at[BATCH]);
     dx_require_equal(r, q.at[WIDTH], k.at[WIDTH]);
     if (q.at[HEADS] != k.at[HEADS])
@@ -67,8 +67,15 @@ static void infer_attention(dx_rule *r)
     k = extend_cache(r, PAST_KEY, k);
     v = extend_cache(r, PAST_VALUE, v);
     dx_require_equal(r, k.at[POSITIONS], v.at[POSITIONS]);
-    /* A mask's last axis may be short. */
-    dx_require_broadcasts_to(r, dx_dims_of(dx_operand(r, MASK)), with(q, WIDTH, DX_NO_EXPR));
+    dx_dims mask = dx_dims_of(dx_operand(r, MASK));
+    if (dx_has_operand(r, MASK)) { /* The specification lets its last axis be short. */
+        dx_require_broadcasts_to(r, mask, with(q, WIDTH, dx_dim(mask, -1)));
+        dx_expect(r, dx_eq(r->env, dx_dim(mask, -1), k.at[POSITIONS]));
+        dx_expect(r, dx_eq(r->env, dx_dim(mask, -2), q.at[POSITIONS]));
+    }
+    dx_cover_only(r, dx_has_operand(r, PAST_KEY) == dx_has_operand(r, PAST_VALUE) &&
+                         (!dx_has_operand(r, PAST_KEY) || dx_result_count(r) >= 3) &&
+                         !dx_has_operand(r, PAST_VALUE + 1));
 
     dx_set_result(r, 0, is_packed ? merge_heads(r, y) : y);
     dx_set_result(r, 1, k);
@@ -118,19 +125,30 @@ static void infer_rotary_embedding(dx_rule *r)
     dx_dims tokens = DX_DIMS(x.at[BATCH], x.at[POSITIONS]);
     bool looks_up = dx_has_operand(r, POSITION_IDS);
     dx_dims table = dx_require_operand(r, SINES, dx_operand_of_rank(r, COSINES, looks_up ? 2 : 3));
+    int64_t turned = dx_attr_int(r, "rotary_embedding_dim", 0);
+    dx_expr width = turned ? dx_int(r->env, turned) : x.at[WIDTH];
+    dx_expect(r, dx_le(r->env, width, x.at[WIDTH]));
+    dx_expect(r, dx_eq(r->env, dx_mul(r->env, DX_SMALL(2), dx_dim(table, -1)), width));
     if (!looks_up) {
+        dx_expect_dims(r, COSINES, DX_DIMS(tokens.at[0], tokens.at[1], table.at[2]));
         dx_require_broadcasts_to(r, DX_DIMS(table.at[0], table.at[1]), tokens);
         return;
     }
     const dx_shape *ids = dx_operand(r, POSITION_IDS);
     dx_require_broadcasts_to(r, dx_dims_of(ids), tokens);
+    dx_expect_dims(r, POSITION_IDS, tokens);
+    dx_require_supported(
+        r, dx_le(r->env, x.at[POSITIONS], table.at[0]),
+        DX_BECAUSE("rotates $1 positions with a table of $2", x.at[POSITIONS], table.at[0]));
+    dx_expr least = dx_extrema_of(r, ids).least;
+    dx_expect(r, least ? dx_is_nonnegative(r->env, least) : DX_TRUE);
     dx_require_index_operand(r, 3, DX_ALL_COLUMNS, table.at[0], dx_is_empty(r, x));
 }
 
 const dx_op_record dx_onnx_attention[] = {
-    {"Attention", infer_attention, DX_PURE},
+    {"Attention", infer_attention, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"LinearAttention", infer_linear_attention, DX_PURE},
-    {"RotaryEmbedding", infer_rotary_embedding, DX_PURE},
+    {"RotaryEmbedding", infer_rotary_embedding, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"ai.onnx.preview.FlexAttention", infer_flex_attention, DX_PURE},
     {0},
 };

@@ -140,7 +140,7 @@ static const dx_shape *without_axis(dx_rule *r, const dx_shape *x, int64_t axis_
         return x;
     int axis = dx_axis(r, axis_number, x->rank);
     dx_dims dims = dx_dims_of(x);
-    *size = dx_require_equal(r, *size, dx_dim(dims, axis));
+    *size = *size ? dx_require_equal(r, *size, dx_dim(dims, axis)) : dx_dim(dims, axis);
     return dx_new_tensor(r, x->dtype, dx_reduce_dims(dims, 1U << axis, false));
 }
 
@@ -148,6 +148,14 @@ static int64_t listed_axis(dx_rule *r, const char *name, int index)
 {
     const dx_attribute *axes = dx_attr(r, name, DX_ATTRIBUTE_INTS);
     return axes && (uint32_t)index < axes->count ? axes->ints[index] : 0;
+}
+
+static bool have_same_dims(const dx_shape *a, const dx_shape *b)
+{
+    for (int i = 0; i < a->rank && i < b->rank; i++)
+        if (a->dims[i] != b->dims[i])
+            return false;
+    return a->rank == b->rank;
 }
 
 static void infer_scan(dx_rule *r)
@@ -187,6 +195,8 @@ static void infer_scan(dx_rule *r)
         return;
     for (int i = 0; i < results; i++) {
         dx_outcome *outcome = i < states ? &result.carried[i] : &result.others[i - states];
+        if (i < states) /* A state has to keep its shape. */
+            dx_cover_only(r, !is_batched && have_same_dims(outcome->shape, inputs[i]));
         if (i >= states)
             *outcome =
                 with_axis(r, outcome, listed_axis(r, "scan_output_axes", i - states), length);
@@ -200,6 +210,6 @@ static void infer_scan(dx_rule *r)
 const dx_op_record dx_onnx_control[] = {
     {"If", infer_if, DX_PURE | DX_BRANCHES | DX_COMPLETE},
     {"Loop", infer_loop, DX_PURE | DX_VIEW_OF_ALL | DX_COMPLETE},
-    {"Scan", infer_scan, DX_PURE | DX_VIEW_OF_ALL},
+    {"Scan", infer_scan, DX_PURE | DX_VIEW_OF_ALL | DX_COMPLETE_UNLESS_EMPTY},
     {0},
 };

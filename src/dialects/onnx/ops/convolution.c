@@ -121,6 +121,8 @@ static void require_poolable(dx_rule *r, dx_dims x)
 dx_dims dx_onnx_conv_dims(dx_rule *r, dx_dims x, dx_dims weights)
 {
     dx_expr groups = dx_int(r->env, dx_attr_int(r, "group", 1));
+    if (dx_at_most(r->env, groups, -1) && !dx_at_least(r->env, x.at[1], 1))
+        dx_give_up(r); /* onnxruntime runs this without channels. */
     dx_require_equal(r, x.at[1], dx_mul(r->env, weights.at[1], groups));
     dx_split_evenly(r, weights.at[0], groups);
     x.at[1] = weights.at[0];
@@ -225,6 +227,22 @@ static void infer_causal_conv(dx_rule *r)
     dx_set_result(r, 1, dx_require_operand(r, PAST, DX_DIMS(x.at[0], x.at[1], history)));
 }
 
+/* With output_shape, the pads make up for any surplus, but cannot add a whole stride. */
+static dx_expr transposed_size(dx_rule *r, dx_expr size, dx_window window, dx_expr extra,
+                               dx_expr given)
+{
+    dx_env *env = r->env;
+    dx_expect(r, dx_le(env, DX_ONE, size));
+    dx_cover_only(r, dx_at_least(env, extra, 0) && dx_lt(env, extra, window.stride) == DX_TRUE);
+    if (!given)
+        return dx_window_span(r, size, window, extra);
+    dx_expr beyond = dx_add(env, dx_mul(env, size, window.stride), dx_window_reach(r, window));
+    dx_require_supported(r, dx_lt(env, given, dx_add(env, beyond, extra)),
+                         DX_BECAUSE("spreads an axis of $1 over $2", size, given));
+    dx_cover_only(r, extra == DX_ZERO && dx_at_least(env, given, 1));
+    return given;
+}
+
 static void infer_conv_transpose(dx_rule *r)
 {
     int rank = common_rank(r, 1);
@@ -232,18 +250,15 @@ static void infer_conv_transpose(dx_rule *r)
     windows w = read_windows(r, rank, weights);
     dx_dims extra = list_or(r, "output_padding", w.count, DX_ZERO),
             given = dx_attr_list(r, "output_shape");
-    dx_require_equal(r, x.at[1], weights.at[0]);
     dx_expr groups = dx_int(r->env, dx_attr_int(r, "group", 1));
-    dx_split_evenly(r, x.at[1], groups);
+    dx_split_evenly(r, dx_require_equal(r, x.at[1], weights.at[0]), groups);
+    dx_expect(r, dx_not(r->env, dx_is_empty(r, weights)));
+    dx_cover_only(r, !given.rank || given.rank == w.count);
     x.at[1] = dx_mul(r->env, weights.at[1], groups);
     require_bias(r, 2, x.at[1]);
-    dx_cover_only(r, !given.rank);
     for (int i = 0; i < w.count; i++)
-        dx_cover_only(r, dx_at_least(r->env, extra.at[i], 0) &&
-                             dx_lt(r->env, extra.at[i], w.at[i].stride) == DX_TRUE);
-    for (int i = 0; i < w.count; i++)
-        x.at[i + 2] = given.rank ? dx_dim(given, i - w.count)
-                                 : dx_window_span(r, x.at[i + 2], w.at[i], extra.at[i]);
+        x.at[i + 2] =
+            transposed_size(r, x.at[i + 2], w.at[i], extra.at[i], dx_dim(given, i - w.count));
     dx_set_result(r, 0, x);
 }
 
@@ -293,7 +308,7 @@ static void infer_global_pool(dx_rule *r)
 
 const dx_op_record dx_onnx_convolution[] = {
     {"Conv", infer_conv, DX_PURE | DX_COMPLETE},
-    {"ConvInteger", infer_conv_integer, DX_PURE | DX_COMPLETE},
+    {"ConvInteger", infer_conv_integer, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, TAKES_EMPTY_KERNEL},
     {"QLinearConv", infer_qlinear_conv, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, TAKES_EMPTY_KERNEL},
     {"DeformConv", infer_deform_conv, DX_PURE},
     {"CausalConvWithState", infer_causal_conv, DX_PURE},

@@ -35,13 +35,18 @@ static bool is_traceable(dx_rule *r)
 static int require_element_indices(dx_rule *r, dx_dims x, dx_dims indices)
 {
     int axis = dx_axis(r, dx_attr_int(r, "axis", 0), x.rank);
-    dx_expr empty = dx_or(r->env, dx_is_empty(r, indices), dx_is_empty(r, x));
+    dx_dims both = x;
+    dx_push_range(&both, indices, 0, indices.rank);
+    dx_expr empty = dx_is_empty(r, both);
+    dx_expect(r, dx_not(r->env, dx_is_empty(r, x)));
     for (int i = 0; i < x.rank; i++) {
-        if (i == axis)
+        if (i == axis) {
+            require_places(r, x.at[i], dx_is_empty(r, indices));
             dx_require_index_operand(r, 1, DX_ALL_COLUMNS, x.at[i], empty);
-        else if (indices.at[i] != x.at[i])
-            dx_require(r, dx_or(r->env, empty, dx_le(r->env, indices.at[i], x.at[i])),
-                       DX_BECAUSE("indexes $1 rows of $2", indices.at[i], x.at[i]));
+        } else if (indices.at[i] != x.at[i]) {
+            dx_require_unless_empty(r, both, dx_le(r->env, indices.at[i], x.at[i]),
+                                    DX_BECAUSE("indexes $1 rows of $2", indices.at[i], x.at[i]));
+        }
     }
     return axis;
 }
@@ -74,8 +79,11 @@ static dx_dims require_tuple_indices(dx_rule *r, int batch)
         return x;
     }
     dx_expr empty = dx_or(r->env, dx_is_empty(r, dims), dx_is_empty(r, x));
-    for (int i = 0; i < width; i++)
+    dx_expect(r, dx_not(r->env, dx_is_empty(r, x)));
+    for (int i = 0; i < width; i++) {
+        require_places(r, x.at[batch + i], batch ? empty : dx_is_empty(r, dims));
         dx_require_index_operand(r, 1, i, x.at[batch + i], empty);
+    }
     dx_push_range(&dims, x, batch + (int)width, x.rank);
     return dims;
 }
@@ -149,6 +157,7 @@ static void infer_gather_nd(dx_rule *r)
 {
     int batch = dx_axis(r, dx_attr_int(r, "batch_dims", 0), dx_operand_dims(r, 0).rank);
     dx_dims x = dx_operand_dims(r, 0), indices = dx_operand_dims(r, 1);
+    dx_cover_only(r, dx_attr_int(r, "batch_dims", 0) >= 0);
     if (batch && batch >= indices.rank)
         dx_give_up(r);              /* onnxruntime runs some of these, with no meaning. */
     for (int i = 0; i < batch; i++) /* It also takes batches that differ. */
@@ -215,15 +224,12 @@ static void infer_one_hot(dx_rule *r)
 
 const dx_op_record dx_onnx_indexing[] = {
     {"Gather", infer_gather, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
-    {"GatherElements", infer_gather_elements, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
-     .bound = dx_bound_by_first},
-    {"GatherND", infer_gather_nd, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, .bound = dx_bound_by_first},
+    {"GatherElements", infer_gather_elements, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
+    {"GatherND", infer_gather_nd, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
     {"OneHot", infer_one_hot, DX_PURE | DX_COMPLETE},
-    {"Scatter", infer_scatter_elements, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
-    {"ScatterElements", infer_scatter_elements, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
-     .bound = dx_bound_scattered},
-    {"ScatterND", infer_scatter_nd, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
-     .bound = dx_bound_scattered},
+    {"Scatter", infer_scatter_elements, DX_PURE | DX_COMPLETE},
+    {"ScatterElements", infer_scatter_elements, DX_PURE | DX_COMPLETE, .bound = dx_bound_scattered},
+    {"ScatterND", infer_scatter_nd, DX_PURE | DX_COMPLETE, .bound = dx_bound_scattered},
     {"TensorScatter", infer_tensor_scatter, DX_PURE},
     {0},
 };

@@ -5,7 +5,7 @@ static void infer_reshape(dx_rule *r)
 {
     dx_cover_vectors(r, 1);
     dx_infer_reshape(r, dx_tensor_operand(r, 0), dx_list_argument(r, "shape", 1),
-                     !dx_attr_flag(r, "allowzero"));
+                     dx_attr_int(r, "allowzero", 0) != 1);
 }
 
 static void infer_flatten(dx_rule *r)
@@ -17,6 +17,7 @@ static void infer_flatten(dx_rule *r)
         return;
     }
     dx_dims dims = dx_dims_of(x);
+    dx_cover_only(r, number >= 0 || r->op->version >= 11);
     int axis = number == dims.rank ? dims.rank : dx_axis(r, number, dims.rank);
     dx_set_result(r, 0,
                   DX_DIMS(dx_product(r, dims, 0, axis), dx_product(r, dims, axis, dims.rank)));
@@ -49,9 +50,13 @@ static void infer_expand(dx_rule *r)
 static void infer_tile(dx_rule *r)
 {
     const dx_shape *x = dx_tensor_operand(r, 0);
+    dx_dims repeats =
+        x->rank < 0 ? dx_operand_list(r, 1) : dx_list_of_length(r, "repeats", 1, x->rank);
     dx_cover_vectors(r, 1);
-    dx_infer_tile(
-        r, x, x->rank < 0 ? dx_operand_list(r, 1) : dx_list_of_length(r, "repeats", 1, x->rank));
+    for (int i = 0; i < repeats.rank; i++)
+        dx_require(r, dx_is_nonnegative(r->env, repeats.at[i]),
+                   DX_BECAUSE("repeats an axis $1 times", .a = repeats.at[i]));
+    dx_infer_tile(r, x, repeats);
 }
 
 static void infer_depth_to_space(dx_rule *r)
@@ -77,8 +82,8 @@ static void infer_space_to_depth(dx_rule *r)
 static void infer_reverse_sequence(dx_rule *r)
 {
     dx_dims x = dx_operand_of_min_rank(r, 0, 2);
-    int batch = dx_axis(r, dx_attr_int(r, "batch_axis", 1), 2);
     dx_set_result(r, 0, x);
+    bool batch = dx_attr_int(r, "batch_axis", 1) == 1;
     if (dx_attr_int(r, "batch_axis", 1) != batch || dx_attr_int(r, "time_axis", 0) != !batch)
         dx_give_up(r);
     dx_require_operand(r, 1, DX_DIMS(x.at[batch]));

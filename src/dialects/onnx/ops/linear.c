@@ -52,6 +52,7 @@ static dx_dims gemm_rows(dx_rule *r)
     if (r->op->version >= 29)
         return dx_operand_of_min_rank(r, 0, 1);
     const dx_shape *a = dx_tensor_operand(r, 0);
+    dx_cover_only(r, a->rank == 2);
     return a->rank == 1 ? DX_DIMS(DX_ONE, a->dims[0]) : dx_operand_of_rank(r, 0, 2);
 }
 

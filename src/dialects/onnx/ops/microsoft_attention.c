@@ -3,6 +3,8 @@
 
 void dx_require_attention_bias(dx_rule *r, int index, dx_dims scores)
 {
+    if (!dx_has_operand(r, index))
+        return;
     dx_dims bias =
         dx_require_operand(r, index, DX_DIMS(DX_NO_EXPR, DX_NO_EXPR, scores.at[2], scores.at[3]));
     bias.rank = scores.rank = 2;
@@ -241,6 +243,10 @@ static void infer_multi_head(dx_rule *r)
     dx_expr total = attend(r, p, BIAS, PAST_KEY, PAST_LENGTH, dx_has_operand(r, PAST_LENGTH));
     dx_require_attention_bias(r, ATTENTION_BIAS, DX_DIMS(p.batch, p.heads, p.queries, total));
 
+    dx_cover_only(r, dx_operand(r, KEY)->rank == 3 && !dx_has_operand(r, PAST_LENGTH) &&
+                         (!dx_has_operand(r, MASK) || dx_operand(r, MASK)->rank > 0) &&
+                         dx_has_operand(r, PAST_KEY) == dx_has_operand(r, PAST_KEY + 1) &&
+                         (!dx_has_operand(r, PAST_KEY) || dx_result_count(r) >= 3));
     dx_dims mask = dx_dims_of(dx_operand(r, MASK));
     if (mask.rank == 1)
         dx_require(r,
@@ -291,7 +297,7 @@ const dx_op_record dx_microsoft_attention[] = {
     {"com.microsoft.DecoderMaskedMultiHeadAttention", infer_masked_multi_head, DX_EFFECTS},
     {"com.microsoft.DecoderMaskedSelfAttention", infer_masked_self_attention, DX_EFFECTS},
     {"com.microsoft.LongformerAttention", infer_longformer, DX_PURE},
-    {"com.microsoft.MultiHeadAttention", infer_multi_head, DX_PURE},
+    {"com.microsoft.MultiHeadAttention", infer_multi_head, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"com.microsoft.PackedAttention", infer_packed_attention, DX_PURE},
     {"com.microsoft.PackedMultiHeadAttention", infer_packed_multi_head, DX_PURE},
     {"com.microsoft.QAttention", infer_attention, DX_PURE, QUANTIZED},

@@ -80,6 +80,8 @@ static void infer_simplified_layer_normalization(dx_rule *r)
     dx_dims x = dx_operand_dims(r, 0);
     int axis = dx_axis(r, dx_attr_int(r, "axis", -1), x.rank);
     dx_require_broadcasts_to(r, dx_dims_of(dx_operand(r, 1)), x);
+    for (int i = axis; i < x.rank; i++)
+        dx_require_positive(r, x.at[i], "normalizes an axis of $1");
     dx_set_result(r, 0, x);
     dx_set_result(r, 1, dx_reduce_dims(x, ~0U << axis, true));
 }
@@ -131,7 +133,7 @@ static void infer_low_rank_mix(dx_rule *r)
 }
 
 const dx_op_record dx_microsoft_fused[] = {
-    {"SimplifiedLayerNormalization", infer_simplified_layer_normalization, DX_PURE,
+    {"SimplifiedLayerNormalization", infer_simplified_layer_normalization, DX_PURE | DX_COMPLETE,
      .formula = DX_RMS_NORMALIZED("x") " * y", .choose_formula = dx_from_axis_on,
      .attributes = "axis epsilon stash_type"},
     {"com.microsoft.BiasAdd", dx_onnx_like_input, DX_PURE},

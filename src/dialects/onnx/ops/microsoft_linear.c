@@ -11,13 +11,32 @@ static void infer_matmul(dx_rule *r)
     dx_set_result(r, 0, product(r));
 }
 
+static void expect_column_parameters(dx_rule *r, int scale, int zero_point, int bias)
+{
+    dx_dims weights = dx_dims_of(dx_operand(r, 1));
+    dx_cover_only(r, weights.rank == 2);
+    dx_expect_one_or(r, scale, dx_dim(weights, -1));
+    dx_expect_dims(r, zero_point, dx_dims_of(dx_operand(r, scale)));
+    dx_expect_dims(r, bias, DX_DIMS(dx_dim(weights, -1)));
+}
+
 static void infer_matmul_to_float(dx_rule *r)
 {
     enum {
-        SCALE = 2
+        SCALE = 2,
+        ZERO_POINT = 4
     };
     dx_set_dtype(r, 0, dx_operand(r, SCALE)->dtype);
     dx_set_result(r, 0, product(r));
+    dx_expect_one_or(r, SCALE, DX_ONE);
+    dx_expect_one_or(r, ZERO_POINT, DX_ONE);
+    expect_column_parameters(r, SCALE + 1, ZERO_POINT + 1, ZERO_POINT + 2);
+}
+
+static void infer_dynamic_matmul(dx_rule *r)
+{
+    dx_set_result(r, 0, product(r));
+    expect_column_parameters(r, 2, 3, 4);
 }
 
 static void infer_matmul_16(dx_rule *r)
@@ -201,7 +220,8 @@ static void infer_quantized_lstm(dx_rule *r)
 const dx_op_record dx_microsoft_linear[] = {
     {"com.microsoft.CDist", infer_distances, DX_PURE},
     {"com.microsoft.DynamicQuantizeLSTM", infer_quantized_lstm, DX_PURE},
-    {"com.microsoft.DynamicQuantizeMatMul", infer_matmul, DX_PURE},
+    {"com.microsoft.DynamicQuantizeMatMul", infer_dynamic_matmul,
+     DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"com.microsoft.FusedGemm", infer_fused_gemm, DX_PURE},
     {"com.microsoft.FusedMatMul", infer_fused_matmul, DX_PURE | DX_COMPLETE},
     {"com.microsoft.FusedMatMulActivation", infer_fused_matmul, DX_PURE},
@@ -213,7 +233,8 @@ const dx_op_record dx_microsoft_linear[] = {
     {"com.microsoft.MatMulBnb4", infer_matmul_bnb4, DX_PURE},
     {"com.microsoft.MatMulFpQ4", infer_matmul_fpq4, DX_PURE},
     {"com.microsoft.MatMulInteger16", infer_matmul_16, DX_PURE},
-    {"com.microsoft.MatMulIntegerToFloat", infer_matmul_to_float, DX_PURE},
+    {"com.microsoft.MatMulIntegerToFloat", infer_matmul_to_float,
+     DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"com.microsoft.MatMulNBits", infer_matmul_nbits, DX_PURE | DX_COMPLETE},
     {"com.microsoft.MatMulNBitsMlp", infer_matmul_nbits, DX_PURE},
     {"com.microsoft.MatMulNBitsQkv", infer_matmul_nbits_qkv, DX_PURE},

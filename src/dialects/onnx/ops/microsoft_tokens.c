@@ -26,7 +26,9 @@ static void infer_embed(dx_rule *r)
     dx_dims ids = dx_operand_of_rank(r, 0, 2);
     ids = dx_require_operand(r, MASK, dx_require_operand(r, SEGMENT_IDS, ids));
     dx_expr width = dx_operand_of_rank(r, WORDS, 2).at[1];
-    dx_cover_only(r, dx_is_small(width)); /* It needs to know the width as it loads. */
+    for (int i = WORDS; i <= BETA; i++) /* It needs to know the widths as it loads. */
+        dx_cover_only(r, !dx_has_operand(r, i) ||
+                             dx_is_small(dx_dim(dx_dims_of(dx_operand(r, i)), -1)));
     dx_expr positions = dx_require_operand(r, POSITIONS, DX_DIMS(DX_NO_EXPR, width)).at[0];
     dx_require_operand(r, SEGMENTS, DX_DIMS(DX_NO_EXPR, width));
     dx_require_operand(r, GAMMA, DX_DIMS(width));

@@ -155,6 +155,9 @@ static void infer_feature_vectorizer(dx_rule *r)
     dx_expr total = widths ? DX_ZERO : DX_NO_EXPR;
     for (uint32_t i = 0; widths && i < widths->count; i++)
         total = dx_add(r->env, total, dx_int(r->env, widths->ints[i]));
+    dx_cover_only(r, widths && (int)widths->count == dx_operand_count(r));
+    for (int i = 0; widths && i < dx_operand_count(r) && i < (int)widths->count; i++)
+        dx_expect_dims(r, i, DX_DIMS(samples(r), dx_int(r->env, widths->ints[i])));
     dx_set_result(r, 0, DX_DIMS(samples(r), total));
 }
 
@@ -222,9 +225,9 @@ const dx_op_record dx_onnx_ml[] = {
     {"ai.onnx.ml.ArrayFeatureExtractor", infer_array_feature_extractor, DX_PURE | DX_COMPLETE},
     {"ai.onnx.ml.Binarizer", dx_onnx_like_input, DX_PURE | DX_COMPLETE},
     {"ai.onnx.ml.CastMap", infer_cast_map, DX_PURE},
-    {"ai.onnx.ml.CategoryMapper", infer_category_mapper, DX_PURE},
+    {"ai.onnx.ml.CategoryMapper", infer_category_mapper, DX_PURE | DX_COMPLETE},
     {"ai.onnx.ml.DictVectorizer", infer_dict_vectorizer, DX_PURE},
-    {"ai.onnx.ml.FeatureVectorizer", infer_feature_vectorizer, DX_PURE},
+    {"ai.onnx.ml.FeatureVectorizer", infer_feature_vectorizer, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"ai.onnx.ml.Imputer", infer_per_feature, DX_PURE | DX_COMPLETE},
     {"ai.onnx.ml.LabelEncoder", infer_label_encoder, DX_PURE | DX_COMPLETE},
     {"ai.onnx.ml.LinearClassifier", infer_linear_classifier, DX_PURE | DX_COMPLETE},

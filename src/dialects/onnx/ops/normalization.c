@@ -41,6 +41,10 @@ static void infer_group_normalization(dx_rule *r)
 {
     dx_dims x = dx_operand_of_min_rank(r, 0, 2);
     dx_split_evenly(r, x.at[1], dx_int(r->env, dx_attr_required(r, "num_groups")));
+    /* It runs as a function, which can give an empty tensor the channels of a misfit scale. */
+    for (int i = 1; i <= 2 && !dx_at_least(r->env, x.at[1], 1); i++)
+        if (dx_dim(dx_dims_of(dx_operand(r, i)), 0) != x.at[1])
+            dx_give_up(r);
     dx_cover_only(r, r->op->version >= 21);
     for (int i = 1; i <= 2; i++)
         dx_expect_dims(r, i, DX_DIMS(x.at[1]));
@@ -96,6 +100,17 @@ static void infer_lp_normalization(dx_rule *r)
     along_axis(r, -1);
 }
 
+static void infer_mean_variance_normalization(dx_rule *r)
+{
+    dx_onnx_like_input(r);
+    dx_dims axes = dx_has_attr(r, "axes") ? dx_attr_list(r, "axes")
+                                          : DX_DIMS(DX_ZERO, DX_SMALL(2), DX_SMALL(3));
+    int rank = dx_operand(r, 0)->rank;
+    for (int i = 0; i < axes.rank; i++)
+        dx_cover_only(r, dx_at_least(r->env, axes.at[i], -rank) &&
+                             dx_at_most(r->env, axes.at[i], rank - 1));
+}
+
 static void infer_lrn(dx_rule *r)
 {
     dx_onnx_like_input(r);
@@ -147,7 +162,8 @@ const dx_op_record dx_onnx_normalization[] = {
      .choose_formula = softmax_formula, .attributes = "axis"},
     {"LpNormalization", infer_lp_normalization, DX_PURE | DX_COMPLETE},
     {"LRN", infer_lrn, DX_PURE | DX_COMPLETE},
-    {"MeanVarianceNormalization", dx_onnx_like_input, DX_PURE},
+    {"MeanVarianceNormalization", infer_mean_variance_normalization,
+     DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"RMSNormalization", infer_rms_normalization, DX_PURE | DX_COMPLETE,
      .formula = DX_RMS_NORMALIZED("x") " * y", .choose_formula = dx_from_axis_on,
      .attributes = "axis epsilon stash_type"},

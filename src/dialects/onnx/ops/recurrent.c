@@ -33,9 +33,7 @@ static void infer_recurrent(dx_rule *r)
                          : dx_operand_of_rank(r, RECURRENCE, 3).at[2];
     dx_require_operand(r, LENGTHS, DX_DIMS(batch));
     dx_expr width = dx_require_equal(r, x.at[2], dx_operand_of_rank(r, WEIGHTS, 3).at[2]);
-    dx_expr is_idle = dx_is_empty(r, DX_DIMS(batch, width, hidden));
-    dx_require_lengths(r, LENGTHS, steps, is_idle);
-    dx_expect(r, dx_not(r->env, is_idle));
+    dx_require_lengths(r, LENGTHS, steps, dx_is_empty(r, DX_DIMS(batch, width, hidden)));
     dx_cover_only(r, !batch_first && dx_has_attr(r, "hidden_size"));
     expect_weights(r, directions, hidden, width);
 
@@ -51,8 +49,8 @@ static void infer_recurrent(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_recurrent[] = {
-    {"GRU", infer_recurrent, DX_PURE | DX_COMPLETE, 3},
-    {"LSTM", infer_recurrent, DX_PURE | DX_COMPLETE, 4},
-    {"RNN", infer_recurrent, DX_PURE | DX_COMPLETE, 1},
+    {"GRU", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 3},
+    {"LSTM", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 4},
+    {"RNN", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 1},
     {0},
 };

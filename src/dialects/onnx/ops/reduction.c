@@ -40,6 +40,8 @@ static void infer_arg_extremum(dx_rule *r)
 {
     dx_set_dtype(r, 0, DX_INT64);
     dx_dims x = dx_operand_dims(r, 0);
+    if (!x.rank) /* Some opsets let a scalar have axes. */
+        dx_give_up(r);
     int axis = dx_axis(r, dx_attr_int(r, "axis", 0), x.rank);
     dx_dims dims = dx_reduce_dims(x, 1U << axis, dx_attr_int(r, "keepdims", 1) == 1);
     dx_require(r, dx_or(r->env, dx_le(r->env, DX_ONE, x.at[axis]), dx_is_empty(r, dims)),

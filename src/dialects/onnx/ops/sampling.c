@@ -58,18 +58,31 @@ static void require_interpolable(dx_rule *r, dx_dims kept)
     }
 }
 
+/* Returns the condition that it is 1. */
+static dx_expr require_scale(dx_rule *r, dx_expr scale)
+{
+    double factor;
+    if (dx_real_value(r, scale, &factor)) {
+        dx_cover_only(r, isfinite(factor) && (r->variant == UPSAMPLE ? factor >= 1 : factor > 0));
+        return dx_bool(factor == 1);
+    }
+    dx_expr one = dx_real_constant(r, 1, DX_FLOAT32);
+    dx_require(r, dx_apply(r, DX_GREATER, DX_FLOAT32, scale, dx_real_constant(r, 0, DX_FLOAT32)),
+               DX_BECAUSE("needs a scale above 0"));
+    if (r->variant == UPSAMPLE)
+        dx_require(r, dx_apply(r, DX_GREATER_EQUAL, DX_FLOAT32, scale, one),
+                   DX_BECAUSE("needs a scale of 1 or more"));
+    return dx_apply(r, DX_EQUAL, DX_FLOAT32, scale, one);
+}
+
 static dx_dims resize_by_scales(dx_rule *r, dx_dims axes, int scales)
 {
     dx_dims dims = dx_operand_dims(r, 0), kept = dx_filled(dims.rank, DX_TRUE);
     int count = axes.rank ? axes.rank : dims.rank;
     for (int i = 0; i < count && !r->stopped; i++) {
         int axis = dx_listed_axis(r, axes, i, dims.rank);
-        dx_expr scale = scale_at(r, scales, i, count);
-        double factor;
-        bool is_known = dx_real_value(r, scale, &factor);
-        if (!is_known || !isfinite(factor) || (r->variant == UPSAMPLE ? factor < 1 : factor <= 0))
-            dx_leave_unchecked(r, "has a scale that may be out of range");
-        kept.at[axis] = dx_bool(is_known && factor == 1);
+        dx_expr scale = dx_real_require_finite(r, scale_at(r, scales, i, count));
+        kept.at[axis] = require_scale(r, scale);
         dims.at[axis] = scaled(r, dims.at[axis], scale, axis);
         dx_require_size(r, dims.at[axis]);
     }
@@ -94,6 +107,22 @@ static float common_scale(dx_dims before, dx_dims sizes, bool fits_within)
     return scale;
 }
 
+static void require_source(dx_rule *r, dx_expr dim, dx_expr size)
+{
+    dx_require(r, dx_or(r->env, dx_le(r->env, DX_ONE, dim), dx_is_zero(r->env, size)),
+               DX_BECAUSE("resizes $1 to $2", dim, size));
+}
+
+/* The scale has to be above 0 and finite, unless the axis is and stays empty. */
+static void require_resizable(dx_rule *r, dx_expr dim, dx_expr size)
+{
+    dx_env *env = r->env;
+    dx_reason reason = DX_BECAUSE("resizes $1 to $2", dim, size);
+    dx_require_size(r, size);
+    dx_require(r, dx_or(env, dx_le(env, DX_ONE, size), dx_is_zero(env, dim)), reason);
+    require_source(r, dim, size);
+}
+
 static dx_dims resize_in_ratio(dx_rule *r, dx_dims dims, dx_dims axes, dx_dims sizes)
 {
     bool fits_within = dx_attr_is(r, "keep_aspect_ratio_policy", "not_larger");
@@ -108,7 +137,10 @@ static dx_dims resize_in_ratio(dx_rule *r, dx_dims dims, dx_dims axes, dx_dims s
     for (int i = 0; i < sizes.rank; i++) {
         int axis = dx_listed_axis(r, axes, i, dims.rank);
         dx_expr most = is_agreed && fits_within ? sizes.at[i] : DX_NO_EXPR;
-        dx_require_size(r, most);
+        if (most)
+            require_resizable(r, before.at[i], most);
+        else if (is_agreed)
+            require_source(r, before.at[i], sizes.at[i]);
         /* With symbolic sizes, float32 decides which way a half rounds: only a bound is certain. */
         if (scale > 0)
             dims.at[axis] = dx_int(r->env, llroundf(scale * (float)dx_small_value(before.at[i])));
@@ -120,7 +152,6 @@ static dx_dims resize_in_ratio(dx_rule *r, dx_dims dims, dx_dims axes, dx_dims s
 
 static dx_dims resize_to_sizes(dx_rule *r, dx_dims axes, int operand)
 {
-    dx_env *env = r->env;
     dx_dims dims = dx_operand(r, 0)->rank < 0 && !axes.rank
                        ? dx_operand_of_rank(r, 0, dx_operand_list(r, operand).rank)
                        : dx_operand_dims(r, 0);
@@ -132,11 +163,8 @@ static dx_dims resize_to_sizes(dx_rule *r, dx_dims axes, int operand)
         int axis = dx_listed_axis(r, axes, i, dims.rank);
         dx_expr dim = dims.at[axis], size = sizes.at[i];
         if (size != dim) {
-            dx_reason reason = DX_BECAUSE("resizes $1 to $2", dim, size);
-            dx_require_size(r, size);
-            dx_require(r, dx_or(env, dx_le(env, DX_ONE, size), dx_is_zero(env, dim)), reason);
-            dx_require(r, dx_or(env, dx_le(env, DX_ONE, dim), dx_is_zero(env, size)), reason);
-            kept.at[axis] = dx_eq(env, size, dim);
+            require_resizable(r, dim, size);
+            kept.at[axis] = dx_eq(r->env, size, dim);
         }
         dims.at[axis] = size;
     }
@@ -181,6 +209,8 @@ static void infer_grid_sample(dx_rule *r)
     dx_dims x = dx_operand_of_rank(r, 0, rank), grid = dx_operand_of_rank(r, 1, rank);
     dx_cover_only(r, rank == 4 || (rank == 5 && r->op->version >= 20));
     dx_require_equal(r, dx_dim(grid, -1), DX_SMALL(rank - 2));
+    for (int i = 2; i < rank; i++)
+        dx_require_positive(r, x.at[i], "samples an axis of $1");
     dx_dims dims = DX_DIMS(dx_require_equal(r, x.at[0], grid.at[0]), x.at[1]);
     dx_push_range(&dims, grid, 1, rank - 1);
     dx_set_result(r, 0, dims);
@@ -194,6 +224,10 @@ static void infer_affine_grid(dx_rule *r)
                         : dx_operand_list(r, 1);
     if (image.rank != 4 && image.rank != 5)
         dx_reject(r, "it needs 4 or 5 sizes, not %d", image.rank);
+    dx_cover_vectors(r, 1);
+    dx_expect_dims(r, 0, DX_DIMS(image.at[0], DX_SMALL(image.rank - 2), DX_SMALL(image.rank - 1)));
+    for (int i = 0; i < image.rank; i++)
+        dx_expect(r, dx_le(r->env, DX_ONE, image.at[i]));
     dx_dims dims = DX_DIMS(image.at[0]);
     dx_push_range(&dims, image, 2, image.rank);
     dx_push(&dims, DX_SMALL(image.rank - 2));
@@ -234,7 +268,7 @@ static void infer_roi_align(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_sampling[] = {
-    {"AffineGrid", infer_affine_grid, DX_PURE},
+    {"AffineGrid", infer_affine_grid, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"GridSample", infer_grid_sample, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"ImageDecoder", infer_image_decoder, DX_PURE},
     {"MaxRoiPool", infer_max_roi_pool, DX_PURE},

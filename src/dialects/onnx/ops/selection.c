@@ -150,7 +150,7 @@ static dx_dims dims_along_axis(dx_rule *r, int *axis)
 
 static void infer_compress(dx_rule *r)
 {
-    if (!dx_tensor_operand(r, 0)->rank && dx_has_attr(r, "axis"))
+    if (!dx_tensor_operand(r, 0)->rank)
         dx_give_up(r); /* onnxruntime runs this, with no meaning. */
     int axis;
     dx_dims dims = dims_along_axis(r, &axis);
@@ -164,6 +164,8 @@ static void infer_unique(dx_rule *r)
         dx_set_dtype(r, i, DX_INT64);
     int axis;
     dx_dims dims = dims_along_axis(r, &axis);
+    if (dx_has_attr(r, "axis"))
+        dx_expect(r, dx_not(r->env, dx_is_empty(r, dims)));
     dx_expr all = dims.at[axis], distinct = all;
     if (!dx_at_most(r->env, all, 1)) {
         int measure = dx_has_attr(r, "axis") ? DISTINCT + 1 + axis : DISTINCT;

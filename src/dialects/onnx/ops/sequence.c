@@ -63,8 +63,8 @@ static void infer_split(dx_rule *r)
     if (x->rank < 0 || (dx_has_operand(r, 1) && !dx_is_ranked(split)))
         return;
     int axis = dx_axis(r, dx_attr_int(r, "axis", 0), x->rank);
-    if (split->rank > 1)
-        dx_reject(r, "operand 1 needs rank 0 or 1");
+    if (split->rank > 1) /* onnxruntime flattens it. */
+        dx_give_up(r);
     if (r->stopped)
         return;
 

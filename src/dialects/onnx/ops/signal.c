@@ -29,6 +29,13 @@ static void infer_dft(dx_rule *r)
     dx_expr given = dx_has_operand(r, AXIS)
                         ? dx_operand_integer(r, AXIS)
                         : dx_int(r->env, dx_attr_int(r, "axis", r->op->version < 20 ? 1 : -2));
+    dx_expr parts = dims.at[dims.rank - 1];
+    dx_expect(r, dx_le(r->env, parts, DX_SMALL(2)));
+    if (dx_attr_flag(r, "onesided"))
+        dx_expect(r, dx_eq(r->env, parts, DX_SMALL(gives_reals ? 2 : 1)));
+    dx_cover_only(r, dx_is_small(given) && dims.rank > 2);
+    for (int i = 1; i <= AXIS; i++)
+        dx_expect_dims(r, i, DX_SCALAR);
     if (dx_is_small(given)) {
         int axis = dx_axis(r, dx_small_value(given), dims.rank);
         if (axis == dims.rank - 1)
@@ -54,6 +61,12 @@ static void infer_stft(dx_rule *r)
                     : dx_has_operand(r, WINDOW)     ? DX_NO_EXPR
                                                     : signal.at[1];
     frame = dx_require_operand(r, WINDOW, DX_DIMS(frame)).at[0];
+    dx_expr parts = signal.rank == 3 ? signal.at[2] : DX_ONE;
+    dx_expect(r, dx_le(r->env, parts, DX_SMALL(dx_attr_int(r, "onesided", 1) ? 1 : 2)));
+    dx_expect(r, dx_le(r->env, DX_ONE, frame));
+    dx_expect_one_or(r, STEP, DX_ONE);
+    dx_expect_dims(r, FRAME_LENGTH, DX_SCALAR);
+    dx_cover_only(r, signal.rank == 3);
     dx_window window = {frame, dx_operand_integer(r, STEP), DX_ONE, DX_ZERO, DX_ZERO, false, false};
     dx_expr frames = dx_window_positions(r, signal.at[1], window);
     dx_expr bins = dx_attr_int(r, "onesided", 1) ? one_side_of(r->env, frame) : frame;
@@ -63,6 +76,7 @@ static void infer_stft(dx_rule *r)
 static dx_expr size_operand(dx_rule *r, int index)
 {
     dx_expr size = dx_operand_integer(r, index);
+    dx_expect_dims(r, index, DX_SCALAR);
     dx_require_size(r, size);
     return size;
 }
@@ -70,7 +84,10 @@ static dx_expr size_operand(dx_rule *r, int index)
 static void infer_window(dx_rule *r)
 {
     dx_set_dtype(r, 0, dx_attr_dtype(r, "output_datatype", DX_FLOAT32));
-    dx_set_result(r, 0, DX_DIMS(size_operand(r, 0)));
+    dx_expr size = size_operand(r, 0);
+    dx_require_supported(r, dx_le(r->env, DX_ONE, size),
+                         DX_BECAUSE("has a length of $1", .a = size));
+    dx_set_result(r, 0, DX_DIMS(size));
 }
 
 static void infer_mel_weight_matrix(dx_rule *r)
@@ -81,11 +98,11 @@ static void infer_mel_weight_matrix(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_signal[] = {
-    {"BlackmanWindow", infer_window, DX_PURE},
-    {"DFT", infer_dft, DX_PURE},
-    {"HammingWindow", infer_window, DX_PURE},
-    {"HannWindow", infer_window, DX_PURE},
+    {"BlackmanWindow", infer_window, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"DFT", infer_dft, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"HammingWindow", infer_window, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
+    {"HannWindow", infer_window, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {"MelWeightMatrix", infer_mel_weight_matrix, DX_PURE},
-    {"STFT", infer_stft, DX_PURE},
+    {"STFT", infer_stft, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
     {0},
 };

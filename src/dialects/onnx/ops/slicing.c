@@ -16,6 +16,7 @@ static bool read_split_sizes(dx_rule *r, dx_expr *sizes, int count)
     int length = listed                           ? (int)listed->count
                  : given->kind == DX_SHAPE_ABSENT ? 0
                                                   : dx_trackable_count(given);
+    dx_cover_only(r, length || given->kind == DX_SHAPE_ABSENT);
     if (length > 0 && length != count)
         dx_reject(r, "it has %d sizes for %d results", length, count);
     for (int i = 0; i < count && length == count; i++)
@@ -66,6 +67,7 @@ static dx_dims optional_list(dx_rule *r, const char *name, int index, int length
 {
     bool is_given = dx_has_operand(r, index) ? dx_trackable_count(dx_operand(r, index)) != 0
                                              : dx_attr_list(r, name).rank != 0;
+    dx_cover_only(r, is_given || !dx_has_operand(r, index));
     return is_given ? dx_list_of_length(r, name, index, length) : DX_SCALAR;
 }
 
@@ -127,18 +129,19 @@ static void pad_elements(dx_rule *r, const dx_shape *x, dx_dims before)
 }
 
 /* onnxruntime cuts off the negative pads first, and copies from what is left. */
-static void require_source(dx_rule *r, dx_expr size, dx_expr before, dx_expr after, dx_expr unless)
+static void require_source(dx_rule *r, dx_expr size, dx_expr before, dx_expr after, dx_expr empty)
 {
     dx_env *env = r->env;
-    dx_expr added = dx_max(env, before, after);
+    dx_expr added = dx_max(env, dx_max(env, before, after), DX_ZERO);
     dx_expr left =
         dx_add(env, size, dx_add(env, dx_min(env, before, DX_ZERO), dx_min(env, after, DX_ZERO)));
-    unless = dx_or(env, unless, dx_le(env, added, DX_ZERO));
-    dx_require(r, dx_or(env, unless, dx_le(env, DX_ONE, size)),
+    dx_expr stays_empty =
+        dx_attr_is(r, "mode", "wrap") ? DX_FALSE : dx_is_zero(env, dx_add(env, before, after));
+    dx_require(r, dx_or(env, dx_le(env, DX_ONE, size), stays_empty),
                DX_BECAUSE("pads with copies from an axis of $1", .a = size));
-    dx_require_supported(
-        r, dx_or(env, unless, dx_lt(env, dx_attr_is(r, "mode", "reflect") ? added : DX_ZERO, left)),
-        DX_BECAUSE("pads with $1 copies from an axis of $2", added, left));
+    dx_expr needed = dx_attr_is(r, "mode", "reflect") ? added : DX_ZERO;
+    dx_require_supported(r, dx_or(env, empty, dx_lt(env, needed, left)),
+                         DX_BECAUSE("pads with $1 copies from an axis of $2", added, left));
 }
 
 static void infer_pad(dx_rule *r)
@@ -167,11 +170,9 @@ static void infer_pad(dx_rule *r)
         dx_require_size(r, dims.at[axis]);
         after.at[axis] = dx_dim(pads, count + i);
     }
-    dx_expr empty = copies ? dx_is_empty(r, dims) : DX_TRUE;
+    dx_expr empty = copies ? dx_is_empty(r, x) : DX_TRUE;
     for (int i = 0; i < x.rank && copies; i++)
         require_source(r, x.at[i], before.at[i], after.at[i], empty);
-    if (copies)
-        dx_expect(r, dx_not(env, dx_or(env, empty, dx_is_empty(r, x))));
     dx_require_one_element(r, VALUE);
     dx_cover_vectors(r, AXES);
     dx_cover_only(r,
@@ -185,7 +186,11 @@ static void infer_pad(dx_rule *r)
 static void infer_center_crop_pad(dx_rule *r)
 {
     dx_dims dims = dx_operand_dims(r, 0), axes = dx_attr_list(r, "axes");
-    dx_dims sizes = dx_list_of_length(r, "sizes", 1, axes.rank ? axes.rank : dims.rank);
+    int count = axes.rank ? axes.rank : dims.rank;
+    if (dx_trackable_count(dx_operand(r, 1)) == 1 && count != 1) /* onnxruntime broadcasts it. */
+        dx_give_up(r);
+    dx_cover_vectors(r, 1);
+    dx_dims sizes = dx_list_of_length(r, "sizes", 1, count);
     for (int i = 0; i < sizes.rank; i++) {
         dx_advise(r, dx_is_nonnegative(r->env, sizes.at[i]),
                   DX_BECAUSE("makes an axis of size $1", .a = sizes.at[i]));

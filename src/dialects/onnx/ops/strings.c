@@ -55,10 +55,10 @@ static void infer_tf_idf(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_strings[] = {
-    {"RegexFullMatch", dx_onnx_like_input, DX_PURE, DX_BOOL},
-    {"StringConcat", infer_concat, DX_PURE},
+    {"RegexFullMatch", dx_onnx_like_input, DX_PURE | DX_COMPLETE, DX_BOOL},
+    {"StringConcat", infer_concat, DX_PURE | DX_COMPLETE},
     {"StringNormalizer", infer_normalizer, DX_PURE},
-    {"StringSplit", infer_split, DX_PURE},
+    {"StringSplit", infer_split, DX_PURE | DX_COMPLETE},
     {"TfIdfVectorizer", infer_tf_idf, DX_PURE | DX_COMPLETE},
     {0},
 };
