@@ -3,10 +3,11 @@
 from ._native import CannotRun, Error, version
 from .annotate import SymbolicShapeInference, infer_shapes
 from .expr import Expr, expr
-from .model import Check, Guard, Model, Unchecked, Value, infer
+from .model import Branch, Check, Guard, Model, Unchecked, Value, infer
 
 __version__ = version()
 __all__ = [
+    "Branch",
     "CannotRun",
     "Check",
     "Error",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import fnmatch
 import functools
 import json
 import os
@@ -17,6 +18,7 @@ from .expr import Expr
 _JSON, _ALL_AXES = 1, -(2**31)
 
 Dim = int | Expr
+Shape = Sequence[Dim | str | None] | str
 Span = tuple[int, int] | tuple[int, int, int]
 
 
@@ -54,6 +56,17 @@ class Unchecked:
 
 
 @dataclass(frozen=True)
+class Branch:
+    """One side of an If. Its shapes hold when it runs."""
+
+    op: str
+    name: str
+    condition: Expr | None
+    """None if it depends on contents."""
+    values: dict[str, Value]
+
+
+@dataclass(frozen=True)
 class Check:
     """Whether a model runs at given sizes. It is false only if it is proved to fail."""
 
@@ -79,12 +92,13 @@ class _Report:
 
     def __init__(self, text: str) -> None:
         self.json: dict[str, Any] = json.loads(text)
+        self.symbols = self.json.get("symbols", {}) | self.json.get("branch_symbols", {})
         self.scratch = Context()
         self.dim = functools.cache(self._dim)
 
     def _spelled_out(self, text: str) -> str:
         def replace(name: re.Match[str]) -> str:
-            part = self.json.get("symbols", {}).get(name[0], {}).get("equals")
+            part = self.symbols.get(name[0], {}).get("equals")
             return f"({self._spelled_out(part)})" if part else name[0]
 
         return re.sub(r"\w+", replace, text)
@@ -95,20 +109,36 @@ class _Report:
         parsed = self.scratch.parse(self._spelled_out(item))
         return Expr(self.scratch.text(library.dx_expr_print(self.scratch.pointer, parsed)))
 
-    def values(self) -> dict[str, Value]:
+    def values(self, holder: dict[str, Any] | None = None) -> dict[str, Value]:
         def dims(items: list[int | str | None] | None) -> Any:
             return None if items is None else tuple(map(self.dim, items))
 
         return {
             name: Value(value["dtype"], dims(value["shape"]), dims(value.get("data")))
-            for name, value in self.json.get("values", {}).items()
+            for name, value in (holder or self.json).get("values", {}).items()
         }
+
+    def branches(self) -> list[Branch]:
+        return [
+            Branch(item["op"], item["name"], self.dim(item["if"]), self.values(item))
+            for item in self.json["branches"]
+        ]
 
     def guard(self, item: dict[str, Any]) -> Guard:
         return Guard(self.dim(item["holds"]), item["kind"], item.get("op"), item.get("why"))
 
     def unchecked(self) -> list[Unchecked]:
         return [Unchecked(item["op"], item["reason"]) for item in self.json.get("unchecked", [])]
+
+
+def _dims_of(shape: Shape) -> list[str | None]:
+    """Each dim as text, or None if it is open."""
+    if isinstance(shape, str):
+        text = re.sub(r"^[\[(](.*?),?\s*[\])]$", r"\1", shape.strip())
+        has_crosses = "," not in text and re.search(r"[\d?]x.|.x[-\d?]", text)
+        shape = re.split("x" if has_crosses else r",(?![^(]*\))", text) if text else []
+    dims = (str(dim).strip() for dim in shape)
+    return [None if dim in {"None", "?", "-1"} else dim for dim in dims]
 
 
 class Graph:
@@ -130,28 +160,34 @@ class Graph:
         self.analysis = context.got(library.dx_graph_analysis(pointer))
 
     def find(self, name: str) -> int:
-        value = library.dx_graph_find_value(self.pointer, name.encode())
+        value = library.dx_analysis_find_value(self.analysis, name.encode(), 0)
         if not value:
             raise Error(f"the model has no value named {name!r}")
         return int(value)
 
     def parse_sizes(self, text: Expr | str) -> int:
-        parsed = self.context.parse(text)
-        for name in Expr(str(text).strip()).symbols:
-            if not library.dx_analysis_origin(self.analysis, self.context.parse(name), None, None):
-                raise Error(f"no input has a dim named {name!r}")
-        return parsed
+        return int(self.context.got(library.dx_analysis_parse(self.analysis, str(text).encode())))
 
-    def override(self, name: str, dims: Sequence[Dim | str | None]) -> None:
-        handles = (0 if dim is None or dim == -1 else self.context.parse(dim) for dim in dims)
-        array = (ctypes.c_uint32 * len(dims))(*handles)
-        value = self.find(name)
-        self.context.did(
-            library.dx_value_set_type(value, library.dx_value_dtype(value), len(dims), array)
-        )
+    def sizes(self, name: str, span: tuple[int, ...]) -> Sizes:
+        sizes = Sizes(0, span[0], span[len(span) // 2], span[-1])
+        if library.dx_analysis_find_dim(self.analysis, str(name).encode(), ctypes.byref(sizes)):
+            sizes.dim = self.parse_sizes(name)
+        return sizes
+
+    def override(self, shapes: Mapping[str, Shape]) -> None:
+        top = library.dx_graph_block(self.pointer)
+        values = (library.dx_block_input(top, i) for i in range(library.dx_block_input_count(top)))
+        inputs = {library.dx_value_name(v).decode(errors="replace"): v for v in values}
+        for pattern in sorted(shapes, key=inputs.__contains__):  # An exact name wins.
+            matches = [inputs[name] for name in inputs if fnmatch.fnmatchcase(name, pattern)]
+            dims = [self.context.parse(dim) if dim else 0 for dim in _dims_of(shapes[pattern])]
+            array = (ctypes.c_uint32 * len(dims))(*dims)
+            for value in matches if matches and pattern not in inputs else [self.find(pattern)]:
+                dtype = library.dx_value_dtype(value)
+                self.context.did(library.dx_value_set_type(value, dtype, len(dims), array))
+        self.context.did(library.dx_analysis_equate_inputs(self.analysis))
 
     def assume(self, facts: Iterable[Expr | str]) -> None:
-        self.context.did(library.dx_analysis_infer(self.analysis, None))  # This names unnamed dims.
         for fact in [facts] if isinstance(facts, str | Expr) else facts:
             self.context.did(library.dx_analysis_assume(self.analysis, self.parse_sizes(fact)))
 
@@ -161,6 +197,7 @@ class Model:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
+        library.dx_analysis_allow_empty_caches(graph.analysis)  # The report repeats any failure.
         report = _Report(graph.context.text(library.dx_report_graph(graph.analysis, _JSON)))
         self.values = report.values()
         self.inputs = {name: self.values[name] for name in report.json["inputs"]}
@@ -169,6 +206,7 @@ class Model:
         self.contract = [report.guard(item) for item in report.json["contract"]]
         self.warnings: list[str] = report.json["warnings"]
         self.unchecked = report.unchecked()
+        self.branches = report.branches()
         self.exact: bool = report.json["exact"]
 
     def __getitem__(self, name: str) -> Value:
@@ -208,14 +246,16 @@ class Model:
         has_ranges = any(len(span) > 1 for span in spans.values())
         run = library.dx_report_profile if has_ranges else library.dx_report_sizes
         with graph.context.lock:
-            array = (Sizes * len(spans))(
-                *(
-                    Sizes(graph.parse_sizes(d), n[0], n[len(n) // 2], n[-1])
-                    for d, n in spans.items()
+            array = (Sizes * len(spans))(*(graph.sizes(*item) for item in spans.items()))
+            graph.context.did(library.dx_analysis_checkpoint(graph.analysis))
+            try:
+                graph.context.did(
+                    library.dx_analysis_follow_names(graph.analysis, array, len(spans), 0)
                 )
-            )
-            text = run(graph.analysis, array, len(spans), _JSON, ctypes.byref(runs))
-            report = _Report(graph.context.text(text))
+                text = run(graph.analysis, array, len(spans), _JSON, ctypes.byref(runs))
+                report = _Report(graph.context.text(text))
+            finally:
+                library.dx_analysis_rollback(graph.analysis)
         found = report.json
         return Check(
             report.values(),
@@ -233,18 +273,17 @@ def infer(
     model: Source,
     *,
     assume: Iterable[Expr | str] = (),
-    inputs: Mapping[str, Sequence[Dim | str | None]] | None = None,
+    inputs: Mapping[str, Shape] | None = None,
     rules: Iterable[str] = (),
 ) -> Model:
     """Infers a model given as a path, as bytes or as an onnx.ModelProto.
 
-    `assume` has facts such as "past >= 0", `inputs` overrides input shapes, and `rules` has
-    signatures such as "my.Op: [b, h], [h, k] -> [b, k]".
+    `assume` has facts such as "past >= 0", `inputs` overrides the shapes of the inputs that match
+    a name or a glob, and `rules` has signatures such as "my.Op: [b, h], [h, k] -> [b, k]".
     """
     graph = Graph(model)
     for rule in rules:
         graph.context.did(library.dx_analysis_register_signature(graph.analysis, rule.encode()))
-    for name, dims in (inputs or {}).items():
-        graph.override(name, dims)
+    graph.override(inputs or {})
     graph.assume(assume)
     return Model(graph)

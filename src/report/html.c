@@ -23,23 +23,77 @@ static void add_loss(dx_report *report, json_t *losses, const dx_value *value)
     dx_json_append(report, losses, loss);
 }
 
+/* A list, since a browser would sort the keys that look like numbers. */
+static void add_op(dx_report *report, json_t *ops, const dx_value *value)
+{
+    json_t *pair = json_array();
+    dx_json_append(report, pair, json_string_nocheck(dx_json_key(report, value)));
+    dx_json_append(report, pair, dx_json_text(report, value->op ? value->op->def->type : "input"));
+    dx_json_append(report, ops, pair);
+}
+
+/* After an op's last result, the number of each of its branches among "branches". */
+static void add_branch_numbers(dx_report *report, json_t *ops, const dx_value *value,
+                               dx_block_list branches)
+{
+    const dx_op *op = value->op;
+    if (!op || !op->has_blocks)
+        return;
+    for (const dx_value *later = value + 1; later < op->results + op->result_count; later++)
+        if (!dx_is_omitted(op, (uint32_t)(later - op->results)))
+            return;
+    for (uint32_t i = 0; i < branches.count; i++)
+        if (branches.items[i]->parent == op)
+            dx_json_append(report, ops, json_integer(i));
+}
+
+static json_t *describe_ops_inside(dx_report *report, const dx_block *block, dx_block_list branches)
+{
+    json_t *ops = json_array();
+    for (uint32_t i = 0; i < block->ops.count; i++) {
+        const dx_op *op = block->ops.items[i];
+        for (uint32_t j = 0; j < op->result_count; j++) {
+            if (dx_is_omitted(op, j))
+                continue;
+            add_op(report, ops, &op->results[j]);
+            add_branch_numbers(report, ops, &op->results[j], branches);
+        }
+    }
+    return ops;
+}
+
 static void add_ops_and_losses(dx_report *report, json_t *root)
 {
     const dx_block *top = dx_graph_of(report->analysis)->top;
-    json_t *ops = json_array(), *losses = json_array();
+    dx_block_list branches = dx_shown_branches(report);
+    json_t *ops = json_array(), *inner_ops = json_array(), *losses = json_array();
     for (uint32_t i = 0; i < top->inputs.count; i++)
         add_loss(report, losses, top->inputs.items[i]);
     for (uint32_t i = 0; i < report->values.count; i++) {
-        const dx_value *value = report->values.items[i];
-        json_t *pair = json_array(); /* A browser would sort the keys that look like numbers. */
-        dx_json_append(report, pair, json_string_nocheck(dx_json_key(report, value)));
-        dx_json_append(report, pair,
-                       dx_json_text(report, value->op ? value->op->def->type : "input"));
-        dx_json_append(report, ops, pair);
-        add_loss(report, losses, value);
+        add_op(report, ops, report->values.items[i]);
+        add_branch_numbers(report, ops, report->values.items[i], branches);
+        add_loss(report, losses, report->values.items[i]);
     }
+    for (uint32_t i = 0; i < branches.count; i++)
+        dx_json_append(report, inner_ops, describe_ops_inside(report, branches.items[i], branches));
+    free(branches.items);
     dx_json_set(report, root, "ops", ops);
+    dx_json_set(report, root, "inner_ops", inner_ops);
     dx_json_set(report, root, "losses", losses);
+}
+
+/* For each clause of the contract, how a person would write it. */
+static void add_wordings(dx_report *report, json_t *root)
+{
+    json_t *wordings = json_array();
+    dx_guard_list contract = dx_contract(report->analysis, DX_GUARD_REQUIRED);
+    for (uint32_t i = 0; i < contract.count; i++) {
+        dx_text_clear(&report->scratch);
+        dx_put_condition(report, &report->scratch, contract.items[i].condition);
+        dx_json_append(report, wordings, scratch_string(report));
+    }
+    free(contract.items);
+    dx_json_set(report, root, "wordings", wordings);
 }
 
 static void add_plans(dx_report *report, json_t *root, const dx_fusion *fusion,
@@ -70,7 +124,8 @@ static void add_size(void *user, dx_expr symbol)
         dx_json_set(sizes->report, sizes->names, name, json_null());
 }
 
-/* The symbols to type a size for: those in some shape, or declared by an input. */
+/* The symbols to type a size for: those in some shape, declared by an input, or in a guard or a
+ * branch's condition. */
 static void add_sizes(dx_report *report, json_t *root)
 {
     const dx_analysis *analysis = report->analysis;
@@ -84,6 +139,16 @@ static void add_sizes(dx_report *report, json_t *root)
         for (int axis = 0; axis < shape->rank; axis++)
             dx_visit_symbols(dx_env_of(analysis), shape->dims[axis], add_size, &sizes);
     }
+    for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++)
+        if (dx_is_closed(analysis, dx_guards_of(analysis).items[i].condition))
+            dx_visit_symbols(dx_env_of(analysis), dx_guards_of(analysis).items[i].condition,
+                             add_size, &sizes);
+    dx_block_list branches = dx_shown_branches(report);
+    for (uint32_t i = 0; i < branches.count; i++)
+        if (dx_is_closed(analysis, dx_block_condition(analysis, branches.items[i])))
+            dx_visit_symbols(dx_env_of(analysis), dx_block_condition(analysis, branches.items[i]),
+                             add_size, &sizes);
+    free(branches.items);
     json_t *names = json_array();
     for (void *at = json_object_iter(sizes.names); at; at = json_object_iter_next(sizes.names, at))
         dx_json_append(report, names, json_string_nocheck(json_object_iter_key(at)));
@@ -104,6 +169,7 @@ static void write_page(dx_report *report, const char *title, const dx_fusion *fu
     add_ops_and_losses(report, root);
     add_plans(report, root, fusion, memory);
     add_sizes(report, root);
+    add_wordings(report, root);
     if (json_object_update_new(root, dx_json_graph(report)) != 0)
         dx_fail_memory(report->ctx);
     dx_write_json(report, root);

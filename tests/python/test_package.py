@@ -145,3 +145,41 @@ def test_the_manual(monkeypatch):
     monkeypatch.chdir(Path(__file__).parents[2])
     failed, attempted = doctest.testfile("docs/python.md", module_relative=False)
     assert attempted and not failed
+
+
+@pytest.mark.parametrize("shape", ["2x3x8x8", "(2, 3, 8, 8)", "2,3,max(4, 8),8", [2, 3, 8, "8"]])
+def test_takes_shapes_as_typed(shape):
+    assert dimex.infer(EXAMPLE, inputs={"im*": shape})["features"].shape == (2, 4, 8)
+    both = {"image": shape, "*": [1, 3, None, None]}
+    assert dimex.infer(EXAMPLE, inputs=both)["features"].shape == (2, 4, 8)
+
+
+def test_takes_multiples():
+    model = dimex.infer(EXAMPLE, inputs={"image": [1, 3, "8*h", "8*w"]})
+    assert model.check(h=1, w=2).values["image"].shape == (1, 3, 8, 16)
+
+
+def test_a_dim_follows_its_name_for_one_check():
+    model = dimex.infer(one_op("Relu", ["past", "new tokens", "past + 1"]))
+    assert model.check({"past": 3, "new tokens": 2}).values["y"].shape == (3, 2, 4)
+    assert model.check({"past": 3, "new tokens": 2, "past + 1": 9}).values["y"].shape == (3, 2, 9)
+    assert model.check({"past": 0, "new tokens": 2}).values["y"].shape == (0, 2, 1)
+    assert model.prove("past_1 == past + 1") is None
+
+
+def test_lists_branches():
+    def branch(op, *operands, **attributes):
+        node = helper.make_node(op, operands, [op], **attributes)
+        return helper.make_graph([node], op, [], [onnx.ValueInfoProto(name=op)])
+
+    model = one_op(
+        "If", ["n"], then_branch=branch("Concat", "x", "x", axis=0), else_branch=branch("Neg", "x")
+    )
+    model.graph.input.append(helper.make_tensor_value_info("flag", TensorProto.BOOL, []))
+    model.graph.node[0].input[0] = "flag"
+    inferred = dimex.infer(model)
+    then = next(b for b in inferred.branches if b.name == "then_branch")
+    assert str(then.condition) == "flag == 1"
+    assert then.values["Concat"].shape == (2 * dimex.expr("n"),)
+    assert inferred.check(n=3, flag=True).values["y"].shape == (6,)
+    assert "if flag == 1" in inferred.explain("Concat")

@@ -32,13 +32,51 @@ def type_sizes(page, **sizes):
 def check_example(page):
     type_sizes(page, batch=2, height=32, width=16)
     expect(page.locator("#interface")).to_contain_text("[2, 32, 8]")
-    expect(page.locator("#verdict")).to_have_text("These sizes meet every guard.")
+    expect(page.locator("#verdict")).to_have_text("runs.")
     expect(page.locator("#memory")).to_contain_text("KiB")
     type_sizes(page, height=2)
-    expect(page.locator("#verdict")).to_contain_text("Fails: /patches/Conv")
+    expect(page.locator("#verdict")).to_contain_text("fails: /patches/Conv")
     expect(page.locator("#contract .bad")).to_have_count(1)
+    type_sizes(page, height=32, batch=0)
+    expect(page.locator("#verdict")).to_have_text("unknown: the analysis assumes batch >= 1.")
     page.fill("#search", "matmul")
     expect(page.locator("#values .row")).to_have_count(2)
+
+
+def write_branching_model(path, last_op):
+    """Looks `ids` up in a table, and adds `bias` only if `flag` is set."""
+
+    def branch(op, *operands):
+        node = helper.make_node(op, operands, [f"inner_{op}"])
+        return helper.make_graph([node], op, [], [onnx.ValueInfoProto(name=node.output[0])])
+
+    branches = {"then_branch": branch("Add", "rows", "bias"), "else_branch": branch("Neg", "rows")}
+    nodes = [
+        helper.make_node("Gather", ["table", "ids"], ["rows"]),
+        helper.make_node("If", ["flag"], ["chosen"], **branches),
+        helper.make_node(last_op, ["chosen"], ["y"], name="last"),
+    ]
+    inputs = [
+        helper.make_tensor_value_info("ids", TensorProto.INT64, ["n"]),
+        helper.make_tensor_value_info("table", TensorProto.FLOAT, [50]),
+        helper.make_tensor_value_info("bias", TensorProto.FLOAT, [6]),
+        helper.make_tensor_value_info("flag", TensorProto.BOOL, []),
+    ]
+    graph = helper.make_graph(nodes, "branching", inputs, [onnx.ValueInfoProto(name="y")])
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)]), path)
+
+
+def check_branching_model(page, verdict):
+    expect(page.locator("#contents")).to_contain_text("-50 <= ids < 50")
+    type_sizes(page, n=4)
+    expect(page.locator("#verdict")).to_contain_text("Type sizes")
+    page.select_option("select[name=flag]", "true")
+    expect(page.locator("#verdict")).to_contain_text("fails: Add->inner_Add broadcasts")
+    page.select_option("select[name=flag]", "false")
+    expect(page.locator("#verdict")).to_have_text(verdict)
+    rows = page.locator("#values .row")
+    expect(rows.filter(has_text="then_branch")).to_contain_text("if flag == 1not taken")
+    expect(rows.filter(has_text="inner_Neg")).to_contain_text("float32[n][4]")
 
 
 def write_long_model(path):
@@ -83,6 +121,13 @@ def main():
         open_report(page, dimex, EXAMPLE, folder)
         check_example(page)
         check_arithmetic(page)
+        for last_op, verdict in [
+            ("Relu", "runs, given valid contents."),
+            ("Mystery", "unknown: last (Mystery) has no rule."),
+        ]:
+            write_branching_model(folder / "branching.onnx", last_op)
+            open_report(page, dimex, folder / "branching.onnx", folder)
+            check_branching_model(page, verdict)
         write_long_model(folder / "long.onnx")
         open_report(page, dimex, folder / "long.onnx", folder)
         check_long_model(page)
