@@ -93,6 +93,7 @@ suites = [
   'fusion/group_ops',
   'fusion/grouping',
   'fusion/relations',
+  'infer/idioms',
   'infer/progression',
   'infer/real',
   'infer/roots',

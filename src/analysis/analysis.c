@@ -180,7 +180,7 @@ static void restart(dx_analysis *analysis)
     analysis->guards.count = analysis->warnings.count = analysis->journal.count = 0;
     analysis->restarts++;
     analysis->seeded_inputs = analysis->ops_in_order = 0;
-    analysis->queried_lazily = false;
+    analysis->queried_lazily = analysis->has_looked_ahead = false;
     analysis->failure = DX_OK;
     analysis->unmet = (dx_guard){0};
     analysis->revision = dx_revision_of(analysis->graph);
@@ -206,7 +206,7 @@ static void catch_up(dx_analysis *analysis)
     dx_graph *graph = analysis->graph;
     analysis->queried_lazily |= analysis->ops_in_order != 0;
     if (analysis->revision != dx_revision_of(graph) || analysis->failure ||
-        (analysis->env && !dx_invalidate(analysis, UINT32_MAX)))
+        analysis->has_looked_ahead || (analysis->env && !dx_invalidate(analysis, UINT32_MAX)))
         schedule_restart(analysis);
     graph->changed.count = 0;
     graph->is_reordered = false;

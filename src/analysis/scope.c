@@ -32,18 +32,14 @@ void dx_forget_block(dx_analysis *analysis, const dx_block *block)
     }
 }
 
-static void bind_inputs(dx_analysis *analysis, const dx_block *block, const dx_shape *const *shapes)
+void dx_bind_inside(dx_analysis *analysis, const dx_value *value, const dx_shape *like)
 {
-    for (uint32_t i = 0; i < block->inputs.count; i++) {
-        const dx_value *input = block->inputs.items[i];
-        dx_shape *shape =
-            analysis->values.items[input->id].memo ? NULL : dx_copy_shape(analysis, shapes[i]);
-        if (!shape)
-            continue;
-        shape->clock = 0;
-        dx_name_unknowns(analysis, input, shape, DX_CAUSE_CONTENTS);
-        analysis->values.items[input->id].memo = shape;
-    }
+    dx_shape *shape = analysis->values.items[value->id].memo ? NULL : dx_copy_shape(analysis, like);
+    if (!shape)
+        return;
+    shape->clock = 0;
+    dx_name_unknowns(analysis, value, shape, DX_CAUSE_CONTENTS);
+    analysis->values.items[value->id].memo = shape;
 }
 
 dx_scope dx_enter_block(dx_rule *r, const dx_block *block, dx_expr condition,
@@ -65,8 +61,8 @@ dx_scope dx_enter_block(dx_rule *r, const dx_block *block, dx_expr condition,
         dx_vec_extend(analysis->ctx, analysis->conditions, analysis->graph->op_count))
         analysis->conditions.items[block->ops.items[0]->id] = dx_present(r->env, scope.condition);
     scope.runs = dx_assume(r->env, scope.condition);
-    if (scope.runs)
-        bind_inputs(analysis, block, inputs);
+    for (uint32_t i = 0; scope.runs && i < block->inputs.count; i++)
+        dx_bind_inside(analysis, block->inputs.items[i], inputs[i]);
     scope.runs &= !dx_has_failed(analysis);
     return scope;
 }
@@ -119,6 +115,12 @@ static void avoid_block(const dx_scope *scope, dx_guard cause)
         !dx_add_guard(r->analysis, (dx_guard){avoided, DX_GUARD_REQUIRED, cause.op, cause.reason}))
         dx_require(r, avoided,
                    DX_BECAUSE("has a subgraph that cannot run when $1", .a = scope->condition));
+}
+
+void dx_rule_out_block(const dx_scope *scope, dx_failure_ahead failure)
+{
+    dx_forget_block(scope->r->analysis, scope->block);
+    avoid_block(scope, (dx_guard){.op = failure.op, .reason = failure.reason});
 }
 
 bool dx_leave_block(dx_scope *scope)

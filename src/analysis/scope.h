@@ -81,6 +81,18 @@ void dx_export_block(const dx_scope *scope);
 /* Of two blocks of which one runs: requires what the first does and the other implies. */
 void dx_export_common_guards(const dx_scope *scope, const dx_scope *other);
 
+typedef struct dx_failure_ahead {
+    const dx_op *op; /* NULL if none was found. */
+    dx_reason reason;
+} dx_failure_ahead;
+
+/* Of a block that has been explored: a later op that cannot run if the block does, and gives the
+ * rule's op these results. */
+dx_failure_ahead dx_look_ahead(const dx_scope *scope, const dx_outcome *results);
+
+/* Requires that such a block does not run. */
+void dx_rule_out_block(const dx_scope *scope, dx_failure_ahead failure);
+
 /* Whether a rule may go on inferring its block more than once. Nested ones would multiply. */
 bool dx_may_repeat_blocks(const dx_rule *r);
 

@@ -62,8 +62,8 @@ struct dx_shape {
     uint32_t clock;        /* The environment's, when the expressions were last simplified. */
 
     /* If not 0, and there are extrema: each element, in row-major order, is this much more than
-     * the one before. Only then does a float tensor have extrema, of the integers it was cast from.
-     */
+     * the one before. A float tensor has extrema only then, of the integers it was cast from, or
+     * like a bool tensor when it is all 0 or all 1. */
     int32_t step;
 
     uint16_t element_count;
@@ -82,11 +82,12 @@ typedef struct dx_real {
         DX_REAL_FLOORED,  /* Not negative, and has the fraction's floor; perhaps not its ceiling. */
         DX_REAL_NEAR,     /* Rounds to an integer within about 1 of what the fraction does. */
         DX_REAL_ROOT,     /* The square root of a numerator that is not negative, or its floor. */
-        DX_REAL_UNSAFE    /* A quotient whose denominator may be 0. */
+        DX_REAL_UNSAFE,   /* A quotient whose denominator may be 0. */
+        DX_REAL_INEXACT   /* Within `error` of the constant. It has no fraction. */
     } kind;
     dx_expr numerator, denominator; /* The denominator is positive. */
     dx_expr valid_if;               /* The bounds on sizes under which this is so. */
-    double constant;
+    double constant, error;
 } dx_real;
 
 _Static_assert(DX_REAL_SHIFTED < DX_REAL_FLOORED && DX_REAL_FLOORED < DX_REAL_NEAR &&

@@ -79,7 +79,9 @@ struct dx_analysis {
     DX_VEC(dx_frame) frames;
     DX_VEC(const dx_value *) captures;
     int scope_depth;
-    uint64_t runs_before_scope;               /* rule_runs when the outermost block was entered. */
+    bool is_looking_ahead;
+    bool has_looked_ahead;      /* A fact rests on later ops, which invalidation does not follow. */
+    uint64_t runs_before_scope; /* rule_runs when the outermost block was entered. */
     const struct dx_translation *translation; /* While outcome.c maps a shape. */
 };
 
@@ -103,6 +105,9 @@ void dx_run_rule(dx_analysis *analysis, const dx_op *op);
 
 /* scope.c */
 void dx_forget_block(dx_analysis *analysis, const dx_block *block);
+
+/* Gives a value that has no shape yet this one, until it is forgotten. */
+void dx_bind_inside(dx_analysis *analysis, const dx_value *value, const dx_shape *like);
 
 /* invalidate.c */
 

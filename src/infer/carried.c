@@ -222,6 +222,14 @@ bool dx_is_exact(const dx_carried *c)
     return exact;
 }
 
+int dx_unknown_dim_count(const dx_carried *c)
+{
+    int count = c->frame.rank < 0 ? DX_MAX_RANK + 1 : 0;
+    for (int i = 0; i < dim_count(c); i++)
+        count += !c->courses[i].value;
+    return count;
+}
+
 dx_outcome dx_carried_after(dx_rule *r, const dx_carried *c, dx_expr trips, dx_outcome known)
 {
     dx_expr *parts = dx_rule_alloc(r, (size_t)course_count(c) * sizeof *parts);

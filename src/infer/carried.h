@@ -48,6 +48,9 @@ bool dx_widen_carried(const dx_scope *scope, dx_carried *c, const dx_shape *outp
 /* Whether it says as much about each trip as the start does about the first. */
 bool dx_is_exact(const dx_carried *c);
 
+/* How many of its dims it cannot tell. An unknown rank counts as more than any. */
+int dx_unknown_dim_count(const dx_carried *c);
+
 /* Sharpens what is known of the value after that many trips, which may be 0 or unknown. */
 dx_outcome dx_carried_after(dx_rule *r, const dx_carried *c, dx_expr trips, dx_outcome known);
 

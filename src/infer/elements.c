@@ -1,6 +1,8 @@
 /* Moving tracked elements, and what is left to say of those too many to track. */
 #include "infer/shapes.h"
 
+#include <math.h>
+
 dx_view dx_dense_view(const dx_shape *shape)
 {
     dx_view view = {0};
@@ -106,6 +108,7 @@ void dx_keep_extrema(dx_rule *r, int index, const dx_shape *source)
     if (!dx_result(r, index)->elements && (source->elements || source->extrema)) {
         dx_extrema extrema = dx_extrema_of(r, source);
         dx_set_extrema(r, index, &extrema, 1);
+        dx_set_uniform_bit(r, index, dx_uniform_bit(r, source));
     }
 }
 
@@ -139,4 +142,39 @@ dx_extrema dx_column_extrema(dx_rule *r, const dx_shape *shape, int column)
         extrema = i == column ? next : dx_merge_extrema(r, extrema, next);
     }
     return dx_dtype_is_integer(shape->dtype) ? extrema : (dx_extrema){0};
+}
+
+dx_expr dx_as_bit(const dx_rule *r, dx_expr element, dx_dtype dtype)
+{
+    double value;
+    if (dtype == DX_BOOL)
+        return element == DX_TRUE ? DX_ONE : element == DX_FALSE ? DX_ZERO : DX_NO_EXPR;
+    if (dx_dtype_is_float(dtype) && dx_real_value(r, element, &value) && !signbit(value))
+        return value == 1 ? DX_ONE : value == 0 ? DX_ZERO : DX_NO_EXPR;
+    return dx_dtype_is_integer(dtype) && (element == DX_ZERO || element == DX_ONE) ? element
+                                                                                   : DX_NO_EXPR;
+}
+
+dx_expr dx_uniform_bit(const dx_rule *r, const dx_shape *shape)
+{
+    if (shape->kind != DX_SHAPE_TENSOR)
+        return DX_NO_EXPR;
+    if (shape->elements)
+        return shape->element_count == 1 ? dx_as_bit(r, shape->elements[0], shape->dtype)
+                                         : DX_NO_EXPR;
+    return shape->extrema_count == 1 && shape->extrema->least == shape->extrema->greatest
+               ? dx_as_bit(r, shape->extrema->least, DX_INT64)
+               : DX_NO_EXPR;
+}
+
+void dx_set_uniform_bit(dx_rule *r, int index, dx_expr bit)
+{
+    static const dx_extrema bits[] = {{DX_ZERO, DX_ZERO}, {DX_ONE, DX_ONE}};
+    dx_shape *result = dx_result(r, index);
+    if (!bit || !dx_is_ranked(result) || result->extrema ||
+        dx_dtype_info_of(result->dtype)->class == DX_CLASS_OTHER)
+        return;
+    result->extrema = &bits[bit == DX_ONE];
+    result->extrema_count = 1;
+    result->step = 0;
 }

@@ -104,20 +104,9 @@ static dx_extrema combine_extrema(dx_rule *r, dx_operator op, const dx_shape *a,
         return none;
     if (may_wrap(env, x) || may_wrap(env, y))
         return none;
-    return (dx_extrema){dx_apply(r, op, DX_INT64, x.least, y.least),
-                        dx_apply(r, op, DX_INT64, x.greatest, y.greatest)};
-}
-
-/* A progression stays one when a single number is added or subtracted. */
-static int32_t shifted_step(dx_operator op, const dx_shape *a, const dx_shape *b)
-{
-    if (op != DX_ADD && op != DX_SUB)
-        return 0;
-    if (b->element_count == 1 && dx_progression_of(a).first)
-        return a->step;
-    if (a->element_count == 1 && dx_progression_of(b).first)
-        return op == DX_ADD ? b->step : -b->step;
-    return 0;
+    dx_extrema z = {dx_apply(r, op, a->dtype, x.least, y.least),
+                    dx_apply(r, op, a->dtype, x.greatest, y.greatest)};
+    return a->dtype == DX_INT64 || (z.least && z.greatest) ? z : none; /* One may have wrapped. */
 }
 
 void dx_infer_elementwise(dx_rule *r, dx_operator op)
@@ -130,10 +119,11 @@ void dx_infer_elementwise(dx_rule *r, dx_operator op)
     bool tracked = broadcast_operands(r);
     dx_expr *elements = tracked && op != DX_OPAQUE ? dx_new_elements(r, 0) : NULL;
     if (!elements) {
-        if (dtype == DX_INT64 && dx_operand_count(r) == 2 && !r->stopped) {
+        if ((dtype == DX_INT64 || dtype == DX_INT32) && first->dtype == dtype &&
+            dx_operand_count(r) == 2 && !r->stopped) {
             dx_extrema extrema = combine_extrema(r, op, first, dx_operand(r, 1));
             dx_set_extrema(r, 0, &extrema, 1);
-            dx_result(r, 0)->step = shifted_step(op, first, dx_operand(r, 1));
+            dx_combine_progressions(r, op, first, dx_operand(r, 1));
         }
         return;
     }
@@ -163,6 +153,8 @@ void dx_infer_unary(dx_rule *r, dx_operator op)
     dx_expr *elements = x->elements && op != DX_OPAQUE ? dx_new_elements(r, 0) : NULL;
     for (int i = 0; elements && i < x->element_count; i++)
         elements[i] = dx_apply(r, op, x->dtype, x->elements[i], DX_NO_EXPR);
+    if (op == DX_NOT && !elements && dx_uniform_bit(r, x))
+        dx_set_uniform_bit(r, 0, dx_sub(r->env, DX_ONE, dx_uniform_bit(r, x)));
 }
 
 void dx_infer_where(dx_rule *r)
@@ -211,14 +203,16 @@ void dx_infer_cast(dx_rule *r, dx_dtype to)
     dx_expr *elements = x->elements ? dx_new_elements(r, 0) : NULL;
     for (int i = 0; elements && i < x->element_count; i++) {
         elements[i] = dx_convert(r, x->elements[i], x->dtype, to);
-        if (!elements[i] && to == DX_INT64 && dx_dtype_is_float(x->dtype) &&
-            dx_real_is_estimable(r, x->elements[i])) {
+        if (!elements[i] && dx_dtype_is_float(x->dtype) &&
+            dx_real_is_estimable(r, x->elements[i], to)) {
             elements[i] = dx_fresh_element(r, 0, i);
             dx_real_bound(r, x->elements[i], elements[i]);
         }
     }
     if (!elements && x->extrema && dx_dtype_is_integer(x->dtype))
         cast_extrema(r, x, to);
+    if (!elements && x->extrema)
+        dx_set_uniform_bit(r, 0, dx_uniform_bit(r, x));
 }
 
 static void set_broadcast(dx_rule *r, const dx_shape *x, dx_dims dims)

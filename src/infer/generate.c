@@ -6,8 +6,10 @@ void dx_infer_fill(dx_rule *r, dx_dims dims, dx_expr fill)
     dx_require_sizes(r, dims);
     dx_set_result(r, 0, dims);
     dx_expr *elements = dx_new_elements(r, 0);
-    if (!elements)
+    if (!elements && dx_dtype_is_integer(dx_result(r, 0)->dtype))
         dx_set_extrema(r, 0, &(dx_extrema){fill, fill}, 1);
+    else if (!elements)
+        dx_set_uniform_bit(r, 0, dx_as_bit(r, fill, dx_result(r, 0)->dtype));
     for (int i = 0; elements && i < dx_result(r, 0)->element_count; i++)
         elements[i] = fill;
 }

@@ -99,6 +99,25 @@ dx_outcome dx_join_outcomes(dx_rule *r, dx_expr condition, const dx_outcome *the
     return joined;
 }
 
+/* Results of two ranks would end all inference, but later ops often take only one of them. Returns
+ * the side that must not run, or -1. */
+static int rule_out_side(dx_rule *r, const dx_scope *scopes, const dx_outcome *a,
+                         const dx_outcome *b)
+{
+    bool ranks_differ = false;
+    for (int i = 0; i < dx_result_count(r); i++)
+        ranks_differ |= dx_is_ranked(a[i].shape) && dx_is_ranked(b[i].shape) &&
+                        a[i].shape->rank != b[i].shape->rank;
+    if (!ranks_differ)
+        return -1;
+    dx_failure_ahead failures[] = {dx_look_ahead(&scopes[0], a), dx_look_ahead(&scopes[1], b)};
+    if (!failures[0].op == !failures[1].op)
+        return -1;
+    int side = !failures[0].op;
+    dx_rule_out_block(&scopes[side], failures[side]);
+    return side;
+}
+
 void dx_infer_branches(dx_rule *r, dx_expr condition, const dx_block *then,
                        const dx_block *otherwise)
 {
@@ -109,6 +128,9 @@ void dx_infer_branches(dx_rule *r, dx_expr condition, const dx_block *then,
         dx_reject(r, "neither of its branches can run");
         return;
     }
+    int dead_end = a && b ? rule_out_side(r, scopes, a, b) : -1;
+    a = dead_end == 0 ? NULL : a;
+    b = dead_end == 1 ? NULL : b;
     for (int i = 0; a && b && i < 2; i++)
         dx_export_common_guards(&scopes[i], &scopes[!i]);
     if (!a || !b)

@@ -2,8 +2,9 @@
 #include "infer/carried.h"
 
 enum {
-    MAX_PASSES = 16,  /* A value weakens up to five times, and may then weaken others. */
-    MAX_UNROLLED = 16 /* A loop this short is followed trip by trip if that may tell more. */
+    MAX_PASSES = 16,    /* A value weakens up to five times, and may then weaken others. */
+    MAX_PARTS_DEEP = 4, /* Of the ops that join conditions. */
+    MAX_UNROLLED = 16   /* A loop this short is followed trip by trip if that may tell more. */
 };
 
 /* Exporters write a limit of INT64_MAX for none. No run makes this many trips. */
@@ -13,6 +14,7 @@ typedef struct solver {
     dx_rule *r;
     const dx_loop *loop;
     dx_expr trip;     /* The number of the current one, from 0. */
+    dx_expr peeled;   /* How many trips came before number 0. */
     dx_expr runs;     /* The condition that there is a first. */
     dx_expr limit;    /* DX_NO_EXPR if there is none, or it is unknown. */
     int count;        /* Of `carried`, which starts with the condition if the body gets that. */
@@ -24,6 +26,7 @@ typedef struct solver {
     dx_scope scope;
     dx_outcome *outputs;
     dx_expr goes_on;
+    dx_expr goes_on_only_if; /* If that is unknown, the part of it that is known. */
 } solver;
 
 static const dx_shape *with_element(dx_rule *r, const dx_shape *like, dx_expr element)
@@ -42,7 +45,7 @@ static void start_trip(solver *s, dx_expr number)
 {
     const dx_loop *loop = s->loop;
     if (loop->has_counter)
-        s->inputs[0] = with_element(s->r, loop->inputs[0], number);
+        s->inputs[0] = with_element(s->r, loop->inputs[0], dx_add(s->r->env, number, s->peeled));
     if (loop->carries_condition)
         s->inputs[loop->has_counter] = with_element(s->r, s->inputs[loop->has_counter], DX_TRUE);
 }
@@ -52,6 +55,22 @@ static dx_expr condition_of(const dx_shape *shape)
     return shape->dtype == DX_BOOL && shape->elements && shape->element_count == 1
                ? shape->elements[0]
                : DX_NO_EXPR;
+}
+
+/* What must hold for a condition to be true. Decoders stop at an end token or at a length. */
+static dx_expr known_part(const dx_scope *scope, const dx_value *value, int depth)
+{
+    dx_expr whole = dx_for_outside(scope, condition_of(dx_shape_inside(scope, value)));
+    const dx_op *op = value->op;
+    if (whole || !depth || value->block != scope->block || !op || op->def->host_rule ||
+        value->is_volatile)
+        return whole ? whole : DX_TRUE;
+    const char *formula = op->def->record.formula ? op->def->record.formula : "";
+    uint32_t parts = strcmp(formula, "and(x, y)") == 0 ? 2 : strcmp(formula, "reshape(x)") == 0;
+    dx_expr known = DX_TRUE;
+    for (uint32_t i = 0; i < parts && i < op->operand_count && op->operands[i]; i++)
+        known = dx_and(scope->r->env, known, known_part(scope, op->operands[i], depth - 1));
+    return known;
 }
 
 /* Infers the body for any one trip. Returns whether that has weakened a hypothesis. */
@@ -77,6 +96,8 @@ static bool pass(solver *s)
                              dx_shape_inside(scope, body->outputs.items[s->first_output + i]));
     s->outputs = scope->runs && !changed ? dx_block_outcomes(scope) : NULL;
     s->goes_on = s->outputs && s->loop->has_condition ? condition_of(s->outputs[0].shape) : DX_TRUE;
+    s->goes_on_only_if =
+        s->goes_on ? DX_NO_EXPR : known_part(scope, body->outputs.items[0], MAX_PARTS_DEEP);
     if (dx_leave_block(scope))
         return changed;
     s->outputs = NULL;
@@ -177,6 +198,7 @@ static dx_expr fresh_trips(solver *s)
     const dx_loop *loop = s->loop;
     dx_expr trips =
         loop->stacks_outputs ? dx_fresh_size(r, loop->carried_count, 0, DX_NO_EXPR) : DX_NO_EXPR;
+    trips = dx_sub(r->env, trips, s->peeled);
     for (int i = 0; !trips && i < loop->carried_count; i++) {
         const dx_carried *c = &s->carried[loop->carries_condition + i];
         for (int axis = 0; !trips && axis < c->frame.rank; axis++) {
@@ -188,7 +210,18 @@ static dx_expr fresh_trips(solver *s)
     }
     dx_define(r, dx_le(r->env, DX_SMALL(s->runs == DX_TRUE), trips));
     dx_define(r, dx_le(r->env, trips, dx_max(r->env, s->limit, DX_ZERO)));
+    dx_expr most = trips ? trips_while(s, s->goes_on_only_if, DX_TRUE) : DX_NO_EXPR;
+    if (most && most != DX_TRUE)
+        dx_define(r, dx_le(r->env, trips, dx_max(r->env, most, DX_ZERO)));
     return trips;
+}
+
+/* The values inside must be left as they are on any trip, not on the latest one inferred. */
+static void restore_body(solver *s)
+{
+    for (int passes = 1; pass(s); passes++)
+        for (int i = 0; passes >= 2 && i < s->count; i++)
+            dx_forget_carried(&s->carried[i]);
 }
 
 /* Follows each trip with the shapes that it really gets. */
@@ -209,11 +242,7 @@ static void unroll(solver *s, int trips, dx_outcome *carried)
     if (outputs)
         memcpy(carried, outputs + loop->has_condition,
                (size_t)loop->carried_count * sizeof *carried);
-
-    /* The values inside must be left as they are on any trip, not on the last. */
-    for (int passes = 1; pass(s); passes++)
-        for (int i = 0; passes >= 2 && i < s->count; i++)
-            dx_forget_carried(&s->carried[i]);
+    restore_body(s);
 }
 
 static bool is_same_on_all_trips(solver *s, const dx_shape *shape)
@@ -257,6 +286,7 @@ static solver new_solver(dx_rule *r, const dx_loop *loop)
     solver s = {.r = r,
                 .loop = loop,
                 .trip = dx_trip_symbol(r, loop->has_counter ? loop->body->inputs.items[0] : NULL),
+                .peeled = DX_ZERO,
                 .runs = loop->enters,
                 .count = loop->carries_condition + loop->carried_count,
                 .first_output = loop->has_condition && !loop->carries_condition};
@@ -272,32 +302,102 @@ static solver new_solver(dx_rule *r, const dx_loop *loop)
     return s;
 }
 
-dx_loop_result dx_infer_loop(dx_rule *r, const dx_loop *loop)
+/* As if there were no trips. */
+static dx_loop_result initial_result(dx_rule *r, const dx_loop *loop)
 {
-    solver s = new_solver(r, loop);
     dx_loop_result result = {
         .trips = DX_ZERO,
         .carried = dx_rule_alloc(r, (size_t)loop->carried_count * sizeof *result.carried)};
-    if (r->stopped)
-        return (dx_loop_result){0};
-    for (int i = 0; i < loop->carried_count; i++)
+    for (int i = 0; result.carried && i < loop->carried_count; i++)
         result.carried[i] =
             dx_outcome_of(loop->inputs[loop->has_counter + loop->carries_condition + i]);
+    return result;
+}
 
-    bool runs = find_fixed_point(&s);
-    dx_expr trips = runs ? exact_trips(&s) : DX_NO_EXPR;
-    dx_expr bound = dx_simplify_given(r->env, s.runs, trips);
-    if (trips && bound != s.limit && !is_exact(&s) && dx_may_repeat_blocks(r)) {
-        /* The body could not know where its own condition stops it. */
-        s.limit = bound;
-        runs = find_fixed_point(&s);
+/* False if the body cannot run. Sets the number of trips if it follows from sizes. */
+static bool solve(solver *s, dx_expr *trips)
+{
+    bool runs = !s->r->stopped && find_fixed_point(s);
+    *trips = runs ? exact_trips(s) : DX_NO_EXPR;
+    dx_expr bound = dx_simplify_given(s->r->env, s->runs, *trips);
+    if (!*trips || bound == s->limit || is_exact(s) || !dx_may_repeat_blocks(s->r))
+        return runs;
+    /* The body could not know where its own condition stops it. */
+    s->limit = bound;
+    return find_fixed_point(s);
+}
+
+static int unknown_dim_count(const solver *s)
+{
+    int count = 0;
+    for (int i = s->loop->carries_condition; i < s->count; i++)
+        count += dx_unknown_dim_count(&s->carried[i]);
+    return count;
+}
+
+/* The loop that is left after the first trip. Its body is NULL if that cannot run. */
+static dx_loop after_first_trip(solver *s)
+{
+    dx_rule *r = s->r;
+    dx_loop rest = *s->loop;
+    size_t size = rest.body->inputs.count * sizeof(dx_shape *);
+    memcpy(s->inputs, rest.inputs, size);
+    start_trip(s, DX_ZERO);
+    const dx_outcome *outputs = dx_infer_block(r, rest.body, s->runs, s->inputs);
+    const dx_shape **inputs = dx_rule_alloc(r, size);
+    if (!outputs || !inputs)
+        return (dx_loop){0};
+    rest.inputs = memcpy(inputs, rest.inputs, size);
+    for (int i = 0; i < s->count; i++)
+        inputs[rest.has_counter + i] = outputs[s->first_output + i].shape;
+    rest.enters =
+        dx_and(r->env, s->runs, rest.has_condition ? condition_of(outputs[0].shape) : DX_TRUE);
+    rest.limit = dx_sub(r->env, rest.limit, DX_ONE);
+    return rest;
+}
+
+/* A first trip is often unlike the others: it takes a whole prompt, or gives a placeholder its
+ * rank. Solves the others apart. The trips are unknown unless that tells more. */
+static dx_loop_result peel(solver *s)
+{
+    dx_rule *r = s->r;
+    dx_loop rest = after_first_trip(s);
+    if (!rest.body)
+        return (dx_loop_result){0};
+    solver later = new_solver(r, &rest);
+    later.peeled = DX_ONE;
+    dx_loop_result result = initial_result(r, &rest);
+    dx_expr trips;
+    if (!solve(&later, &trips) || unknown_dim_count(&later) >= unknown_dim_count(s))
+        return (dx_loop_result){0};
+    result.trips = trips || s->runs != DX_TRUE ? trips : fresh_trips(&later);
+    if (result.trips)
+        conclude(&later, &result);
+    result.trips = dx_select(r->env, s->runs, dx_add(r->env, result.trips, DX_ONE), DX_ZERO);
+    return result;
+}
+
+dx_loop_result dx_infer_loop(dx_rule *r, const dx_loop *loop)
+{
+    solver s = new_solver(r, loop);
+    dx_loop_result result = initial_result(r, loop), peeled = {0};
+    dx_expr trips;
+    bool runs = solve(&s, &trips);
+    bool is_short = dx_is_small(trips) && dx_small_value(trips) <= MAX_UNROLLED;
+    if (runs && !is_short && s.runs && unknown_dim_count(&s) && dx_may_repeat_blocks(r)) {
+        peeled = peel(&s);
+        restore_body(&s);
+        runs = s.outputs != NULL;
     }
-    if (runs) {
-        result.trips = trips ? trips : fresh_trips(&s);
-        conclude(&s, &result);
-        if (dx_is_small(trips) && dx_small_value(trips) <= MAX_UNROLLED && !is_exact(&s) &&
-            dx_may_repeat_blocks(r))
-            unroll(&s, dx_small_value(trips), result.carried);
-    }
+    if (!runs || r->stopped)
+        return r->stopped ? (dx_loop_result){0} : result;
+    for (int i = 0; peeled.trips && i < loop->carried_count; i++)
+        peeled.carried[i] = dx_join_outcomes(r, s.runs, &peeled.carried[i], &result.carried[i]);
+    result.trips = trips ? trips : peeled.trips ? peeled.trips : fresh_trips(&s);
+    conclude(&s, &result);
+    if (peeled.trips)
+        result.carried = peeled.carried;
+    else if (is_short && !is_exact(&s) && dx_may_repeat_blocks(r))
+        unroll(&s, dx_small_value(trips), result.carried);
     return r->stopped ? (dx_loop_result){0} : result;
 }

@@ -86,3 +86,63 @@ void dx_prefix_progression(dx_rule *r, const dx_shape *head, const dx_shape *tai
                                        dx_convert(r, first, DX_INT64, head->dtype)) == DX_TRUE)
         dx_set_progression(r, (dx_progression){first, rest.step});
 }
+
+/* As a progression over the result's elements. One number is one with a step of 0. */
+static dx_progression spread(const dx_shape *x, const dx_shape *result)
+{
+    if (x->element_count == 1)
+        return (dx_progression){x->elements[0], 0};
+    for (int i = 1; i <= result->rank; i++)
+        if (result->dims[result->rank - i] != (i <= x->rank ? x->dims[x->rank - i] : DX_ONE))
+            return (dx_progression){0};
+    return dx_progression_of(x);
+}
+
+/* Of 32 bits, neither end may wrap. */
+static bool ends_fit(dx_rule *r, dx_progression progression)
+{
+    const dx_shape *result = dx_result(r, 0);
+    if (result->dtype == DX_INT64)
+        return true;
+    dx_expr count = dx_product(r, dx_dims_of(result), 0, result->rank);
+    dx_expr last = term_at(r->env, progression, dx_sub(r->env, count, DX_ONE));
+    return last && dx_convert(r, last, DX_INT64, result->dtype) == last;
+}
+
+void dx_combine_progressions(dx_rule *r, dx_operator op, const dx_shape *a, const dx_shape *b)
+{
+    if ((!a->step && !b->step) || a->dtype != b->dtype)
+        return;
+    dx_progression x = spread(a, dx_result(r, 0)), y = spread(b, dx_result(r, 0)), z = {0};
+    if (!x.first || !y.first)
+        return;
+    if (op == DX_ADD || op == DX_SUB)
+        z.step = op == DX_ADD ? x.step + y.step : x.step - y.step;
+    else if (op == DX_MUL && !y.step && dx_is_small(y.first))
+        z.step = x.step * dx_small_value(y.first);
+    else if (op == DX_MUL && !x.step && dx_is_small(x.first))
+        z.step = y.step * dx_small_value(x.first);
+    z.first = z.step ? dx_apply(r, op, a->dtype, x.first, y.first) : DX_NO_EXPR;
+    dx_interval first = dx_interval_of(r->env, z.first ? z.first : DX_ZERO);
+    if (z.first && first.lo <= INT32_MAX && first.hi >= INT32_MIN && ends_fit(r, z))
+        dx_set_progression(r, z);
+}
+
+void dx_accumulate_progression(dx_rule *r, const dx_shape *x, int axis, bool is_exclusive,
+                               bool is_reversed)
+{
+    dx_env *env = r->env;
+    dx_extrema term = dx_extrema_of(r, x);
+    if (!dx_is_small(term.least) || term.least != term.greatest || !dx_at_least(env, term.least, 1))
+        return;
+    dx_expr count = dx_sub(env, x->dims[axis], DX_SMALL(is_exclusive));
+    dx_extrema sums = {is_exclusive ? DX_ZERO : term.least,
+                       dx_apply(r, DX_MUL, x->dtype, count, term.least)};
+    if (!sums.greatest)
+        return;
+    dx_set_extrema(r, 0, &sums, 1);
+    int64_t step = dx_small_value(term.least);
+    if (is_only_axis(x, axis))
+        dx_set_progression(r, is_reversed ? (dx_progression){sums.greatest, -step}
+                                          : (dx_progression){sums.least, step});
+}

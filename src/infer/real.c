@@ -3,7 +3,7 @@
  * With p bits of precision, a fraction n / 2^k is exact while |n| <= 2^p. A quotient n / d that is
  * no integer is at least 1/d away from one, which is more than two roundings can move it while
  * |n| <= 2^(p-1). That one bound is used throughout, and is carried along until a size needs it. */
-#include "infer/scalar.h"
+#include "infer/inexact.h"
 
 #include <float.h>
 #include <math.h>
@@ -78,6 +78,23 @@ static bool is_power_of_two(dx_env *env, dx_expr e)
     return dx_int_value(env, e, &value) && value > 0 && !(value & (value - 1));
 }
 
+static bool is_binary_scale(dx_env *env, dx_real real)
+{
+    return real.kind == DX_REAL_EXACT && is_power_of_two(env, real.numerator);
+}
+
+/* Its bound, or its largest number, is too low to assume. */
+static bool is_half(dx_dtype dtype)
+{
+    return dx_dtype_info_of(dtype)->precision < 24;
+}
+
+static dx_expr fits(dx_env *env, dx_expr numerator, dx_dtype dtype)
+{
+    dx_expr limit = dx_int(env, INT64_C(1) << (dx_dtype_info_of(dtype)->precision - 1));
+    return dx_and(env, dx_le(env, dx_neg(env, limit), numerator), dx_le(env, numerator, limit));
+}
+
 static void reduce(dx_env *env, dx_real *real)
 {
     dx_expr common =
@@ -99,17 +116,12 @@ static dx_expr rounded(dx_rule *r, dx_real real, dx_dtype dtype)
 
     /* An exact value's powers of two go into the exponent. */
     int64_t twos = real.kind == DX_REAL_EXACT && factor ? factor & -factor : 1;
-    int precision = dx_dtype_info_of(dtype)->precision;
-    dx_expr limit = dx_int(env, INT64_C(1) << (precision - 1)),
-            significand = dx_floor_div(env, real.numerator, dx_int(env, twos));
-    dx_expr fits =
-        dx_and(env, dx_le(env, dx_neg(env, limit), significand), dx_le(env, significand, limit));
-    bool is_half = precision < 24; /* Its bound, or its largest number, is too low to assume. */
-    if (is_half && (fits != DX_TRUE || twos > 32))
+    dx_expr bound = fits(env, dx_floor_div(env, real.numerator, dx_int(env, twos)), dtype);
+    if (is_half(dtype) && (bound != DX_TRUE || twos > 32))
         return DX_NO_EXPR;
-    bool has_room = fits == DX_TRUE || (fits != DX_FALSE && factor / twos <= MAX_FACTOR);
+    bool has_room = bound == DX_TRUE || (bound != DX_FALSE && factor / twos <= MAX_FACTOR);
     if (has_room && real.kind != DX_REAL_NEAR)
-        real.valid_if = dx_and(env, real.valid_if, fits);
+        real.valid_if = dx_and(env, real.valid_if, bound);
     else
         real.kind = DX_REAL_NEAR;
     return make(r, real);
@@ -123,11 +135,21 @@ dx_expr dx_real_from_integer(dx_rule *r, dx_expr e, dx_dtype dtype)
     return rounded(r, (dx_real){DX_REAL_EXACT, e, DX_ONE, DX_TRUE, 0}, dtype);
 }
 
+dx_expr dx_real_count(dx_rule *r, dx_expr e, dx_dtype dtype)
+{
+    dx_expr bound = dx_dtype_is_float(dtype) && !is_half(dtype) ? fits(r->env, e, dtype) : DX_FALSE;
+    if (bound == DX_FALSE || bound == DX_TRUE)
+        return bound == DX_TRUE ? dx_real_from_integer(r, e, dtype) : DX_NO_EXPR;
+    return make(r, (dx_real){DX_REAL_EXACT, e, DX_ONE, bound});
+}
+
 dx_expr dx_real_convert(dx_rule *r, dx_expr real, dx_dtype from, dx_dtype to)
 {
     double value;
     if (dx_real_value(r, real, &value))
         return dx_real_constant(r, value, to);
+    if (dx_is_inexact(r, real))
+        return dx_inexact_convert(r, real, to);
     if (dx_dtype_info_of(to)->precision >= 24 &&
         dx_dtype_info_of(to)->precision > dx_dtype_info_of(from)->precision)
         return real;
@@ -207,6 +229,21 @@ static bool rely_on(dx_rule *r, dx_real real)
                       DX_BECAUSE("computes a size in floating point", .a = DX_NO_EXPR));
 }
 
+/* Ties go to even: add just under a half, and the rest of it to an odd number. */
+static dx_expr nearest(dx_env *env, dx_expr n, dx_expr d)
+{
+    dx_expr two = DX_SMALL(2), parity = dx_mod(env, d, two);
+    if (parity == DX_ONE)
+        return dx_floor_div(env, dx_add(env, n, dx_floor_div(env, d, two)), d);
+    if (parity != DX_ZERO) {
+        n = dx_mul(env, n, two);
+        d = dx_mul(env, d, two);
+    }
+    dx_expr bias = dx_add(env, dx_sub(env, dx_floor_div(env, d, two), DX_ONE),
+                          dx_mod(env, dx_floor_div(env, n, d), two));
+    return dx_floor_div(env, dx_add(env, n, bias), d);
+}
+
 static dx_expr apply_unary(dx_rule *r, dx_operator op, dx_real x)
 {
     dx_env *env = r->env;
@@ -216,12 +253,13 @@ static dx_expr apply_unary(dx_rule *r, dx_operator op, dx_real x)
         x.denominator = DX_ONE;
         bool is_exact = x.kind <= (op == DX_FLOOR ? DX_REAL_FLOORED : DX_REAL_SHIFTED);
         x.kind = is_exact ? DX_REAL_EXACT : DX_REAL_NEAR;
-    } else if (op == DX_ROUND && x.kind == DX_REAL_EXACT) {
-        /* Ties go to even: add just under a half, and the rest of it to an odd number. */
-        dx_expr bias = dx_add(env, dx_sub(env, dx_floor_div(env, d, DX_SMALL(2)), DX_ONE),
-                              dx_mod(env, dx_floor_div(env, n, d), DX_SMALL(2)));
-        x.numerator = d == DX_ONE ? n : dx_floor_div(env, dx_add(env, n, bias), d);
+    } else if (op == DX_ROUND && x.kind > DX_REAL_QUOTIENT) {
+        x.kind = DX_REAL_NEAR;
+    } else if (op == DX_ROUND) {
+        /* One rounding keeps a tie, and moves nothing else as far as one. */
+        x.numerator = nearest(env, n, d);
         x.denominator = DX_ONE;
+        x.kind = DX_REAL_EXACT;
     } else if (x.kind < DX_REAL_FLOORED && (op == DX_NEG || op == DX_ABS || op == DX_RELU)) {
         x.numerator =
             op == DX_NEG ? dx_neg(env, n) : dx_max(env, n, op == DX_ABS ? dx_neg(env, n) : DX_ZERO);
@@ -239,13 +277,35 @@ static bool is_crowded(dx_env *env, dx_expr numerator)
            !dx_at_most(env, dx_integer_factor(env, numerator, DX_ZERO), MAX_FACTOR);
 }
 
+/* A product or a quotient of which a factor has been rounded already. */
+static dx_expr scale_quotient(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real x, dx_real y)
+{
+    dx_env *env = r->env;
+    if (is_half(dtype) || (op == DX_DIV && !dx_at_least(env, y.numerator, 1)))
+        return DX_NO_EXPR;
+    dx_real z = {DX_REAL_NEAR, dx_mul(env, x.numerator, op == DX_MUL ? y.numerator : y.denominator),
+                 dx_mul(env, x.denominator, op == DX_MUL ? y.denominator : y.numerator),
+                 dx_and(env, x.valid_if, y.valid_if)};
+    /* A power of two changes the exponent alone. */
+    if (is_binary_scale(env, y) || (op == DX_MUL && is_binary_scale(env, x)))
+        z.kind = DX_REAL_QUOTIENT;
+    return z.numerator && z.denominator ? rounded(r, z, dtype) : DX_NO_EXPR;
+}
+
 static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real x, dx_real y)
 {
     dx_env *env = r->env;
     bool exact = x.kind == DX_REAL_EXACT && y.kind == DX_REAL_EXACT;
     dx_real z = {x.kind > y.kind ? x.kind : y.kind,
                  .valid_if = dx_and(env, x.valid_if, y.valid_if)};
-    if (z.kind >= DX_REAL_FLOORED || (!exact && !is_integer(x) && !is_integer(y)))
+    if (z.kind == DX_REAL_QUOTIENT && (op == DX_MUL || op == DX_DIV))
+        return scale_quotient(r, op, dtype, x, y);
+    /* Rounding keeps the order of two quotients. */
+    bool takes_fractions =
+        z.kind == DX_REAL_QUOTIENT &&
+        (op == DX_MIN || op == DX_MAX || (x.kind != y.kind && (op == DX_ADD || op == DX_SUB)));
+    if (z.kind >= DX_REAL_FLOORED ||
+        (!exact && !takes_fractions && !is_integer(x) && !is_integer(y)))
         return DX_NO_EXPR;
     dx_expr left = dx_mul(env, x.numerator, y.denominator),
             right = dx_mul(env, y.numerator, x.denominator);
@@ -267,6 +327,13 @@ static dx_expr apply_binary(dx_rule *r, dx_operator op, dx_dtype dtype, dx_real 
     } else if ((op == DX_ADD || op == DX_SUB) && z.kind != DX_REAL_SHIFTED) {
         z.numerator = op == DX_ADD ? dx_add(env, left, right) : dx_sub(env, left, right);
         z.kind = crowded ? DX_REAL_NEAR : exact ? DX_REAL_EXACT : DX_REAL_SHIFTED;
+        /* A quotient must be as precise as the fraction that is added to it. */
+        if (takes_fractions && !crowded && !is_integer(x) && !is_integer(y)) {
+            dx_expr precise = fits(env, x.kind == DX_REAL_QUOTIENT ? left : right, dtype);
+            if (is_half(dtype) || precise == DX_FALSE)
+                return DX_NO_EXPR;
+            z.valid_if = dx_and(env, z.valid_if, precise);
+        }
     } else if (dx_is_comparison(op)) {
         z.numerator = dx_sub(env, left, right);
         return rely_on(r, z) ? dx_compare_difference(r, op, z.numerator) : DX_NO_EXPR;
@@ -316,8 +383,15 @@ dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_
 {
     double x = 0, y = 0;
     bool constant_a = dx_real_value(r, a, &x), constant_b = dx_real_value(r, b, &y);
-    if (constant_a && constant_b)
-        return fold(r, op, dtype, x, y);
+    if (op == DX_RECIPROCAL && !constant_a)
+        return dx_apply(r, DX_DIV, dtype, dx_real_constant(r, 1, dtype), a);
+    if (constant_a && constant_b) {
+        dx_expr exact = fold(r, op, dtype, x, y);
+        bool needs_library = op == DX_POW || op == DX_EXP || op == DX_LOG;
+        return exact || !needs_library ? exact : dx_inexact_apply(r, op, dtype, a, b);
+    }
+    if (dx_is_inexact(r, a) || dx_is_inexact(r, b))
+        return dx_inexact_apply(r, op, dtype, a, b);
     if (dx_real_at(r->analysis, a).kind == DX_REAL_UNSAFE ||
         dx_real_at(r->analysis, b).kind == DX_REAL_UNSAFE)
         return DX_NO_EXPR;
@@ -325,8 +399,6 @@ dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_
         return square_root(r, as_fraction(r, a));
     if (dx_real_at(r->analysis, a).kind == DX_REAL_ROOT)
         return op == DX_FLOOR ? a : DX_NO_EXPR;
-    if (op == DX_RECIPROCAL)
-        return dx_apply(r, DX_DIV, dtype, dx_real_constant(r, 1, dtype), a);
     if (op >= DX_NEG)
         return apply_unary(r, op, as_fraction(r, a));
     /* The largest float, or infinity, stands for "no limit". */
@@ -355,15 +427,36 @@ dx_expr dx_real_truncate(dx_rule *r, dx_expr real)
     double value;
     if (dx_real_value(r, real, &value))
         return fabs(value) < 0x1p63 ? dx_int(r->env, (int64_t)value) : DX_NO_EXPR;
+    if (dx_is_inexact(r, real)) {
+        dx_interval whole = dx_inexact_truncate(r, real);
+        return whole.lo == whole.hi ? dx_int(r->env, whole.lo) : DX_NO_EXPR;
+    }
     dx_real x = real ? as_fraction(r, real) : (dx_real){0};
     return rely_on(r, x) ? dx_trunc_div(r->env, x.numerator, x.denominator) : DX_NO_EXPR;
 }
 
-bool dx_real_is_estimable(dx_rule *r, dx_expr real)
+bool dx_real_is_whole(dx_rule *r, dx_expr real, int64_t least, int64_t greatest)
 {
+    dx_real x = real ? as_fraction(r, real) : (dx_real){0};
+    return is_integer(x) && dx_at_least(r->env, x.numerator, least) &&
+           (greatest == DX_INFINITY || dx_at_most(r->env, x.numerator, greatest));
+}
+
+bool dx_real_is_estimable(dx_rule *r, dx_expr real, dx_dtype dtype)
+{
+    if (dtype != DX_INT64 && dtype != DX_INT32)
+        return false;
+    if (dx_is_inexact(r, real)) {
+        dx_interval whole = dx_inexact_truncate(r, real);
+        return whole.lo >= dx_dtype_min(dtype) && whole.hi <= dx_dtype_max(dtype);
+    }
     dx_real x = real ? as_fraction(r, real) : (dx_real){0};
     if (x.kind < DX_REAL_NEAR || x.kind == DX_REAL_UNSAFE || !dx_at_least(r->env, x.numerator, 0))
         return false;
+    if (dtype == DX_INT32) /* With room for the error. */
+        x.valid_if = dx_and(r->env, x.valid_if,
+                            dx_le(r->env, dx_floor_div(r->env, x.numerator, x.denominator),
+                                  DX_SMALL(DX_SMALL_MAX)));
     x.kind = DX_REAL_EXACT;
     return rely_on(r, x);
 }
@@ -372,13 +465,19 @@ void dx_real_bound(dx_rule *r, dx_expr real, dx_expr symbol)
 {
     dx_env *env = r->env;
     dx_real x = as_fraction(r, real);
+    if (x.kind == DX_REAL_INEXACT) {
+        dx_interval whole = dx_inexact_truncate(r, real);
+        dx_define(r, dx_le(env, dx_int(env, whole.lo), symbol));
+        dx_define(r, dx_le(env, symbol, dx_int(env, whole.hi)));
+        return;
+    }
     if (x.kind == DX_REAL_ROOT) {
         dx_define(r, dx_le(env, dx_min(env, x.numerator, DX_ONE), symbol));
         dx_define(r, dx_le(env, symbol, x.numerator));
         return;
     }
     dx_expr centre = dx_floor_div(env, x.numerator, x.denominator);
-    dx_expr slack = dx_add(env, DX_ONE, dx_floor_div(env, centre, DX_SMALL(1 << 22)));
+    dx_expr slack = dx_add(env, DX_ONE, dx_floor_div(env, centre, DX_SMALL(1 << 21)));
     dx_define(r, dx_le(env, DX_ZERO, symbol));
     dx_define(r, dx_le(env, dx_sub(env, centre, slack), symbol));
     dx_define(r, dx_le(env, symbol, dx_add(env, centre, slack)));

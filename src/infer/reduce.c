@@ -1,6 +1,8 @@
 /* Reductions. */
 #include "infer/shapes.h"
 
+#include <math.h>
+
 dx_dims dx_reduce_dims(dx_dims dims, uint32_t axes, bool keep_dims)
 {
     dx_dims result = {0};
@@ -47,23 +49,57 @@ static bool exceeds_double(const dx_rule *r, dx_expr e)
     return e && (dx_interval_of(r->env, e).lo > exact || dx_interval_of(r->env, e).hi < -exact);
 }
 
+/* A float sum or product depends on the order in which a runtime takes the elements, unless they
+ * are whole numbers that never need rounding. */
+static bool is_in_any_order(dx_rule *r, const dx_shape *x, dx_operator op)
+{
+    enum {
+        MAX_TERM = 1 << 16
+    };
+    if (!dx_dtype_is_float(x->dtype) || op == DX_MIN || op == DX_MAX)
+        return op != DX_OPAQUE;
+    if ((op != DX_ADD && op != DX_MUL) || dx_result(r, 0)->dtype != x->dtype ||
+        dx_dtype_info_of(x->dtype)->precision < 24)
+        return false;
+    double constants = 1, value;
+    for (int i = 0; i < x->element_count; i++) {
+        bool is_term = op == DX_ADD && x->element_count > 1;
+        if (!dx_real_is_whole(r, x->elements[i], op == DX_MUL, is_term ? MAX_TERM : DX_INFINITY))
+            return false;
+        if (dx_real_value(r, x->elements[i], &value))
+            constants = signbit(value) ? INFINITY : op == DX_MUL ? constants * value : constants;
+    }
+    return constants <= 0x1p23;
+}
+
+/* Of a float or bool tensor that is all 0 or all 1. */
+static dx_expr fold_bits(dx_rule *r, const dx_shape *x, dx_operator op)
+{
+    dx_expr bit = dx_uniform_bit(r, x), count = dx_product(r, dx_dims_of(x), 0, x->rank);
+    if (dx_result(r, 0)->dtype != x->dtype)
+        return DX_NO_EXPR;
+    if (op == DX_ADD)
+        return dx_real_count(r, dx_mul(r->env, bit, count), x->dtype);
+    return (op == DX_MIN || op == DX_MAX) && dx_at_least(r->env, count, 1)
+               ? dx_convert(r, bit, DX_INT64, x->dtype)
+               : DX_NO_EXPR;
+}
+
 void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dims, dx_operator op)
 {
     if (r->motion)
         *r->motion = (dx_motion){.is_set = !r->stopped, .reduced = axes};
     dx_set_result(r, 0, dx_reduce_dims(dx_dims_of(x), axes, keep_dims));
-    if (!x->element_count && (x->elements || x->extrema) && dx_dtype_is_integer(x->dtype) &&
+    bool is_integer = dx_dtype_is_integer(x->dtype);
+    if (!x->element_count && (is_integer ? x->elements || x->extrema : dx_uniform_bit(r, x) != 0) &&
         dx_trackable_count(dx_result(r, 0)) == 1) {
         dx_expr *only = dx_new_elements(r, 0);
         if (only)
-            *only = fold_whole(r, x, op);
+            *only = is_integer ? fold_whole(r, x, op) : fold_bits(r, x, op);
         return;
     }
-    /* A float sum depends on the order in which a runtime adds. */
-    bool is_certain =
-        op == DX_MIN || op == DX_MAX || (op != DX_OPAQUE && !dx_dtype_is_float(x->dtype));
     dx_expr *elements =
-        x->elements && x->element_count && is_certain ? dx_new_elements(r, 0) : NULL;
+        x->elements && x->element_count && is_in_any_order(r, x, op) ? dx_new_elements(r, 0) : NULL;
     if (!elements)
         return;
     bool started[DX_MAX_ELEMENTS] = {0};
@@ -71,7 +107,7 @@ void dx_infer_reduce(dx_rule *r, const dx_shape *x, uint32_t axes, bool keep_dim
         int at = reduced_index(x, axes, i);
         elements[at] =
             started[at] ? dx_apply(r, op, x->dtype, elements[at], x->elements[i]) : x->elements[i];
-        if ((op == DX_ADD || op == DX_MUL) &&
+        if (is_integer && (op == DX_ADD || op == DX_MUL) &&
             (exceeds_double(r, x->elements[i]) || exceeds_double(r, elements[at])))
             elements[at] = DX_NO_EXPR;
         started[at] = true;

@@ -1,6 +1,8 @@
 /* Integer and boolean elements, and the dispatch on dtype. */
 #include "infer/scalar.h"
 
+#include "analysis/analysis.h"
+
 #include <math.h>
 
 /* int64 arithmetic on sizes is taken not to overflow, unless it involves a constant this large,
@@ -22,6 +24,38 @@ static bool is_constant(const dx_rule *r, dx_expr e)
     return dx_expr_get_kind(r->op->block->graph->ctx, e) == DX_EXPR_INTEGER;
 }
 
+static bool is_large(dx_env *env, dx_expr e)
+{
+    dx_interval interval = dx_interval_of(env, e);
+    return interval.lo > LARGE_CONSTANT || interval.hi < -LARGE_CONSTANT;
+}
+
+typedef struct overflow_search {
+    dx_analysis *analysis;
+    bool found;
+} overflow_search;
+
+/* An unknown element that an op has made of a large constant is no size. */
+static void note_overflow(void *user, dx_expr symbol)
+{
+    overflow_search *search = user;
+    const dx_origin *origin = dx_origin_of(search->analysis, symbol);
+    const dx_op *op = origin && origin->is_element ? origin->value->op : NULL;
+    for (uint32_t i = 0; op && i < op->operand_count; i++) {
+        const dx_shape *x = dx_stored_shape(search->analysis, op->operands[i]);
+        for (int j = 0; x && x->elements && x->dtype == DX_INT64 && j < x->element_count; j++)
+            search->found |=
+                x->elements[j] && is_large(dx_env_of(search->analysis), x->elements[j]);
+    }
+}
+
+static bool may_have_overflowed(dx_rule *r, dx_expr e)
+{
+    overflow_search search = {r->analysis, false};
+    dx_visit_symbols(r->env, e, note_overflow, &search);
+    return search.found;
+}
+
 /* The integer `e` once it is stored in this dtype. Unknown if it overflows, since runtimes wrap in
  * some ops and saturate in others. */
 static dx_expr fit(dx_rule *r, dx_expr e, dx_dtype dtype)
@@ -40,16 +74,10 @@ static dx_expr fit(dx_rule *r, dx_expr e, dx_dtype dtype)
         return dx_at_least(env, e, 0) ? e : DX_NO_EXPR;
     dx_expr fits =
         dx_and(env, dx_le(env, dx_int(env, least), e), dx_le(env, e, dx_int(env, greatest)));
-    if (fits == DX_TRUE ||
-        (dtype == DX_INT32 && dx_rely_on(r, fits, DX_BECAUSE("holds $1 in int32", .a = e))))
+    if (fits == DX_TRUE || (dtype == DX_INT32 && !may_have_overflowed(r, e) &&
+                            dx_rely_on(r, fits, DX_BECAUSE("holds $1 in int32", .a = e))))
         return e;
     return DX_NO_EXPR;
-}
-
-static bool is_large(dx_env *env, dx_expr e)
-{
-    dx_interval interval = dx_interval_of(env, e);
-    return interval.lo > LARGE_CONSTANT || interval.hi < -LARGE_CONSTANT;
 }
 
 static dx_expr fit_arithmetic(dx_rule *r, dx_expr result, dx_dtype dtype, dx_expr a, dx_expr b)
@@ -115,9 +143,64 @@ dx_expr dx_compare_difference(dx_rule *r, dx_operator op, dx_expr difference)
     }
 }
 
+/* The condition of a choice between two expressions, or DX_NO_EXPR. */
+static dx_expr choice_in(dx_context *ctx, dx_expr e)
+{
+    return !dx_is_small(e) && dx_expr_get_kind(ctx, e) == DX_EXPR_SELECT
+               ? dx_expr_operand(ctx, e, 0)
+               : DX_NO_EXPR;
+}
+
+static bool is_switch(dx_context *ctx, dx_expr e)
+{
+    return choice_in(ctx, e) &&
+           (dx_expr_operand(ctx, e, 1) == DX_ZERO || dx_expr_operand(ctx, e, 2) == DX_ZERO);
+}
+
+/* What `e` is when the condition holds (case 0) or does not (1). */
+static dx_expr in_case(dx_rule *r, dx_expr e, dx_expr condition, size_t which)
+{
+    dx_context *ctx = r->op->block->graph->ctx;
+    dx_expr own = choice_in(ctx, e);
+    if (own == condition)
+        return dx_expr_operand(ctx, e, 1 + which);
+    return own && dx_not(r->env, own) == condition ? dx_expr_operand(ctx, e, 2 - which) : e;
+}
+
+/* Exporters without a select multiply by a condition as 0 or 1, and add the products. Taking each
+ * case apart gives the select back. */
+static dx_expr apply_by_cases(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b)
+{
+    dx_context *ctx = r->op->block->graph->ctx;
+    dx_expr condition = is_switch(ctx, a)   ? choice_in(ctx, a)
+                        : is_switch(ctx, b) ? choice_in(ctx, b)
+                                            : DX_NO_EXPR;
+    if (!condition ||
+        (op != DX_MUL && (in_case(r, a, condition, 0) == a || in_case(r, b, condition, 0) == b)))
+        return DX_NO_EXPR;
+    dx_expr cases[2];
+    for (size_t i = 0; i < 2; i++) {
+        dx_expr x = in_case(r, a, condition, i), y = in_case(r, b, condition, i);
+        cases[i] = op == DX_NEG   ? dx_neg(r->env, x)
+                   : op == DX_MUL ? dx_mul(r->env, x, y)
+                   : op == DX_ADD ? dx_add(r->env, x, y)
+                                  : dx_sub(r->env, x, y);
+        if (is_large(r->env, x) || is_large(r->env, y))
+            cases[i] = x == DX_ZERO || y == DX_ZERO || is_constant(r, cases[i])
+                           ? fit(r, cases[i], dtype)
+                           : DX_NO_EXPR;
+    }
+    return fit(r, dx_select(r->env, condition, cases[0], cases[1]), dtype);
+}
+
 static dx_expr apply_to_integers(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b)
 {
     dx_env *env = r->env;
+    bool is_linear = op == DX_ADD || op == DX_SUB || op == DX_MUL || op == DX_NEG;
+    dx_expr by_cases =
+        is_linear && !dx_is_small(a & b) ? apply_by_cases(r, op, dtype, a, b) : DX_NO_EXPR;
+    if (by_cases)
+        return by_cases;
     switch (op) {
     case DX_ADD:
         return fit_arithmetic(r, dx_add(env, a, b), dtype, a, b);

@@ -38,6 +38,8 @@ typedef enum dx_operator {
     DX_CEIL,
     DX_ROUND,
     DX_SQRT,
+    DX_EXP,
+    DX_LOG,
     DX_RECIPROCAL
 } dx_operator;
 
@@ -62,6 +64,7 @@ dx_expr dx_compare_difference(dx_rule *r, dx_operator op, dx_expr difference);
 
 dx_expr dx_real_constant(dx_rule *r, double value, dx_dtype dtype);
 dx_expr dx_real_from_integer(dx_rule *r, dx_expr e, dx_dtype dtype);
+dx_expr dx_real_count(dx_rule *r, dx_expr e, dx_dtype dtype); /* A sum of that many ones. */
 dx_expr dx_real_convert(dx_rule *r, dx_expr real, dx_dtype from, dx_dtype to);
 dx_expr dx_real_apply(dx_rule *r, dx_operator op, dx_dtype dtype, dx_expr a, dx_expr b);
 dx_expr dx_real_truncate(dx_rule *r, dx_expr real);
@@ -72,9 +75,12 @@ dx_expr dx_real_require_finite(dx_rule *r, dx_expr real);
 /* False unless it is a constant. */
 bool dx_real_value(const dx_rule *r, dx_expr real, double *value);
 
+/* Whether it is a whole number in this range. */
+bool dx_real_is_whole(dx_rule *r, dx_expr real, int64_t least, int64_t greatest);
+
 /* For a float that dx_real_truncate cannot tell: whether it has a tight range all the same, and
  * that range given to the fresh symbol that stands for the result. */
-bool dx_real_is_estimable(dx_rule *r, dx_expr real);
+bool dx_real_is_estimable(dx_rule *r, dx_expr real, dx_dtype dtype);
 void dx_real_bound(dx_rule *r, dx_expr real, dx_expr symbol);
 
 #endif

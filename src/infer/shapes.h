@@ -125,6 +125,12 @@ void dx_keep_extrema(dx_rule *r, int index, const dx_shape *source);
 /* For a result that has the source's elements in the same order. */
 void dx_keep_elements(dx_rule *r, int index, const dx_shape *source);
 
+/* Masks start as all 0 or all 1, in any dtype. A bit is DX_ZERO, DX_ONE or for neither DX_NO_EXPR.
+ * The last is for a result whose elements are not tracked. */
+dx_expr dx_as_bit(const dx_rule *r, dx_expr element, dx_dtype dtype);
+dx_expr dx_uniform_bit(const dx_rule *r, const dx_shape *shape);
+void dx_set_uniform_bit(dx_rule *r, int index, dx_expr bit);
+
 /* elementwise.c */
 
 dx_dims dx_broadcast_dims(dx_rule *r, dx_dims a, dx_dims b);
@@ -215,6 +221,13 @@ void dx_gather_progression(dx_rule *r, const dx_shape *x, const dx_shape *indice
 
 /* For two vectors end to end. */
 void dx_prefix_progression(dx_rule *r, const dx_shape *head, const dx_shape *tail);
+
+/* For an elementwise op on integers. */
+void dx_combine_progressions(dx_rule *r, dx_operator op, const dx_shape *a, const dx_shape *b);
+
+/* For the running sums along an axis of integers. Only equal ones give anything. */
+void dx_accumulate_progression(dx_rule *r, const dx_shape *x, int axis, bool is_exclusive,
+                               bool is_reversed);
 
 /* reduce.c */
 

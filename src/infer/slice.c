@@ -4,6 +4,12 @@
 /* No axis is this long, so an index beyond it is past the end for every size. */
 #define BEYOND_ANY_AXIS (INT64_C(1) << 60)
 
+/* Exporters write one of these, or about INT32_MAX, for "to the end". */
+enum {
+    FAR_INDEX = 1000000000,
+    PADDLE_FAR_INDEX = 999999
+};
+
 static dx_expr clamp(dx_env *env, dx_expr e, dx_expr least, dx_expr greatest)
 {
     e = least ? dx_max(env, e, least) : e;
@@ -54,6 +60,55 @@ static dx_expr slice_length(dx_rule *r, dx_expr size, dx_slice slice, dx_expr *f
     return by_sign(env, slice.start, dx_max(env, dx_ceil_div(env, distance, slice.step), DX_ZERO));
 }
 
+static bool is_far(dx_env *env, dx_expr index)
+{
+    int64_t value;
+    return dx_int_value(env, index, &value) &&
+           (value >= FAR_INDEX || value <= -FAR_INDEX || value == PADDLE_FAR_INDEX);
+}
+
+/* A pass must keep the model right for an axis that is longer still. */
+static void assume_out_of_reach(dx_rule *r, dx_expr index, dx_expr size)
+{
+    dx_env *env = r->env;
+    if (!is_far(env, index) || dx_is_small(size) || dx_is_rewriting(r))
+        return;
+    dx_expr reach = dx_max(env, index, dx_neg(env, index));
+    if (dx_at_most(env, reach, BEYOND_ANY_AXIS - 1))
+        (void)dx_rely_on(r, dx_le(env, size, reach),
+                         DX_BECAUSE("slices as far as $1, for all of $2", index, size));
+}
+
+/* An end that is sometimes "to the end" gives a length for each case. */
+static dx_expr length_by_end(dx_rule *r, dx_expr size, dx_slice slice, dx_expr *first)
+{
+    dx_env *env = r->env;
+    dx_context *ctx = r->op->block->graph->ctx;
+    bool is_choice = !dx_is_small(slice.end) && dx_expr_get_kind(ctx, slice.end) == DX_EXPR_SELECT;
+    dx_expr ends[] = {is_choice ? dx_expr_operand(ctx, slice.end, 1) : slice.end,
+                      is_choice ? dx_expr_operand(ctx, slice.end, 2) : DX_ZERO};
+    assume_out_of_reach(r, slice.start, size);
+    for (int i = 0; i < 2; i++)
+        assume_out_of_reach(r, ends[i], size);
+    if (!is_choice || (!is_far(env, ends[0]) && !is_far(env, ends[1])))
+        return slice_length(r, size, slice, first);
+    if (!dx_at_least(env, slice.step, 1))
+        return DX_NO_EXPR; /* Runtimes differ in which ends mean "to the front". */
+    dx_expr condition = dx_expr_operand(ctx, slice.end, 0), lengths[2];
+    for (int i = 0; i < 2; i++) {
+        slice.end = ends[i];
+        lengths[i] = dx_simplify_given(env, i ? dx_not(env, condition) : condition,
+                                       slice_length(r, size, slice, first));
+    }
+    /* A crop of 0 is why the far end is there, so one length often covers both cases. */
+    dx_expr cropped = dx_sub(env, dx_add(env, size, ends[is_far(env, ends[0])]), *first);
+    bool covers_both = true;
+    for (int i = 0; i < 2; i++)
+        covers_both &= dx_simplify_given(env, i ? dx_not(env, condition) : condition,
+                                         dx_eq(env, cropped, lengths[i])) == DX_TRUE;
+    return covers_both ? cropped : dx_select(env, condition, lengths[0], lengths[1]);
+}
+
 void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
 {
     dx_dims dims = dx_dims_of(x);
@@ -64,7 +119,7 @@ void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices)
     for (int axis = 0; axis < dims.rank; axis++) {
         dx_expr first = DX_NO_EXPR, step = slices[axis].step;
         dx_expr length =
-            step == DX_ZERO ? DX_NO_EXPR : slice_length(r, dims.at[axis], slices[axis], &first);
+            step == DX_ZERO ? DX_NO_EXPR : length_by_end(r, dims.at[axis], slices[axis], &first);
         if (r->motion) {
             r->motion->is_set = true;
             r->motion->start[axis] = step == DX_ZERO ? DX_ZERO : first;

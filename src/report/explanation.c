@@ -92,6 +92,11 @@ void dx_put_remedy(dx_analysis *analysis, dx_text *out, dx_place place)
         dx_text_put(out, "it needs the external data in '");
         dx_text_put_escaped(out, lost->external->location);
         dx_text_format(out, "': %s", lost->external->problem);
+    } else if (op->has_blocks && !(dx_traits_of(op) & DX_BODY)) {
+        dx_text_put(out, dx_traits_of(op) & DX_BRANCHES
+                             ? "it depends on which branch runs, or on what that finds"
+                             : "it depends on the loop's trips in a way that has no closed form");
+        dx_text_put(out, "; --assume or --input may settle it");
     } else if (place.index == DX_THE_RANK) {
         dx_text_put(out, "the rank depends on the operands' sizes or contents; --assume or --input "
                          "may settle it");

@@ -51,9 +51,8 @@ def squeeze_if_one(g: Graph) -> Value:
         g, x, [1] * x.rank, lambda y: g.op("Squeeze", y, axes=[axis]), g.live
     )
     same = g.subgraph([], g.live, lambda: [x])
-    return g.op(
-        "If", g.op("Equal", dim_of(g, x, axis), [1]), then_branch=squeezed, else_branch=same
-    )
+    y = g.op("If", g.op("Equal", dim_of(g, x, axis), [1]), then_branch=squeezed, else_branch=same)
+    return g.op("Transpose", y, perm=list(range(y.rank))) if g.chance(0.3) else y
 
 
 def _for_another_shape(
@@ -93,6 +92,7 @@ def _next_tensor(g: Graph, x: Value, start: Value, trip: Value) -> Value:
         ("Slice", [g.pick(x, start), *g.pick(([0], number), (number, [INT64_MAX])), [axis]], {}),
         ("Gather", [g.pick(x, start), number], {"axis": axis}),
         ("ReduceSum", [x], {"axes": [axis]}),
+        ("Flatten", [g.op("Concat", x, g.op("ReduceSum", x, axes=[0]), axis=0)], {}),
         ("Add", [x, g.op("ReduceSum", start, axes=[axis])], {}),
     ]
     op_type, operands, named = g.pick(*steps)
@@ -117,6 +117,8 @@ def loop(g: Graph) -> Value:
         y = _next_tensor(g, x, start, trip)
         counted = g.op(g.pick("Add", "Add", "Sub", "Mul", "Max"), count, g.pick(1, 2, trip, first))
         goes_on = _goes_on(g, trip, counted, y, bound) if g.chance(0.5) else flag
+        if g.chance(0.2):
+            goes_on = g.op("And", goes_on, g.op("Less", g.op("ReduceSum", y, keepdims=0), 9.0))
         if g.chance(0.3):
             return [goes_on, y, counted, _inner_result(g, g.pick(x, y))]
         return [goes_on, y, counted, g.pick(start, counted, g.op("Shape", y))]

@@ -27,6 +27,8 @@ SCALES = (
 _INPUT_SIZES = (-7, -2, -1, 0, 1, 2, 3, 4, 5, 10)
 _LARGE_SIZES = (11, 30, 90, 100, 170, 330, 1000, 2310, 4097, 7700)
 _BINARY = ("Add", "Add", "Sub", "Sub", "Mul", "Div", "Div", "Mod", "Min", "Max")
+_FLOAT_UNARY = ("Floor", "Ceil", "Round", "Round", "Neg", "Abs", "Relu", "Sqrt", "Log", "Exp")
+_FLOAT_BINARY = ("Mul", "Mul", "Mul", "Div", "Div", "Div", "Add", "Sub", "Min", "Max", "Pow")
 _COMPARISONS = ("Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual")
 
 Size = Value | int
@@ -82,23 +84,31 @@ def _through_floats(g: Graph, size: Value) -> Value:
     x = g.within(MAX_FLOAT, g.op("Cast", size, to=to))
     for _ in range(g.pick(1, 1, 2, 3)):
         if g.chance(0.3):
-            x = g.op(g.pick("Floor", "Ceil", "Round", "Neg", "Abs", "Relu", "Sqrt"), x)
+            x = g.op(g.pick(*_FLOAT_UNARY), x)
             g.within(MAX_FLOAT, x)
             continue
         other = np.array([g.pick(*SCALES, 1, 2, 3, 7)], x.sample.dtype)
         operand = g.op("Cast", _leaf(g), to=to) if g.chance(0.3) else other
-        x = g.op(g.pick("Mul", "Mul", "Mul", "Div", "Div", "Add", "Sub", "Min", "Max"), x, operand)
+        x = g.op(g.pick(*_FLOAT_BINARY), x, operand)
         g.within(MAX_FLOAT, x)
     if g.chance(0.5):
         x = g.op(g.pick("Floor", "Ceil"), x)
     return g.op("Cast", x, to=TensorProto.INT64)
 
 
+def _switched(g: Graph, x: Value) -> Value:
+    """A select, as exporters without one write it."""
+    test = condition(g, 0)
+    on, off = (g.op("Cast", t, to=TensorProto.INT64) for t in (test, g.op("Not", test)))
+    first = g.op("Mul", x, g.op("Neg", on) if g.chance(0.3) else on)
+    return g.op(g.pick("Add", "Sub"), first, g.op("Mul", _operand(g, 0), off))
+
+
 def computed_size(g: Graph, depth: int) -> Value:
     if depth <= 0:
         return _leaf(g)
     x = computed_size(g, depth - 1)
-    kind = g.pick(*_BINARY, "unary", "Clip", "Where", "narrow", *["float"] * 4)
+    kind = g.pick(*_BINARY, "unary", "Clip", "Where", "narrow", "switch", *["float"] * 4)
     if kind == "float":
         return _through_floats(g, x)
     if kind == "unary":
@@ -107,6 +117,8 @@ def computed_size(g: Graph, depth: int) -> Value:
         return g.op("Clip", x, min=g.pick(None, 0, 2), max=g.pick(None, 1, 5))
     if kind == "Where":
         return g.op("Where", condition(g, depth - 1), x, _operand(g, 0))
+    if kind == "switch":
+        return _switched(g, x)
     if kind == "narrow":
         to = g.pick(TensorProto.INT32, TensorProto.INT32, TensorProto.BOOL, TensorProto.UINT8)
         return g.op("Cast", g.op("Cast", x, to=to), to=TensorProto.INT64)
@@ -160,4 +172,47 @@ def edited_shape(g: Graph) -> Value:
     return x
 
 
-RECIPES = (arithmetic, arithmetic, edited_shape, edited_shape)
+def counted_indices(g: Graph) -> Value:
+    """Indices made of ranges and running sums, as for frames and positions."""
+    dtype = g.pick(TensorProto.INT64, TensorProto.INT32)
+    length = g.within(MAX_SIZE, computed_size(g, g.pick(0, 0, 1)))
+
+    def typed(x: Value | int) -> Value:
+        return g.op("Cast", x, to=dtype)
+
+    def counter() -> Value:
+        if g.chance(0.5):
+            return typed(g.op("Range", 0, scalar(g, length), 1))
+        ones = typed(g.op("Expand", g.pick(1, 1, 2), length))
+        return g.op("CumSum", ones, 0, exclusive=g.pick(0, 1), reverse=g.pick(0, 1))
+
+    indices = counter()
+    for _ in range(g.pick(1, 2)):
+        other = g.pick(counter(), typed(g.pick(-2, 1, 2)), typed(scalar(g, size(g))))
+        if g.chance(0.25):
+            other = g.op("Unsqueeze", counter(), axes=[1])
+        indices = g.op(g.pick("Add", "Sub", "Mul"), *g.random.sample([indices, other], 2))
+    if g.chance(0.5):
+        return g.op(g.pick("ReduceMax", "ReduceMin"), indices, keepdims=0)
+    return g.op("Gather", g.tensor(1), indices)
+
+
+def counted_mask(g: Graph) -> Value:
+    """TensorFlow's `any` and `all`, which go through a float sum."""
+    mask = g.op("Expand", g.chance(0.5), g.op("Shape", g.tensor()))
+    mask = g.op("Not", mask) if g.chance(0.5) else mask
+    floats = g.op("Cast", g.pick(mask, g.op("Shape", mask)), to=TensorProto.FLOAT)
+    fold = g.pick("ReduceSum", "ReduceSum", "ReduceProd", "ReduceMax")
+    return g.op("Cast", g.within(MAX_FLOAT, g.op(fold, floats, keepdims=0)), to=TensorProto.INT64)
+
+
+def cropped(g: Graph) -> Value:
+    """A slice whose end is far away when there is nothing to crop."""
+    x, crop = g.tensor(1), g.within(MAX_SIZE, computed_size(g, 1))
+    far = g.pick(INT64_MAX, 2**31 - 1, 2**31 - 2, 10**9, 999_999, -(10**9))
+    end = g.op("Where", g.op("Equal", crop, [0]), [far], g.op("Neg", crop))
+    start = [g.pick(0, 1, -1, -(10**9))]
+    return g.op("Slice", x, start, g.pick(end, [far]), [g.axis(x.rank)], [g.pick(1, 1, 2, -1)])
+
+
+RECIPES = (*(arithmetic, edited_shape) * 2, counted_indices, counted_mask, cropped)

@@ -68,9 +68,13 @@ static void infer_cumulative(dx_rule *r)
     dx_cover_only(r, !((dx_attr_int(r, "exclusive", 0) | dx_attr_int(r, "reverse", 0)) & ~1));
     dx_expr *elements =
         x->elements && x->rank == 1 && dx_dtype_is_integer(x->dtype) ? dx_new_elements(r, 0) : NULL;
+    bool exclusive = dx_attr_flag(r, "exclusive"), reverse = dx_attr_flag(r, "reverse");
+    dx_expr axis = x->extrema && x->rank > 0 ? dx_operand_integer(r, 1) : DX_NO_EXPR;
+    if (r->variant == DX_ADD && dx_dtype_is_integer(x->dtype) && dx_is_small(axis))
+        dx_accumulate_progression(r, x, dx_axis(r, dx_small_value(axis), x->rank), exclusive,
+                                  reverse);
     if (!elements)
         return;
-    bool exclusive = dx_attr_flag(r, "exclusive"), reverse = dx_attr_flag(r, "reverse");
     dx_expr so_far = r->variant == DX_ADD ? DX_ZERO : DX_ONE;
     for (int i = 0; i < x->element_count; i++) {
         int at = reverse ? x->element_count - 1 - i : i;

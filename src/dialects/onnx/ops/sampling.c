@@ -17,7 +17,7 @@ static dx_expr scaled(dx_rule *r, dx_expr size, dx_expr scale, int axis)
     dx_expr product =
         dx_apply(r, DX_MUL, DX_FLOAT32, dx_convert(r, size, DX_INT64, DX_FLOAT32), scale);
     dx_expr result = dx_real_truncate(r, product);
-    if (!result && dx_real_is_estimable(r, product)) {
+    if (!result && dx_real_is_estimable(r, product, DX_INT64)) {
         result = dx_fresh_size(r, 0, axis, DX_NO_EXPR);
         dx_real_bound(r, product, result);
     }

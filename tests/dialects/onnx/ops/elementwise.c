@@ -34,7 +34,7 @@ static const program_row rows[] = {
     {"Cast(Add(Cast(Shape(float32[n]), to=1), 0.7), to=7)", "int64[1]", ""},
     {"Cast(Mul(11.0, Div(13.0, 11.0)), to=7)", "int64[] = 12", ""},
     {"Cast(Pow(196.0, 0.5), to=7)", "int64[] = 14", ""},
-    {"Cast(Pow(195.0, 0.5), to=7)", "int64[]", ""},
+    {"Cast(Pow(195.0, 0.5), to=7)", "int64[] = 13", ""},
 };
 
 void add_tests(TCase *tests)
