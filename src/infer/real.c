@@ -461,6 +461,24 @@ bool dx_real_is_estimable(dx_rule *r, dx_expr real, dx_dtype dtype)
     return rely_on(r, x);
 }
 
+/* The least constant that a fraction is proved not to exceed, as the side of a letterbox does not
+ * exceed the box. DX_NO_EXPR if there is no small one. */
+static dx_expr constant_limit(dx_env *env, dx_real x)
+{
+    int low = 0, high = 1 << 16;
+    if (dx_is_small(x.denominator) ||
+        !dx_proves_le(env, x.numerator, dx_mul(env, DX_SMALL(high), x.denominator)))
+        return DX_NO_EXPR;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (dx_proves_le(env, x.numerator, dx_mul(env, DX_SMALL(middle), x.denominator)))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return DX_SMALL(high);
+}
+
 void dx_real_bound(dx_rule *r, dx_expr real, dx_expr symbol)
 {
     dx_env *env = r->env;
@@ -476,9 +494,14 @@ void dx_real_bound(dx_rule *r, dx_expr real, dx_expr symbol)
         dx_define(r, dx_le(env, symbol, x.numerator));
         return;
     }
+    dx_define(r, dx_le(env, DX_ZERO, symbol));
+    dx_expr limit = constant_limit(env, x);
+    if (limit) { /* A quotient of sizes as well would slow every later proof. */
+        dx_define(r, dx_le(env, symbol, dx_add(env, limit, DX_ONE)));
+        return;
+    }
     dx_expr centre = dx_floor_div(env, x.numerator, x.denominator);
     dx_expr slack = dx_add(env, DX_ONE, dx_floor_div(env, centre, DX_SMALL(1 << 21)));
-    dx_define(r, dx_le(env, DX_ZERO, symbol));
     dx_define(r, dx_le(env, dx_sub(env, centre, slack), symbol));
     dx_define(r, dx_le(env, symbol, dx_add(env, centre, slack)));
 }

@@ -31,6 +31,10 @@ static const program_row rows[] = {
     {N "y = Cast(Mul(Div(" AS_FLOAT("n") ", 11.0), 3.0), to=6); Less(Cast(Add(n, 1), to=6), y)",
      "bool[] = False", ""},
 
+    {"s = " AS_FLOAT("Shape(float32[h, w])") "; Less(" AS_INT(
+         "Round(Mul(s, ReduceMin(Div(224.0, s))))") ", 226)",
+     "bool[2] = [True, True]", ""},
+
     /* Conditions as 0 or 1, and masks */
     {N "c = Less(n, 3); Add(Mul(" AS_INT("c") ", 7), Mul(n, " AS_INT("Not(c)") "))",
      "int64[] = n if n >= 3 else 7", ""},
