@@ -167,6 +167,92 @@ static void infer_ordered_matmul(dx_rule *r)
     dx_set_result(r, 0, dx_matmul_dims(r, dx_operand_dims(r, 0), dx_operand_dims(r, 2)));
 }
 
+static void infer_ordered_attention(dx_rule *r)
+{
+    enum {
+        VALUE_WEIGHTS = 7
+    };
+    dx_set_result(
+        r, 0,
+        dx_with_last(dx_operand_of_rank(r, 0, 3), dx_operand_of_rank(r, VALUE_WEIGHTS, 2).at[1]));
+}
+
+static void infer_integer_sum(dx_rule *r)
+{
+    dx_dtype dtype = dx_operand(r, 0)->dtype;
+    dx_set_dtype(r, 0,
+                 dtype == DX_INT8    ? DX_INT32
+                 : dtype == DX_UINT8 ? DX_UINT32
+                                     : DX_DTYPE_UNKNOWN);
+    dx_dims x = dx_operand_dims(r, 0), axes = dx_attr_list(r, "axes");
+    dx_set_result(r, 0,
+                  dx_reduce_dims(x, axes.rank ? dx_axis_mask(r, axes, x.rank) : ~0U,
+                                 dx_attr_int(r, "keepdims", 1)));
+}
+
+static dx_expr listed_or(dx_rule *r, const char *name, int index, dx_expr fallback)
+{
+    dx_dims list = dx_attr_list(r, name);
+    return list.rank ? dx_dim(list, index) : fallback;
+}
+
+static void infer_conv_transpose_with_pads(dx_rule *r)
+{
+    enum {
+        PADS = 2
+    };
+    dx_dims x = dx_operand_of_min_rank(r, 0, 3), weights = dx_operand_of_rank(r, 1, x.rank);
+    int count = x.rank - 2;
+    bool is_padded =
+        dx_has_operand(r, PADS) && strcmp(dx_attr_string(r, "auto_pad", "NOTSET"), "NOTSET") == 0;
+    dx_dims pads = is_padded ? dx_list_of_length(r, "pads", PADS, 2 * count) : DX_SCALAR;
+    x.at[1] = dx_mul(r->env, weights.at[1], dx_size_attr(r, "group", 1));
+    for (int i = 0; i < count; i++) {
+        dx_window window = {weights.at[i + 2], listed_or(r, "strides", i, DX_ONE),
+                            listed_or(r, "dilations", i, DX_ONE), dx_dim(pads, i),
+                            dx_dim(pads, count + i)};
+        x.at[i + 2] =
+            dx_window_span(r, x.at[i + 2], window, listed_or(r, "output_padding", i, DX_ZERO));
+    }
+    dx_set_result(r, 0, x);
+}
+
+static void infer_packed_causal_conv(dx_rule *r)
+{
+    dx_env *env = r->env;
+    dx_dims x = dx_operand_of_rank(r, 0, 2);
+    dx_expr batch = dx_sub(env, dx_operand_of_rank(r, 2, 1).at[0], DX_ONE),
+            gaps = dx_sub(env, dx_operand_of_rank(r, 1, 3).at[2], DX_ONE);
+    dx_set_result(r, 0, x);
+    dx_set_result(r, 1, DX_DIMS(batch, x.at[1], dx_mul(env, gaps, dx_size_attr(r, "dilation", 1))));
+    dx_set_result(r, 2, DX_DIMS(batch, dx_size_attr(r, "state_update_capacity", 0), x.at[1]));
+}
+
+/* The state is [batch, heads, value size, key size]. Without values, the query packs all three. */
+static void infer_delta_net(dx_rule *r)
+{
+    enum {
+        VALUES = 2,
+        STATE = 6
+    };
+    dx_set_dtype(r, 1, DX_FLOAT32);
+    dx_set_dtype(r, 2, DX_FLOAT32);
+    dx_copy_dims(r, 1, dx_operand(r, STATE));
+    if (dx_has_operand(r, VALUES)) {
+        dx_copy_dims(r, 0, dx_operand(r, VALUES));
+        return;
+    }
+    dx_dims state = dx_operand_of_rank(r, STATE, 4),
+            dims = dx_with_last(dx_operand_of_min_rank(r, 0, 2), state.at[1]);
+    dx_push(&dims, state.at[2]);
+    dx_set_result(r, 0, dims);
+}
+
+static void infer_state_replay(dx_rule *r)
+{
+    dx_pass_on(r, 2, 0);
+}
+
 const dx_op_record dx_microsoft_rare[] = {
     {MS "AttnLSTM", infer_attention_lstm, DX_PURE},
     {MS "BifurcationDetector", infer_bifurcation, DX_PURE},
@@ -174,9 +260,13 @@ const dx_op_record dx_microsoft_rare[] = {
     {MS "BitmaskDropout", infer_bitmask_dropout, DX_EFFECTS},
     {MS "ComplexMul", infer_broadcast, DX_PURE},
     {MS "ComplexMulConj", infer_broadcast, DX_PURE},
+    {MS "ConvStateReplay", infer_state_replay, DX_EFFECTS | DX_VIEW_OF_ALL},
+    {MS "ConvTransposeWithDynamicPads", infer_conv_transpose_with_pads, DX_PURE},
     {MS "DequantizeWithOrder", infer_dequantize_with_order, DX_PURE},
     {MS "EPContext", infer_compiled, DX_EFFECTS | DX_VIEW_OF_ALL},
     {MS "EngramGate", infer_all_like_input, DX_PURE},
+    {MS "GatedDeltaNet", infer_delta_net, DX_EFFECTS | DX_VIEW_OF_ALL},
+    {MS "GatedDeltaNetStateReplay", infer_state_replay, DX_EFFECTS | DX_VIEW_OF_ALL},
     {MS "GatherPacked", infer_packed_gather, DX_PURE},
     {MS "Irfft", infer_irfft, DX_PURE},
     {MS "IsAllFinite", infer_all_finite, DX_PURE},
@@ -187,16 +277,19 @@ const dx_op_record dx_microsoft_rare[] = {
     {MS "MoEPacked", dx_onnx_like_input, DX_PURE},
     {MS "NGramHashMapping", infer_ngram_hashes, DX_PURE, false},
     {MS "PackedSparseAttentionIndexerMerge", infer_index_merge, DX_PURE},
+    {MS "QOrderedAttention", infer_ordered_attention, DX_PURE},
     {MS "QOrderedGelu", dx_onnx_like_input, DX_PURE},
     {MS "QOrderedLayerNormalization", dx_onnx_like_input, DX_PURE},
     {MS "QOrderedLongformerAttention", dx_onnx_like_input, DX_PURE},
     {MS "QOrderedMatMul", infer_ordered_matmul, DX_PURE},
     {MS "QuantizeWithOrder", dx_onnx_like_input, DX_PURE, DX_INT8},
+    {MS "ReduceSumInteger", infer_integer_sum, DX_PURE},
     {MS "Rfft", infer_rfft, DX_PURE},
     {MS "RouterGateUpProj", infer_router_projection, DX_PURE},
     {MS "SampleOp", dx_onnx_like_input, DX_PURE},
     {MS "Snpe", infer_compiled, DX_EFFECTS | DX_VIEW_OF_ALL},
     {MS "Tokenizer", infer_tokenizer, DX_PURE},
+    {MS "VarlenCausalConvWithState", infer_packed_causal_conv, DX_EFFECTS | DX_VIEW_OF_ALL},
     {MS "VarlenNGramHashMapping", infer_ngram_hashes, DX_PURE, true},
     {MS "WordConvEmbedding", infer_word_embedding, DX_PURE},
     {0},

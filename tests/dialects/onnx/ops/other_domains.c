@@ -61,6 +61,17 @@ static const program_row rows[] = {
     {"r, a = " MS "RouterGateUpProj(float16[t, 4], float16[4, 14], router_size=8)",
      "float16[t, 8]; float16[t, 3]", ""},
     {MS "QOrderedMatMul(int8[b, 4], 1.0, int8[4, 6])", "int8[b, 6]", ""},
+    {MS "ConvTransposeWithDynamicPads(float32[n, 2, 5], float32[2, 3, 4], [1, 2], strides=[2])",
+     "float32[n, 3, 9]", ""},
+    {"y, s = " MS "VarlenCausalConvWithState(float32[t, 8], float32[8, 1, 4], int32[3])",
+     "float32[t, 8]; float32[2, 8, 3]", ""},
+    {"y, s = " MS "GatedDeltaNet(float16[t, 40], _, _, _, _, _, float32[b, 4, 6, 2])",
+     "float16[t, 4, 6]; float32[b, 4, 6, 2]", ""},
+    {MS "GatedDeltaNet(float32[t, 2, 4], float32[t, 2, 4], float32[t, 4, 6])", "float32[t, 4, 6]",
+     ""},
+    {MS "ConvStateReplay(float32[a], float32[b], float32[c])", "float32[c]", ""},
+    {MS "ReduceSumInteger(uint8[a, b], axes=[1], keepdims=0)", "uint32[a]", ""},
+    {MS "QOrderedAttention(int8[b, s, 8], _, _, _, _, _, _, int8[8, 4])", "int8[b, s, 4]", ""},
     {MS "IsAllFinite(float32[n])", "bool[]", ""},
 };
 
