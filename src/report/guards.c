@@ -55,7 +55,7 @@ static dx_like_list spell_guards(dx_report *report, dx_guard_list guards)
 static void add_rows(dx_report *report, dx_table *table, const char *heading, dx_guard_list guards)
 {
     dx_like_list list = spell_guards(report, guards);
-    for (uint32_t i = 0; i < list.count; i++)
+    for (uint32_t i = 0; i < list.count && i < guards.count; i++)
         if (list.items[i].text)
             add_row(report, table, heading, list.items[i].text, &guards.items[i]);
     free(list.items);

@@ -200,13 +200,23 @@ void dx_add_legend_rows(dx_report *report, dx_table *table)
 
 static void add_warnings(dx_report *report, dx_table *table)
 {
-    size_t count = dx_analysis_warning_count(report->analysis);
-    size_t shown = report->everything || count <= MAX_WARNINGS ? count : MAX_WARNINGS - 1;
-    for (size_t i = 0; i < shown; i++)
-        dx_text_put(dx_table_subject(table, "warnings"), dx_analysis_warning(report->analysis, i));
+    dx_like_list list = {0};
+    for (size_t i = 0; i < dx_analysis_warning_count(report->analysis); i++)
+        (void)dx_vec_push(report->ctx, list,
+                          (dx_like){dx_analysis_warning(report->analysis, i), ""});
+    if (!report->everything)
+        dx_collapse(&report->legend.arena, list, false);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < list.count; i++)
+        if (list.items[i].text)
+            list.items[count++] = list.items[i];
+    uint32_t shown = report->everything || count <= MAX_WARNINGS ? count : MAX_WARNINGS - 1;
+    for (uint32_t i = 0; i < shown; i++)
+        dx_text_put(dx_table_subject(table, "warnings"), list.items[i].text);
     if (shown < count)
         dx_text_format(dx_table_subject(table, "warnings"), "and %u more",
                        (unsigned)(count - shown));
+    free(list.items);
 }
 
 static bool is_closed(const dx_analysis *analysis, const dx_shape *shape)

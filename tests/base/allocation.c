@@ -102,6 +102,28 @@ static bool plans(dx_context *own, dx_graph *graph)
     return done;
 }
 
+static bool fits_a_budget(dx_context *own, dx_graph *graph)
+{
+    dx_analysis *analysis = dx_graph_analysis(graph);
+    dx_expr dims[] = {dx_expr_integer(own, 1), dx_expr_integer(own, 3), dx_expr_parse(own, "8*h"),
+                      dx_expr_parse(own, "8*h")};
+    dx_sizes h = {0};
+    int64_t size;
+    if (!dims[2] || !dims[3] ||
+        dx_value_set_type(dx_graph_find_value(graph, "image"), DX_FLOAT32, 4, dims) != DX_OK ||
+        dx_analysis_equate_inputs(analysis) != DX_OK || !dx_analysis_parse(analysis, "h <= 9") ||
+        dx_analysis_find_dim(analysis, "h", &h) != DX_OK ||
+        dx_analysis_allow_empty_caches(analysis) != DX_OK)
+        return false;
+    dx_fusion *fusion = dx_fusion_plan(analysis);
+    dx_memory *memory = dx_memory_plan(fusion);
+    bool done = dx_memory_largest_size(memory, h.dim, 1 << 16, &size) == DX_OK &&
+                succeeded(dx_report_budget(memory, h.dim, size, 0));
+    dx_memory_free(memory);
+    dx_fusion_free(fusion);
+    return done;
+}
+
 static bool rewrites(dx_context *own, dx_graph *graph)
 {
     (void)own;
@@ -119,7 +141,8 @@ static bool writes(dx_context *own, dx_graph *graph)
     return written;
 }
 
-static bool (*const runs[])(dx_context *, dx_graph *) = {reports, checks, plans, rewrites, writes};
+static bool (*const runs[])(dx_context *, dx_graph *) = {reports,       checks,   plans,
+                                                         fits_a_budget, rewrites, writes};
 
 /* Returns whether the run made that many allocations. */
 static bool run_failing_at(int run, long allocation, const char *model)
