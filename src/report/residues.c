@@ -110,13 +110,18 @@ static void put_condition(dx_report *report, dx_text *out, dx_expr condition, re
         dx_legend_print(&report->legend, out, condition);
         return;
     }
-    bool is_or = dx_expr_get_kind(ctx, condition) == DX_EXPR_OR;
-    for (size_t i = 0; i < dx_expr_operand_count(ctx, condition); i++) {
-        dx_expr part = dx_expr_operand(ctx, condition, i);
-        bool is_nested = is_compound(ctx, part) && !find_residues(ctx, part, r);
-        dx_text_format(out, "%s%s", !i ? "" : is_or ? " or " : " and ", is_nested ? "(" : "");
+    const char *separator = "";
+    size_t count = dx_expr_operand_count(ctx, condition);
+    for (size_t i = 0; i < 2 * count; i++) { /* The remainders first. */
+        dx_expr part = dx_expr_operand(ctx, condition, i % count);
+        bool is_periodic = find_residues(ctx, part, r),
+             is_nested = !is_periodic && is_compound(ctx, part);
+        if (is_periodic != (i < count))
+            continue;
+        dx_text_format(out, "%s%s", separator, is_nested ? "(" : "");
         put_condition(report, out, part, r);
         dx_text_put(out, is_nested ? ")" : "");
+        separator = dx_expr_get_kind(ctx, condition) == DX_EXPR_OR ? " or " : " and ";
     }
 }
 
