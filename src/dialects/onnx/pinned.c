@@ -169,9 +169,37 @@ static bool gathers_negative_range(const pinner *p, const dx_op *gather)
     return false;
 }
 
+/* The kernel skips an empty part, whatever its other dims are. */
+static bool joins_unlike_parts(const pinner *p, const dx_op *concat)
+{
+    const dx_attribute *axis = dx_find_attribute(concat, "axis");
+    if (!axis || axis->kind != DX_ATTRIBUTE_INTS || !axis->count)
+        return false;
+    int rank = DX_UNKNOWN_RANK;
+    dx_expr fixed[DX_MAX_RANK] = {0};
+    for (uint32_t i = 0; i < concat->operand_count; i++) {
+        const dx_shape *part = dx_onnx_shape(p->analysis, concat->operands[i]);
+        if (!part || !dx_is_ranked(part))
+            continue;
+        if (rank >= 0 && rank != part->rank)
+            return true;
+        rank = part->rank;
+        for (int j = 0; j < rank; j++) {
+            if (j == axis->ints[0] || j - rank == axis->ints[0] || !dx_is_small(part->dims[j]))
+                continue;
+            if (fixed[j] && fixed[j] != part->dims[j])
+                return true;
+            fixed[j] = part->dims[j];
+        }
+    }
+    return false;
+}
+
 /* It runs only as long as its operands are not known in advance. */
 static bool is_fragile(const pinner *p, const dx_op *op)
 {
+    if (dx_onnx_is(op, "Concat"))
+        return joins_unlike_parts(p, op);
     return dx_onnx_is(op, "Reshape") && has_integer(op, "allowzero", 1, 1) &&
            has_element(p, dx_op_operand(op, 1), 0, 0) &&
            has_element(p, dx_op_operand(op, 1), -1, -1);
