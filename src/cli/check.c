@@ -26,6 +26,9 @@ static exit_code check(const invocation *call, dx_graph *graph)
 {
     size_list sizes = {0};
     exit_code code = read_input_sizes(call, graph, OPTION_INPUT_SIZES, &sizes);
+    if (code == EXIT_CANNOT_RUN) /* An input contradicts its declared shape. */
+        (void)puts(report_flags(call) & DX_REPORT_JSON ? "{\"verdict\": \"fails\", \"runs\": false}"
+                                                       : "verdict   fails");
     if (code == EXIT_OK)
         code = read_sizes(call, graph, OPTION_BIND, false, &sizes);
     if (code == EXIT_OK)

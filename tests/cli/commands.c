@@ -60,6 +60,7 @@ static const struct {
     {"check" MODEL "--input 'image=[1,3,s,2*s]' --bind s=8", 0, "image float32[1, 3, 8, 16]"},
     {"check" MODEL "--input 'image=[1,3,32*h,32*w]' --bind h=1,w=2", 0, "float32[1, 3, 32, 64]"},
     {"check" MODEL "--input 'image=[1,3,32*h,32]' --bind height=33", 1, "cannot be 33"},
+    {"check" MODEL "--input 'image=[2,4,32,16]' --json", 1, "\"verdict\": \"fails\""},
     {"check" MODEL "--input 'image=[2,3]'", 1, "has rank 4, not 2"},
     {"check" MODEL "--bind height=100,width=100", 1, "nearest height = 43"},
     {"check" MODEL "--bind batch=0,height=8,width=8", 1, "batch = 1"},
