@@ -41,6 +41,7 @@ suites = [
   'dialects/onnx/format/reading',
   'dialects/onnx/format/saving',
   'dialects/onnx/ops/attention',
+  'dialects/onnx/ops/contracts',
   'dialects/onnx/ops/control',
   'dialects/onnx/ops/convolution',
   'dialects/onnx/ops/elementwise',

@@ -105,14 +105,16 @@ static dx_expr remaining_dim(dx_rule *r, dx_dims source, dx_dims others, bool ze
 }
 
 /* What one entry of a target comes to; DX_NO_EXPR also if it is, or may be, -1. */
-static dx_expr resolve(dx_rule *r, const dx_shape *x, dx_expr entry, int axis, bool zero_copies)
+static dx_expr resolve(dx_rule *r, const dx_shape *x, dx_expr entry, int axis, bool zero_copies,
+                       bool has_minus_one)
 {
     dx_env *env = r->env;
     if (dx_at_least(env, entry, 1))
         return entry;
-    dx_require(r, dx_le(env, DX_MINUS_ONE, entry),
+    bool is_size = has_minus_one && !dx_is_small(entry);
+    dx_require(r, dx_le(env, is_size ? DX_ZERO : DX_MINUS_ONE, entry),
                DX_BECAUSE("reshapes to a size of $1", .a = entry));
-    if (!dx_at_least(env, entry, 0))
+    if (!entry || (!is_size && !dx_at_least(env, entry, 0)))
         return DX_NO_EXPR;
     if (!zero_copies)
         return entry;
@@ -144,9 +146,10 @@ void dx_infer_reshape(dx_rule *r, const dx_shape *x, dx_dims target, bool zero_c
 {
     dx_dims dims = {0}, known = {0};
     int open = -1, minus_ones = 0;
-    for (int i = 0; i < target.rank; i++) {
-        dx_push(&dims, resolve(r, x, target.at[i], i, zero_copies));
+    for (int i = 0; i < target.rank; i++)
         minus_ones += target.at[i] == DX_MINUS_ONE;
+    for (int i = 0; i < target.rank; i++) {
+        dx_push(&dims, resolve(r, x, target.at[i], i, zero_copies, minus_ones));
         if (dims.at[i])
             dx_push(&known, dims.at[i]);
         else

@@ -286,7 +286,7 @@ def grid_sample(c: Case) -> None:
 @recipe("RoiAlign")
 def roi_align(c: Case) -> None:
     count, (height, width) = c.size(), c.ints(2, 1, 3)
-    operands = c.tensor(c.shape(4)), c.tensor([count, 4]), c.indices([count])
+    operands = c.tensor([c.depth(), *c.shape(3)]), c.tensor([count, 4]), c.indices([count])
     c.op(*operands, output_height=height, output_width=width, sampling_ratio=c.rank(0, 2))
 
 

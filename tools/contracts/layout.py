@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from onnx import TensorProto, numpy_helper
 
-from .case import Case, recipe
+from .case import Case, Operand, recipe
 
 END = 2**63 - 1
 
@@ -187,29 +187,41 @@ def gather(c: Case) -> None:
     c.op(c.tensor(shape, c.dtype()), indices, axis=c.axis(len(shape)))
 
 
+def _indices(c: Case, shape: list[int]) -> Operand | str:
+    """An input, or zeros that the model makes itself."""
+    if c.chance(0.3):
+        return c.indices(shape)
+    zero = numpy_helper.from_array(np.zeros(1, np.int64))
+    return c.other("ConstantOfShape", c.other("Shape", c.tensor(shape))[0], value=zero)[0]
+
+
+def _table(c: Case, rank: int) -> list[int]:
+    return [c.depth(5) for _ in range(rank)]
+
+
 @recipe("GatherElements Scatter ScatterElements")
 def by_elements(c: Case) -> None:
-    shape = c.shape(c.rank(1, 3))
+    shape = _table(c, c.rank(1, 3))
     picked = [c.pick(size, min(size, c.size())) for size in shape]
     axis = c.axis(len(shape))
     picked[axis] = c.size()
     updates = [] if c.op_type == "GatherElements" else [c.tensor(picked)]
-    c.op(c.tensor(shape), c.indices(picked), *updates, axis=axis)
+    c.op(c.tensor(shape), _indices(c, picked), *updates, axis=axis)
 
 
 @recipe("GatherND")
 def gather_nd(c: Case) -> None:
-    shape = c.shape(c.rank(1))
+    shape = _table(c, c.rank(1))
     batch = c.rank(0, len(shape) - 1) if c.opset >= 12 and c.chance(0.5) else 0
     tuples = [*shape[:batch], *c.shape(c.rank(0, 2)), c.rank(1, len(shape) - batch)]
-    c.op(c.tensor(shape), c.indices(tuples), batch_dims=batch)
+    c.op(c.tensor(shape), _indices(c, tuples), batch_dims=batch)
 
 
 @recipe("ScatterND")
 def scatter_nd(c: Case) -> None:
-    shape, outer = c.shape(c.rank(1, 3)), c.shape(c.rank(0, 2))
+    shape, outer = _table(c, c.rank(1, 3)), c.shape(c.rank(0, 2))
     width = c.rank(1, len(shape))
-    c.op(c.tensor(shape), c.indices([*outer, width]), c.tensor(outer + shape[width:]))
+    c.op(c.tensor(shape), _indices(c, [*outer, width]), c.tensor(outer + shape[width:]))
 
 
 @recipe("OneHot")

@@ -51,7 +51,10 @@ def edge_values(g: Graph) -> Value:
         x = _step(g, x)
     if dtype != np.float32 or g.chance(0.2):
         g.exposed.append(g.op("Identity", x))
-        x = g.op("Cast", x, to=g.pick(TensorProto.BOOL, TensorProto.INT32, TensorProto.UINT8))
+        to = g.pick(TensorProto.BOOL, TensorProto.INT32, TensorProto.UINT8)
+        # dimex assumes that an int64 which it cannot follow survives a cast to int32.
+        is_narrowed = dtype == np.int64 and to == TensorProto.INT32
+        x = g.op("Cast", g.within(2**31 - 1, x) if is_narrowed else x, to=to)
     else:
         x = g.op("Concat", x, g.op("Div", [1.0], x), axis=0)  # That shows the sign of a zero.
     g.exposed.append(g.op("Identity", x))

@@ -67,6 +67,9 @@ static void infer_attention(dx_rule *r)
     k = extend_cache(r, PAST_KEY, k);
     v = extend_cache(r, PAST_VALUE, v);
     dx_require_equal(r, k.at[POSITIONS], v.at[POSITIONS]);
+    for (int i = 0; i < q.rank; i++)
+        dx_require_supported(r, dx_le(r->env, DX_ONE, q.at[i]),
+                             DX_BECAUSE("has queries with an axis of $1", .a = q.at[i]));
     dx_dims mask = dx_dims_of(dx_operand(r, MASK));
     if (dx_has_operand(r, MASK)) { /* The specification lets its last axis be short. */
         dx_require_broadcasts_to(r, mask, with(q, WIDTH, dx_dim(mask, -1)));

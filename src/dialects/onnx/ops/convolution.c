@@ -69,7 +69,7 @@ static dx_expr same_pool_positions(dx_rule *r, dx_expr size, dx_window window)
 {
     dx_env *env = r->env;
     dx_expr positions = dx_window_positions(r, size, window);
-    if (!dx_proves_le(env, window.stride, window.kernel)) /* The pads may come out negative. */
+    if (!dx_proves_le(env, window.stride, window.kernel)) /* Some kernels refuse a pad below 0. */
         dx_expect(r, dx_le(env, dx_add(env, size, window.stride),
                            dx_add(env, dx_mul(env, positions, window.stride), window.kernel)));
     if (window.dilation == DX_ONE)

@@ -45,7 +45,7 @@ static void require_divisors(dx_rule *r)
 {
     dx_env *env = r->env;
     const dx_shape *divisors = dx_operand(r, 1);
-    if (!dx_dtype_is_integer(divisors->dtype) || r->stopped || dx_result(r, 0)->elements)
+    if (!dx_dtype_is_integer(divisors->dtype) || r->stopped)
         return;
     for (int i = 0; divisors->elements && i < divisors->element_count; i++)
         dx_require_unless_empty(r, dx_dims_of(dx_result(r, 0)),

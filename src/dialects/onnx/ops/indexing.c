@@ -80,11 +80,11 @@ static dx_dims require_tuple_indices(dx_rule *r, int batch)
     }
     dx_expr empty = dx_or(r->env, dx_is_empty(r, dims), dx_is_empty(r, x));
     dx_expect(r, dx_not(r->env, dx_is_empty(r, x)));
+    dx_push_range(&dims, x, batch + (int)width, x.rank);
     for (int i = 0; i < width; i++) {
         require_places(r, x.at[batch + i], batch ? empty : dx_is_empty(r, dims));
         dx_require_index_operand(r, 1, i, x.at[batch + i], empty);
     }
-    dx_push_range(&dims, x, batch + (int)width, x.rank);
     return dims;
 }
 

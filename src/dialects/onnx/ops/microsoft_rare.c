@@ -17,6 +17,7 @@ static void infer_tokenizer(dx_rule *r)
     dx_dims dims = dx_operand_dims(r, 0);
     if (dx_is_empty(r, dims) != DX_FALSE)
         dx_give_up(r);
+    dx_cover_only(r, (dims.rank == 1 || dims.rank == 2) && dx_attr_int(r, "mincharnum", 0) > 0);
     dx_push(&dims, dx_fresh_size(r, 0, dims.rank, DX_NO_EXPR));
     dx_set_result(r, 0, dims);
 }

@@ -37,17 +37,21 @@ static void infer_rms_normalization(dx_rule *r)
     dx_copy_dims(r, 0, dx_operand(r, 0));
 }
 
+/* It runs as a function, which can give an empty tensor the channels of a scale that does not fit.
+ */
 static void infer_group_normalization(dx_rule *r)
 {
+    dx_env *env = r->env;
     dx_dims x = dx_operand_of_min_rank(r, 0, 2);
-    dx_split_evenly(r, x.at[1], dx_int(r->env, dx_attr_required(r, "num_groups")));
-    /* It runs as a function, which can give an empty tensor the channels of a misfit scale. */
-    for (int i = 1; i <= 2 && !dx_at_least(r->env, x.at[1], 1); i++)
-        if (dx_dim(dx_dims_of(dx_operand(r, i)), 0) != x.at[1])
-            dx_give_up(r);
+    dx_expr groups = dx_int(env, dx_attr_required(r, "num_groups")), empty = dx_is_empty(r, x);
     dx_cover_only(r, r->op->version >= 21);
-    for (int i = 1; i <= 2; i++)
+    for (int i = 1; i <= 2; i++) {
         dx_expect_dims(r, i, DX_DIMS(x.at[1]));
+        if (empty != DX_FALSE && dx_dim(dx_dims_of(dx_operand(r, i)), 0) != x.at[1])
+            dx_give_up(r);
+    }
+    if (empty == DX_FALSE)
+        dx_split_evenly(r, x.at[1], groups);
     dx_set_result(r, 0, x);
 }
 

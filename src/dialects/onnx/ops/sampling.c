@@ -139,7 +139,7 @@ static dx_dims resize_in_ratio(dx_rule *r, dx_dims dims, dx_dims axes, dx_dims s
         dx_expr most = is_agreed && fits_within ? sizes.at[i] : DX_NO_EXPR;
         if (most)
             require_resizable(r, before.at[i], most);
-        else if (is_agreed)
+        else if (!axes.rank || dx_constant(r, axes.at[i]) >= 0)
             require_source(r, before.at[i], sizes.at[i]);
         /* With symbolic sizes, float32 decides which way a half rounds: only a bound is certain. */
         if (scale > 0)
@@ -225,9 +225,11 @@ static void infer_affine_grid(dx_rule *r)
     if (image.rank != 4 && image.rank != 5)
         dx_reject(r, "it needs 4 or 5 sizes, not %d", image.rank);
     dx_cover_vectors(r, 1);
+    dx_expect(r, dx_le(r->env, DX_ONE, image.at[1]));
     dx_expect_dims(r, 0, DX_DIMS(image.at[0], DX_SMALL(image.rank - 2), DX_SMALL(image.rank - 1)));
-    for (int i = 0; i < image.rank; i++)
-        dx_expect(r, dx_le(r->env, DX_ONE, image.at[i]));
+    for (int i = 2; i < image.rank; i++)
+        dx_require_supported(r, dx_le(r->env, DX_ONE, image.at[i]),
+                             DX_BECAUSE("makes a grid with an axis of $1", .a = image.at[i]));
     dx_dims dims = DX_DIMS(image.at[0]);
     dx_push_range(&dims, image, 2, image.rank);
     dx_push(&dims, DX_SMALL(image.rank - 2));

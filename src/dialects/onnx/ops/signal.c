@@ -85,8 +85,7 @@ static void infer_window(dx_rule *r)
 {
     dx_set_dtype(r, 0, dx_attr_dtype(r, "output_datatype", DX_FLOAT32));
     dx_expr size = size_operand(r, 0);
-    dx_require_supported(r, dx_le(r->env, DX_ONE, size),
-                         DX_BECAUSE("has a length of $1", .a = size));
+    dx_expect(r, dx_le(r->env, DX_ONE, size));
     dx_set_result(r, 0, DX_DIMS(size));
 }
 
