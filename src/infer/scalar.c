@@ -80,12 +80,20 @@ static dx_expr fit(dx_rule *r, dx_expr e, dx_dtype dtype)
     return DX_NO_EXPR;
 }
 
+/* Whether arithmetic on it may overflow int64. */
+static bool is_near_limit(dx_rule *r, dx_expr e)
+{
+    return !dx_is_small(e) &&
+           (is_large(r->env, e) ||
+            (dx_interval_of(r->env, e).lo == -DX_INFINITY && may_have_overflowed(r, e)));
+}
+
 static dx_expr fit_arithmetic(dx_rule *r, dx_expr result, dx_dtype dtype, dx_expr a, dx_expr b)
 {
     dx_env *env = r->env;
     int64_t x, y;
     if (!(dx_int_value(env, a, &x) && dx_int_value(env, b, &y)) &&
-        (is_large(env, a) || is_large(env, b))) {
+        (is_near_limit(r, a) || is_near_limit(r, b))) {
         dx_interval interval = dx_interval_of(env, result);
         if (interval.lo == -DX_INFINITY || interval.hi == DX_INFINITY)
             return DX_NO_EXPR;
@@ -221,9 +229,9 @@ static dx_expr apply_to_integers(dx_rule *r, dx_operator op, dx_dtype dtype, dx_
     case DX_EQUAL:
         return dx_eq(env, a, b);
     case DX_NEG:
-        return fit(r, dx_neg(env, a), dtype);
+        return fit_arithmetic(r, dx_neg(env, a), dtype, a, a);
     case DX_ABS:
-        return fit(r, dx_max(env, a, dx_neg(env, a)), dtype);
+        return fit_arithmetic(r, dx_max(env, a, dx_neg(env, a)), dtype, a, a);
     case DX_SIGN:
         return dx_min(env, dx_max(env, a, DX_MINUS_ONE), DX_ONE);
     case DX_RELU:

@@ -35,6 +35,9 @@ static const program_row rows[] = {
          "Round(Mul(s, ReduceMin(Div(224.0, s))))") ", 226)",
      "bool[2] = [True, True]", ""},
 
+    /* What has overflowed may be the least integer, which is its own negative */
+    {"Less(Abs(Mul(3, 9223372036854775807)), 0)", "bool[] = $0 <= -1", ""},
+
     /* Conditions as 0 or 1, and masks */
     {N "c = Less(n, 3); Add(Mul(" AS_INT("c") ", 7), Mul(n, " AS_INT("Not(c)") "))",
      "int64[] = n if n >= 3 else 7", ""},

@@ -14,6 +14,7 @@ static const program_row rows[] = {
     {"GatherElements(Reshape(Shape(float32[a, b, c, d]), [2, 2]), Reshape([1, -2], [2, 1]), "
      "axis=1)",
      "int64[2, 1] = [b, c]", ""},
+    {"assume n >= 0; GatherND(float32[n, n], Unsqueeze([0], [1]))", "float32[1, n]", ""},
     {"GatherND(float32[a, b, c], int64[n, 2])", "float32[n, c]", ""},
     {"GatherND(float32[a, b, c], int64[a, n, 1], batch_dims=1)", "float32[a, n, c]", ""},
     {"GatherND(float32[a], int64[n, 2])", "fails: span more axes", ""},
