@@ -210,8 +210,10 @@ static dx_expr fresh_trips(solver *s)
     }
     dx_define(r, dx_le(r->env, DX_SMALL(s->runs == DX_TRUE), trips));
     dx_define(r, dx_le(r->env, trips, dx_max(r->env, s->limit, DX_ZERO)));
-    dx_expr most = trips ? trips_while(s, s->goes_on_only_if, DX_TRUE) : DX_NO_EXPR;
-    if (most && most != DX_TRUE)
+    /* The unknown part may end a loop that the known part never would, so it has a limit. */
+    dx_expr endless = dx_int(r->env, INT64_MAX);
+    dx_expr most = trips ? trips_while(s, s->goes_on_only_if, endless) : DX_NO_EXPR;
+    if (most != endless)
         dx_define(r, dx_le(r->env, trips, dx_max(r->env, most, DX_ZERO)));
     return trips;
 }

@@ -35,18 +35,25 @@ typedef struct overflow_search {
     bool found;
 } overflow_search;
 
-/* An unknown element that an op has made of a large constant is no size. */
+/* An unknown element that an op has made of a large integer, or of constants alone, is no size. */
 static void note_overflow(void *user, dx_expr symbol)
 {
     overflow_search *search = user;
+    dx_env *env = dx_env_of(search->analysis);
     const dx_origin *origin = dx_origin_of(search->analysis, symbol);
     const dx_op *op = origin && origin->is_element ? origin->value->op : NULL;
+    bool are_constants = op && op->operand_count && !op->has_blocks && dx_traits_of(op) & DX_PURE;
     for (uint32_t i = 0; op && i < op->operand_count; i++) {
         const dx_shape *x = dx_stored_shape(search->analysis, op->operands[i]);
-        for (int j = 0; x && x->elements && x->dtype == DX_INT64 && j < x->element_count; j++)
-            search->found |=
-                x->elements[j] && is_large(dx_env_of(search->analysis), x->elements[j]);
+        bool is_listed = x && x->elements && dx_dtype_is_integer(x->dtype);
+        are_constants &= is_listed;
+        for (int j = 0; is_listed && j < x->element_count; j++) {
+            int64_t value;
+            are_constants &= x->elements[j] && dx_int_value(env, x->elements[j], &value);
+            search->found |= x->elements[j] && is_large(env, x->elements[j]);
+        }
     }
+    search->found |= are_constants;
 }
 
 static bool may_have_overflowed(dx_rule *r, dx_expr e)

@@ -85,6 +85,11 @@ static const program_row rows[] = {
        "Cast(ReduceSum(x, keepdims=0), to=9)), i});"
        "Less(n, Size(y))",
      "bool[] = False", ""},
+    {N "Loop(4, true, " BODY "return And(Less(n, 3), Cast(ReduceSum(x, keepdims=0), to=9)), i})",
+     "int64[$0]", ""},
+    {N "assume n <= 2; y = Loop(4, true, " BODY
+       "return And(Less(n, 3), Cast(ReduceSum(x, keepdims=0), to=9)), i}); Less(Size(y), 2)",
+     "bool[] = $0 == 1", ""},
 };
 
 START_TEST(a_far_end_is_a_listed_assumption)
@@ -97,7 +102,9 @@ END_TEST
 
 START_TEST(nothing_is_assumed_of_what_has_overflowed)
 {
-    dx_graph *graph = build_program("Cast(Mul([3], [9223372036854775807]), to=6)");
+    dx_graph *graph =
+        build_program("a = Cast(Mul([3], [9223372036854775807]), to=6);"
+                      "CumSum(Mul(int32([100000, 100000]), int32([100000, 100000])), 0)");
     ck_assert_int_eq(dx_analysis_infer_all(dx_graph_analysis(graph)), DX_OK);
     ck_assert_str_eq(show_guards(graph, DX_GUARD_ASSUMED), "");
 }
