@@ -136,7 +136,8 @@ START_TEST(reads_a_long_row_no_more_than_it_must)
     dx_device *device = open_device(false);
     dx_limits limits = device->limits;
     limits.processors = 1;
-    for (int run = 0; run < COUNT(sizes); run++) {
+    bool takes_empty_rows = !strstr(long_rows[_i].program, "LayerNormalization");
+    for (int run = 0; run < COUNT(sizes) - !takes_empty_rows; run++) {
         switch_context();
         device->ctx = ctx;
         sized_graph graph = sized_program(long_rows[_i].program, sizes[run]);

@@ -25,7 +25,7 @@ static const program_row rows[] = {
     {X "on = bool[1]; If(on, then_branch={return Concat(x, x, axis=0)}, else_branch={return x})",
      "float32[2*n if on == 1 else n, 4]", ""},
     {X "If(" SOMETIMES ", then_branch={return Gather([1.0, 2.0, 3.0], rows)}, else_branch={return "
-                       "Gather([1.0, 2.0], rows)})",
+       "Gather([1.0, 2.0], rows)})",
      "float32[]", "n <= 2"},
 
     /* A branch's facts stay inside it, and one that cannot run is ruled out. */
