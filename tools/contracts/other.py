@@ -92,7 +92,7 @@ def tf_idf(c: Case) -> None:
 
 @recipe("Tokenizer", MICROSOFT)
 def tokenizer(c: Case) -> None:
-    words = c.tensor(c.shape(c.rank(1, 2)), "object", "a b")
+    words = c.tensor(c.shape(c.rank(1, 2)), "object", c.pick("a b", ""))
     c.op(words, mark=c.pick(0, 1), mincharnum=1, pad_value="#", separators=[" "])
 
 

@@ -289,7 +289,7 @@ const dx_op_record dx_microsoft_rare[] = {
     {MS "RouterGateUpProj", infer_router_projection, DX_PURE},
     {MS "SampleOp", dx_onnx_like_input, DX_PURE},
     {MS "Snpe", infer_compiled, DX_EFFECTS | DX_VIEW_OF_ALL},
-    {MS "Tokenizer", infer_tokenizer, DX_PURE},
+    {MS "Tokenizer", infer_tokenizer, DX_PURE | DX_COMPLETE},
     {MS "VarlenCausalConvWithState", infer_packed_causal_conv, DX_EFFECTS | DX_VIEW_OF_ALL},
     {MS "VarlenNGramHashMapping", infer_ngram_hashes, DX_PURE, true},
     {MS "WordConvEmbedding", infer_word_embedding, DX_PURE},
