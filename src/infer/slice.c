@@ -1,4 +1,5 @@
 /* Ops that take tensors apart or put them together along an axis. */
+#include "analysis/analysis.h"
 #include "infer/shapes.h"
 
 /* No axis is this long, so an index beyond it is past the end for every size. */
@@ -247,6 +248,26 @@ static dx_dims leading_dims(dx_rule *r, const dx_shape *const *parts, int count,
     return dims;
 }
 
+/* Parts with a row for each thing found, such as a detector's boxes, get by with unlike dims only
+ * while nothing is found. Such sizes are of no use, so they are assumed away, except by a pass. */
+static void rely_on_agreement(dx_rule *r, const dx_shape *const *parts, int count, int rank,
+                              int free_axis)
+{
+    dx_expr empty = is_empty_part(r, parts[0]);
+    if (!empty || dx_is_closed(r->analysis, empty) || dx_is_rewriting(r))
+        return;
+    for (int i = 0; i < count; i++)
+        if (parts[i]->rank != rank || is_empty_part(r, parts[i]) != empty)
+            return;
+    for (int i = 1; i < count; i++) {
+        for (int axis = 0; axis < rank; axis++) {
+            dx_expr a = parts[0]->dims[axis], b = parts[i]->dims[axis], same = dx_eq(r->env, a, b);
+            if (axis != free_axis && same && dx_is_closed(r->analysis, same))
+                dx_rely_on(r, same, DX_BECAUSE("needs $1 to equal $2, or nothing to join", a, b));
+        }
+    }
+}
+
 /* onnxruntime passes over an empty part whatever its other dims, and placeholders rely on that. */
 dx_dims dx_shared_dims(dx_rule *r, const dx_shape *const *parts, int count, int rank, int free_axis)
 {
@@ -255,6 +276,7 @@ dx_dims dx_shared_dims(dx_rule *r, const dx_shape *const *parts, int count, int 
         return dx_filled(rank, DX_NO_EXPR);
     if (all_agree(parts, count, rank, free_axis))
         return dx_dims_of(parts[0]);
+    rely_on_agreement(r, parts, count, rank, free_axis);
     dx_dims dims = leading_dims(r, parts, count, rank);
     for (int i = 0; i < count; i++) {
         dx_dims own = dims_of_part(parts[i], rank);

@@ -52,6 +52,15 @@ def test_trusts_a_complete_rule_only_where_it_applies(pattern, verdict):
     assert model.check(n=3).verdict == verdict
 
 
+def test_assumes_away_sizes_that_run_only_while_nothing_is_found():
+    text = """g (bool[k] m, int64[b, 1] x) => (int64[] y) {
+        found = NonZero(m) rows = Add(found, x) y = Concat<axis = 1>(found, rows) }"""
+    model = dimex.infer(parse(text))
+    assert model.prove("b == 1")
+    assert not model.contract
+    assert model.check(b=2, k=3).verdict == "unknown"
+
+
 def test_promises_nothing_where_releases_of_the_runtime_differ():
     text = "g (float[n] x) => (float[] a) { a, b, c, d = Split<num_outputs = 4>(x) }"
     model = dimex.infer(parse(text))
