@@ -4,6 +4,8 @@
 
 #include "analysis/state.h"
 
+#include <float.h>
+
 typedef struct dx_note_link {
     dx_note note;
     const struct dx_note_link *earlier;
@@ -65,7 +67,9 @@ static int settle_indices(dx_analysis *analysis, dx_note indices, dx_note notes[
             (dx_note){DX_NOTE_CONTENTS, indices.op, .input = bounds.input,
                       .reason = {NULL, dx_present(env, dx_sub(env, least, bounds.offset)),
                                  dx_present(env, dx_sub(env, greatest, bounds.offset))}};
-    if (!is_proved || (bounds.input && !dx_is_small(size)))
+    /* On their way they may have been floats, which round beyond this. */
+    int64_t longest = bounds.input == indices.input ? DX_SMALL_MAX : 1 << FLT_MANT_DIG;
+    if (!is_proved || (bounds.input && (!dx_is_small(size) || dx_small_value(size) > longest)))
         notes[count++] =
             (dx_note){DX_NOTE_UNCHECKED, indices.op,
                       .reason.text = "takes indices that are not proved to be in range"};

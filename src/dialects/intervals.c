@@ -135,6 +135,9 @@ dx_elements dx_map_floats(dx_function function, dx_elements x, dx_elements y)
 
 dx_elements dx_convert_elements(dx_env *env, dx_elements x, dx_dtype dtype)
 {
+    if (dtype == DX_FLOAT32 && !x.is_float && x.integer.input && x.integer.offset == DX_ZERO &&
+        x.integer.low == DX_ZERO && x.integer.high == DX_MINUS_ONE)
+        return x; /* An input's own elements, which Keras passes through floats. */
     if (dx_dtype_is_float(dtype))
         return dtype == DX_FLOAT32 ? dx_as_floats(env, x) : dx_any_float;
     if (dtype == DX_BOOL || !dx_dtype_is_integer(dtype))

@@ -56,6 +56,13 @@ static void note_overflow(void *user, dx_expr symbol)
     search->found |= are_constants;
 }
 
+/* A multiple of so much leaves int32 for nearly every value of its symbols. */
+static bool is_large_multiple(dx_env *env, dx_expr e)
+{
+    int64_t factor;
+    return !dx_int_value(env, dx_integer_factor(env, e, DX_ZERO), &factor) || factor > 1 << 28;
+}
+
 static bool may_have_overflowed(dx_rule *r, dx_expr e)
 {
     overflow_search search = {r->analysis, false};
@@ -81,8 +88,9 @@ static dx_expr fit(dx_rule *r, dx_expr e, dx_dtype dtype)
         return dx_at_least(env, e, 0) ? e : DX_NO_EXPR;
     dx_expr fits =
         dx_and(env, dx_le(env, dx_int(env, least), e), dx_le(env, e, dx_int(env, greatest)));
-    if (fits == DX_TRUE || (dtype == DX_INT32 && !may_have_overflowed(r, e) &&
-                            dx_rely_on(r, fits, DX_BECAUSE("holds $1 in int32", .a = e))))
+    if (fits == DX_TRUE ||
+        (dtype == DX_INT32 && !may_have_overflowed(r, e) && !is_large_multiple(env, e) &&
+         dx_rely_on(r, fits, DX_BECAUSE("holds $1 in int32", .a = e))))
         return e;
     return DX_NO_EXPR;
 }

@@ -36,6 +36,8 @@ static const char *const rows[][2] = {
     {DISTANCE "Where(Less(Transpose(d), 8), 0, " FAR ")", "?..15"},
 
     {X "Cast(Reshape(ids, [-1, 1]), to=6)", "0..-1, ids + 0"},
+    {X "Cast(Cast(ids, to=1), to=6)", "0..-1, ids + 0"},
+    {X "Cast(Mul(Cast(ids, to=1), 0.5), to=6)", "?..?"},
     {X "Concat(Add(ids, 2), [7], axis=0)", "2..7, ids + 2"},
     {X "Cast(x, to=7)", "0..-1, x + 0"},
     {X "Where(Less(ids, 0), Add(ids, 32), ids)", "0..31, ids + 0"},
