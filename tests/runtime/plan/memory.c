@@ -87,7 +87,7 @@ static const struct {
 } budgets[] = {
     {"Add(int8[n], int8[8])", 1 << 20, 8, ""},
     {"Add(int8[n], int8[8])", 23, 1, ""},
-    {"x = int8[n]; Reshape(x, [-1, 10007]); " STEP("x"), 1 << 20, 52 * 10007, ""},
+    {"x = int8[n]; Reshape(x, [-1, 10007]); " STEP("x"), 1 << 20, INT64_C(52) * 10007, ""},
     {EITHER("Concat(x, x, axis=0)", STEP("x")), 301, 100, ""},
     {EITHER(STEP("x"), "Concat(x, x, axis=0)"), 301, 100, ""},
     {EITHER(STEP("x"), STEP(STEP("x"))), 301, 100, ""},
