@@ -33,9 +33,11 @@ static bool is_large(dx_env *env, dx_expr e)
 typedef struct overflow_search {
     dx_analysis *analysis;
     bool found;
+    int budget; /* Of elements to follow back. */
 } overflow_search;
 
-/* An unknown element that an op has made of a large integer, or of constants alone, is no size. */
+/* An unknown element that an op has made of a large integer, or of constants alone, is no size.
+ * Nor is one that is made of such an element. */
 static void note_overflow(void *user, dx_expr symbol)
 {
     overflow_search *search = user;
@@ -51,6 +53,8 @@ static void note_overflow(void *user, dx_expr symbol)
             int64_t value;
             are_constants &= x->elements[j] && dx_int_value(env, x->elements[j], &value);
             search->found |= x->elements[j] && is_large(env, x->elements[j]);
+            if (x->elements[j] && !search->found && search->budget-- > 0)
+                dx_visit_symbols(env, x->elements[j], note_overflow, search);
         }
     }
     search->found |= are_constants;
@@ -65,7 +69,7 @@ static bool is_large_multiple(dx_env *env, dx_expr e)
 
 static bool may_have_overflowed(dx_rule *r, dx_expr e)
 {
-    overflow_search search = {r->analysis, false};
+    overflow_search search = {r->analysis, false, 64};
     dx_visit_symbols(r->env, e, note_overflow, &search);
     return search.found;
 }

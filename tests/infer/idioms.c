@@ -104,6 +104,7 @@ START_TEST(nothing_is_assumed_of_what_has_overflowed)
 {
     dx_graph *graph =
         build_program("a = Cast(Mul([3], [9223372036854775807]), to=6);"
+                      "c = CumSum(Abs(Sub(int32([-2147483648, 7]), int32([1073741824]))), 0);"
                       "b = Mul(int32[1], int32([-2147483647]));"
                       "CumSum(Mul(int32([100000, 100000]), int32([100000, 100000])), 0)");
     ck_assert_int_eq(dx_analysis_infer_all(dx_graph_analysis(graph)), DX_OK);
