@@ -6,10 +6,12 @@
 static bool decides_for_itself(const dx_analysis *analysis, const dx_op *op)
 {
     dx_guard_span guards = dx_guards_of(analysis);
-    for (const dx_guard *guard = guards.items; guard < guards.items + guards.count; guard++)
+    for (uint32_t i = 0; i < guards.count; i++) {
+        const dx_guard *guard = &guards.items[i];
         if (guard->op == op ||
             (dx_guard_owner(analysis, guard) == op && !dx_has_run(analysis, guard->op)))
             return true;
+    }
     return false;
 }
 

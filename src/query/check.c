@@ -51,7 +51,7 @@ static void search_between(dx_check *c)
     dx_context *ctx = dx_analysis_context(c->analysis);
     dx_env *env = dx_given_env(c->analysis);
     int64_t *point = dx_alloc_zeroed(ctx, 2 * (size_t)c->dims.count + 1, sizeof *point),
-            *kept = point + c->dims.count;
+            *kept = point ? point + c->dims.count : NULL;
     uint32_t open = 0;
     for (uint32_t i = 0; env && point && i < c->open.count; i++) {
         dx_guard clause = c->open.items[i];

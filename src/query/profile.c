@@ -114,7 +114,7 @@ void dx_apply_point(dx_check *c, dx_point point, dx_expr *list, int count)
     dx_env *env = c->trial.env, *root = dx_root_env(dx_analysis_context(c->analysis));
     if (dx_env_checkpoint(env) != DX_OK)
         return;
-    for (dx_sizes *s = c->dims.items; s < c->dims.items + c->dims.count; s++)
+    for (dx_sizes *s = c->dims.items; s && s < c->dims.items + c->dims.count; s++)
         (void)dx_assume(env, dx_eq(root, s->dim, dx_int(root, *dx_size_at(s, point))));
     for (uint32_t i = 0; i < c->contract.count; i++)
         (void)dx_assume(env, c->contract.items[i].condition);

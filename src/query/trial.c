@@ -53,9 +53,11 @@ dx_status dx_infer_pinned(const dx_trial *trial)
 {
     dx_env *root = dx_root_env(dx_analysis_context(trial->analysis));
     dx_retract_facts(trial->analysis, trial->stated_facts);
-    for (const dx_pin *pin = trial->pins.items; pin < trial->pins.items + trial->pins.count; pin++)
-        if (pin->size != DX_UNPINNED)
-            dx_state_fact(trial->analysis, dx_eq(root, pin->dim, dx_int(root, pin->size)));
+    for (uint32_t i = 0; i < trial->pins.count; i++) {
+        dx_pin pin = trial->pins.items[i];
+        if (pin.size != DX_UNPINNED)
+            dx_state_fact(trial->analysis, dx_eq(root, pin.dim, dx_int(root, pin.size)));
+    }
     return dx_analysis_infer_all(trial->analysis);
 }
 

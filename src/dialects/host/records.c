@@ -37,7 +37,7 @@ static dx_traits expected(dx_context *ctx, const char *what, const char *text, c
 static dx_traits role_of(dx_role role, unsigned long operand)
 {
     if (operand < DX_LAST_ROLE_BIT)
-        return DX_ROLE_OF(role, operand);
+        return DX_ROLE_OF(role, (unsigned)operand);
     return role == DX_MEASURED ? 0 : DX_ROLE_OF(role, DX_LAST_ROLE_BIT);
 }
 

@@ -200,8 +200,7 @@ static const char *prepare(dx_data_files *files, const char *location)
         refuse(files, location, "it must lie in the model's folder");
     make_folders(files, location);
     const char *path = path_to(files, location, strlen(location));
-    if (is_same_entry(&w->arena, path, dx_text_view(&files->model->path)) ||
-        is_same_entry(&w->arena, path, dx_text_view(&files->model->path)))
+    if (is_same_entry(&w->arena, path, dx_text_view(&files->model->path)))
         refuse(files, location, "it has the same name as the model");
     return path;
 }
