@@ -154,7 +154,7 @@ dx_truth dx_holds_throughout(dx_context *ctx, dx_env *env, dx_expr condition, co
     s.greatest = s.least + count;
     s.at = s.greatest + count;
     s.dims = (dx_expr *)(s.at + count);
-    for (const dx_sizes *side = box; side < box + count; side++) {
+    for (const dx_sizes *side = box; side && side < box + count; side++) {
         if (!matters(&s, side->dim))
             continue;
         s.can_evaluate &= dx_kind(env, side->dim) == DX_EXPR_SYMBOL;
