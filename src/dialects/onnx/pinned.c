@@ -7,7 +7,9 @@
 #include "ir/rewrite.h"
 
 enum {
-    BRANCHES_MAY_DIFFER = 11 /* The opset from which those of an If may give different shapes. */
+    BRANCHES_MAY_DIFFER = 11, /* The opset from which those of an If may give different shapes. */
+    TAKES_NEGATIVE_AXES = 11,
+    DROPS_LAST_WINDOW = 22 /* That from which ONNX's inference does so too. */
 };
 
 typedef struct pinner {
@@ -66,8 +68,10 @@ static bool takes_any_shape(const dx_op *op)
  */
 static void check_idle_block(pinner *p, const dx_block *block)
 {
+    dx_expr runs = dx_block_condition(p->analysis, block);
+    bool is_ruled_out = runs && dx_is_refuted(dx_env_of(p->analysis), runs); /* By a later op. */
     for (uint32_t i = 0; i < block->ops.count; i++) {
-        if (!dx_has_run(p->analysis, block->ops.items[i]) &&
+        if ((is_ruled_out || !dx_has_run(p->analysis, block->ops.items[i])) &&
             !takes_any_shape(block->ops.items[i])) {
             dx_visit_ops(block, pin_operands, p);
             if (block->inputs.count)
@@ -195,11 +199,28 @@ static bool joins_unlike_parts(const pinner *p, const dx_op *concat)
     return false;
 }
 
+static bool is_pool(const dx_op *op)
+{
+    return dx_onnx_is(op, "MaxPool") || dx_onnx_is(op, "AveragePool") || dx_onnx_is(op, "LpPool");
+}
+
+/* The optimiser gives these a blocked layout once it knows the channels, and has none for 0. */
+static bool has_no_channels(const pinner *p, const dx_op *op)
+{
+    return (is_pool(op) || dx_onnx_is(op, "GlobalMaxPool") || dx_onnx_is(op, "GlobalAveragePool") ||
+            dx_onnx_is(op, "Conv")) &&
+           dx_shape_dim(dx_onnx_shape(p->analysis, dx_op_result(op, 0)), 1) == DX_ZERO;
+}
+
 /* It runs only as long as its operands are not known in advance. */
 static bool is_fragile(const pinner *p, const dx_op *op)
 {
     if (dx_onnx_is(op, "Concat"))
         return joins_unlike_parts(p, op);
+    if (dx_onnx_is(op, "Flatten"))
+        return op->version < TAKES_NEGATIVE_AXES && has_integer(op, "axis", INT64_MIN, -1);
+    if (has_no_channels(p, op))
+        return true;
     return dx_onnx_is(op, "Reshape") && has_integer(op, "allowzero", 1, 1) &&
            has_element(p, dx_op_operand(op, 1), 0, 0) &&
            has_element(p, dx_op_operand(op, 1), -1, -1);
@@ -212,6 +233,29 @@ static bool shrinks_fixed_axis(const pinner *p, const dx_op *op)
     for (uint32_t i = 0; sizes && sizes->kind == DX_ATTRIBUTE_INTS && i < sizes->count; i++) {
         dx_expr size = dx_shape_dim(x, (int)i - (int)sizes->count);
         if (dx_is_small(size) && sizes->ints[i] < dx_small_value(size))
+            return true;
+    }
+    return false;
+}
+
+static int64_t integer_at(const dx_op *op, const char *name, uint32_t index, int64_t fallback)
+{
+    const dx_attribute *list = dx_find_attribute(op, name);
+    return list && list->kind == DX_ATTRIBUTE_INTS && index < list->count ? list->ints[index]
+                                                                          : fallback;
+}
+
+/* With ceil_mode, the kernel drops a last window that would start after the input. */
+static bool may_drop_last_window(const pinner *p, const dx_op *pool)
+{
+    int axes = dx_shape_rank(dx_onnx_shape(p->analysis, dx_op_operand(pool, 0))) - 2;
+    if (pool->version >= DROPS_LAST_WINDOW || !has_integer(pool, "ceil_mode", 1, 1))
+        return false;
+    for (uint32_t i = 0; (int)i < axes; i++) {
+        int64_t stride = integer_at(pool, "strides", i, 1),
+                size = integer_at(pool, "kernel_shape", i, 1);
+        if (stride > 0 && size > 0 &&
+            integer_at(pool, "pads", (uint32_t)axes + i, 0) > size - stride)
             return true;
     }
     return false;
@@ -238,8 +282,9 @@ static bool is_misjudged(const pinner *p, const dx_op *op)
     if (dx_onnx_is(op, "Resize"))
         return has_text(op, "keep_aspect_ratio_policy", "not_") &&
                has_integer(op, "axes", INT64_MIN, -1);
-    if (dx_onnx_is(op, "MaxPool") || dx_onnx_is(op, "AveragePool") || dx_onnx_is(op, "LpPool"))
-        return has_text(op, "auto_pad", "SAME") && has_integer(op, "dilations", 2, INT64_MAX);
+    if (is_pool(op))
+        return (has_text(op, "auto_pad", "SAME") && has_integer(op, "dilations", 2, INT64_MAX)) ||
+               may_drop_last_window(p, op);
     return false;
 }
 

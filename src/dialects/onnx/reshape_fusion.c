@@ -59,8 +59,8 @@ static void count_part(dx_analysis *analysis, census *c, const dx_value *data, c
     }
     *position += count;
     c->has_overridable |= (part && part->constant && part->constant->is_overridable) ||
-                          (copied && (has_overridable_operand(part->op) ||
-                                      has_overridable_operand(gather_behind(part))));
+                          (dx_shape_behind(part) && (has_overridable_operand(part->op) ||
+                                                     has_overridable_operand(gather_behind(part))));
     c->is_beyond_fusion |= !is_constant && count != 1;
     if (is_constant) {
         c->constants += !is_literal(part) && copied != data;

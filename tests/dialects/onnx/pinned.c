@@ -14,6 +14,7 @@ static const struct {
 } rows[] = {
     {X IF("bool[]", "Squeeze(r, [1])"), true, false},
     {X IF("false", "Transpose(r)"), true, false},
+    {X "y = " IF("Equal(Size(x), 3)", "Squeeze(r, [0])") "; Add(Split(x, [2]), y)", true, false},
     {X IF("false", "Identity(r)"), false, false},
     {X IF("bool[]", "Squeeze(r, [0])"), false, false},
     {X IF("bool[]", IF("false", "Squeeze(r, [1])")), true, false},
@@ -37,6 +38,10 @@ static const struct {
     {X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[2], dilations=[2], auto_pad='SAME_UPPER')", true, true},
     {X "Resize(r, _, _, [6], axes=[-1], keep_aspect_ratio_policy='not_larger')", true, true},
     {X "ConvTranspose(float32[1, 1, 4], float32[1, 1, 1], output_shape=[3])", true, true},
+    {"opset 18; " X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[3], strides=[2], pads=[2, 2], ceil_mode=1)", true, true},
+    {"opset 18; " X "MaxPool(Unsqueeze(r, [0]), kernel_shape=[3], strides=[2], ceil_mode=1)", false, false},
+    {X "AveragePool(Slice(Unsqueeze(r, [0, 1]), [0, 0], [0, 0]), kernel_shape=[1, 1])", true, false},
+    {"opset 10; " X "Flatten(r, axis=-1)", true, false},
     {X "NonZero(float32[])", true, true},
 
     /* Once the 3 is folded, the target has one computed part beside a copied dim. */
