@@ -183,6 +183,8 @@ static void write_inputs(graph_writer *g)
         const mentions *m = field.key == DX_BYTES(GRAPH_INPUT)
                                 ? note(g, dx_field_bytes(&w->wire, field.bytes, INFO_NAME))
                                 : NULL;
+        if (m && m->constant && w->raises_ir_version && !g->block->parent)
+            continue;
         w->has_overridable_constants |= m && m->constant && !g->block->parent;
         if (m && m->constant)
             write_input(g, m->constant);

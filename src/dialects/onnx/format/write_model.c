@@ -127,7 +127,9 @@ static void rewrite_model(dx_writer *w, dx_span source)
     bool constants_are_inputs = false;
     DX_EACH (field, &w->wire, source) {
         if (field.key == DX_VARINT(MODEL_IR_VERSION)) {
-            if (field.number < FIRST_IR_WITH_PLAIN_CONSTANTS && w->has_new_constants)
+            w->raises_ir_version =
+                field.number < FIRST_IR_WITH_PLAIN_CONSTANTS && w->has_new_constants;
+            if (w->raises_ir_version)
                 field.number = FIRST_IR_WITH_PLAIN_CONSTANTS;
             constants_are_inputs = field.number < FIRST_IR_WITH_PLAIN_CONSTANTS;
         }

@@ -44,6 +44,7 @@ typedef struct dx_writer {
 
     dx_text assumptions;
     bool has_new_constants, has_overridable_constants;
+    bool raises_ir_version; /* To one in which a constant listed as an input could be fed. */
 } dx_writer;
 
 /* False from the first failure on. */
