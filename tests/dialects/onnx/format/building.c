@@ -93,6 +93,23 @@ START_TEST(rewritten_graph)
 }
 END_TEST
 
+/* Listed as an input of a later version, a weight could be fed, and no runtime would fold it. */
+START_TEST(weights_stay_constant_when_the_version_rises)
+{
+    for (int adds = 0; adds < 2; adds++) {
+        dx_graph *graph = read_model(
+            encode("ir_version:3 opset{version:9} graph{input{x = int64[1]} input{w = int64[1]} "
+                   "initializer{dims:1 dtype:7 name:'w' int64_data:3} node{y = Max(w, x)} "
+                   "output{key:'y'}}"));
+        dx_block *top = dx_graph_block(graph);
+        if (adds)
+            top->ops.items[0]->operands[1] =
+                dx_block_add_constant(top, "k", DX_INT64, 1, &(int64_t){1}, &(int64_t){6});
+        ck_assert_int_eq(has_fields(written(graph), "input{w = int64[1]}"), !adds);
+    }
+}
+END_TEST
+
 /* A branch's op and constant move out, to where their names are taken. */
 START_TEST(inlined_branch)
 {
@@ -121,5 +138,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, refusal, 0, COUNT(refusals));
     tcase_add_test(tests, constant_without_contents);
     tcase_add_test(tests, rewritten_graph);
+    tcase_add_test(tests, weights_stay_constant_when_the_version_rises);
     tcase_add_test(tests, inlined_branch);
 }
