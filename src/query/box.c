@@ -154,7 +154,8 @@ dx_truth dx_holds_throughout(dx_context *ctx, dx_env *env, dx_expr condition, co
     s.greatest = s.least + count;
     s.at = s.greatest + count;
     s.dims = (dx_expr *)(s.at + count);
-    for (const dx_sizes *side = box; side && side < box + count; side++) {
+    for (size_t i = 0; i < count; i++) {
+        const dx_sizes *side = &box[i];
         if (!matters(&s, side->dim))
             continue;
         s.can_evaluate &= dx_kind(env, side->dim) == DX_EXPR_SYMBOL;
