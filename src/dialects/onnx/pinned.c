@@ -144,9 +144,10 @@ static bool has_element(const pinner *p, const dx_value *value, int64_t least, i
 
 static bool has_integer(const dx_op *op, const char *name, int64_t least, int64_t greatest)
 {
-    const dx_attribute *list = dx_find_attribute(op, name);
-    for (uint32_t i = 0; list && list->kind == DX_ATTRIBUTE_INTS && i < list->count; i++)
-        if (list->ints[i] >= least && list->ints[i] <= greatest)
+    size_t count = 0;
+    const int64_t *list = dx_op_get_ints(op, name, &count);
+    for (size_t i = 0; i < count; i++)
+        if (list[i] >= least && list[i] <= greatest)
             return true;
     return false;
 }
@@ -176,8 +177,9 @@ static bool gathers_negative_range(const pinner *p, const dx_op *gather)
 /* The kernel skips an empty part, whatever its other dims are. */
 static bool joins_unlike_parts(const pinner *p, const dx_op *concat)
 {
-    const dx_attribute *axis = dx_find_attribute(concat, "axis");
-    if (!axis || axis->kind != DX_ATTRIBUTE_INTS || !axis->count)
+    size_t count = 0;
+    const int64_t *axis = dx_op_get_ints(concat, "axis", &count);
+    if (!count)
         return false;
     int rank = DX_UNKNOWN_RANK;
     dx_expr fixed[DX_MAX_RANK] = {0};
@@ -189,7 +191,7 @@ static bool joins_unlike_parts(const pinner *p, const dx_op *concat)
             return true;
         rank = part->rank;
         for (int j = 0; j < rank; j++) {
-            if (j == axis->ints[0] || j - rank == axis->ints[0] || !dx_is_small(part->dims[j]))
+            if (j == *axis || j - rank == *axis || !dx_is_small(part->dims[j]))
                 continue;
             if (fixed[j] && fixed[j] != part->dims[j])
                 return true;
@@ -228,11 +230,12 @@ static bool is_fragile(const pinner *p, const dx_op *op)
 
 static bool shrinks_fixed_axis(const pinner *p, const dx_op *op)
 {
-    const dx_attribute *sizes = dx_find_attribute(op, "output_shape");
+    size_t count = 0;
+    const int64_t *sizes = dx_op_get_ints(op, "output_shape", &count);
     const dx_shape *x = dx_onnx_shape(p->analysis, dx_op_operand(op, 0));
-    for (uint32_t i = 0; sizes && sizes->kind == DX_ATTRIBUTE_INTS && i < sizes->count; i++) {
-        dx_expr size = dx_shape_dim(x, (int)i - (int)sizes->count);
-        if (dx_is_small(size) && sizes->ints[i] < dx_small_value(size))
+    for (size_t i = 0; i < count; i++) {
+        dx_expr size = dx_shape_dim(x, (int)i - (int)count);
+        if (dx_is_small(size) && sizes[i] < dx_small_value(size))
             return true;
     }
     return false;
@@ -240,9 +243,9 @@ static bool shrinks_fixed_axis(const pinner *p, const dx_op *op)
 
 static int64_t integer_at(const dx_op *op, const char *name, uint32_t index, int64_t fallback)
 {
-    const dx_attribute *list = dx_find_attribute(op, name);
-    return list && list->kind == DX_ATTRIBUTE_INTS && index < list->count ? list->ints[index]
-                                                                          : fallback;
+    size_t count = 0;
+    const int64_t *list = dx_op_get_ints(op, name, &count);
+    return index < count ? list[index] : fallback;
 }
 
 /* With ceil_mode, the kernel drops a last window that would start after the input. */
