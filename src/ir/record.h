@@ -116,6 +116,8 @@ typedef struct dx_op_record {
      * taken to compute the formula. */
     const char *attributes;
 
+    dx_expr (*multiply_adds)(dx_rule *r); /* NULL if it has none. See infer/products.h. */
+
     /* Optional, for an op without a formula: what its integer elements lie between. See
      * dialects/bounds.h. */
     struct dx_bounds (*bound)(struct dx_bounder *b, int result);

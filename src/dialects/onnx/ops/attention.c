@@ -149,9 +149,11 @@ static void infer_rotary_embedding(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_attention[] = {
-    {"Attention", infer_attention, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
-    {"LinearAttention", infer_linear_attention, DX_PURE},
+    {"Attention", infer_attention, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
+     .multiply_adds = dx_count_attention},
+    {"LinearAttention", infer_linear_attention, DX_PURE, .multiply_adds = dx_count_unknown},
     {"RotaryEmbedding", infer_rotary_embedding, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
-    {"ai.onnx.preview.FlexAttention", infer_flex_attention, DX_PURE},
+    {"ai.onnx.preview.FlexAttention", infer_flex_attention, DX_PURE,
+     .multiply_adds = dx_count_attention},
     {0},
 };

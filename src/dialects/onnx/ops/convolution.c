@@ -307,13 +307,16 @@ static void infer_global_pool(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_convolution[] = {
-    {"Conv", infer_conv, DX_PURE | DX_COMPLETE},
-    {"ConvInteger", infer_conv_integer, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, TAKES_EMPTY_KERNEL},
-    {"QLinearConv", infer_qlinear_conv, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, TAKES_EMPTY_KERNEL},
-    {"DeformConv", infer_deform_conv, DX_PURE},
-    {"CausalConvWithState", infer_causal_conv, DX_PURE},
+    {"Conv", infer_conv, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_conv},
+    {"ConvInteger", infer_conv_integer, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, TAKES_EMPTY_KERNEL,
+     .multiply_adds = dx_count_conv},
+    {"QLinearConv", infer_qlinear_conv, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, TAKES_EMPTY_KERNEL,
+     .multiply_adds = dx_count_qlinear_conv},
+    {"DeformConv", infer_deform_conv, DX_PURE, .multiply_adds = dx_count_conv},
+    {"CausalConvWithState", infer_causal_conv, DX_PURE, .multiply_adds = dx_count_conv},
     {"Col2Im", infer_col2im, DX_PURE},
-    {"ConvTranspose", infer_conv_transpose, DX_PURE | DX_COMPLETE},
+    {"ConvTranspose", infer_conv_transpose, DX_PURE | DX_COMPLETE,
+     .multiply_adds = dx_count_conv_transpose},
     {"AveragePool", infer_pool, DX_PURE | DX_COMPLETE},
     {"LpPool", infer_pool, DX_PURE | DX_COMPLETE},
     {"MaxPool", infer_pool, DX_PURE | DX_COMPLETE},

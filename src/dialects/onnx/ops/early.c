@@ -52,7 +52,7 @@ const dx_op_record dx_onnx_early[] = {
     {"Affine", dx_onnx_like_input, DX_PURE},
     {"Crop", infer_crop, DX_PURE},
     {"DynamicSlice", infer_dynamic_slice, DX_PURE},
-    {"GRUUnit", dx_onnx_like_input, DX_PURE},
+    {"GRUUnit", dx_onnx_like_input, DX_PURE, .multiply_adds = dx_count_unknown},
     {"GivenTensorFill", infer_given_fill, DX_PURE},
     {"ImageScaler", infer_image_scaler, DX_PURE},
     {"ParametricSoftplus", dx_onnx_like_input, DX_PURE},

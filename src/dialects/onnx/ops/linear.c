@@ -94,12 +94,14 @@ static void infer_det(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_linear[] = {
-    {"Det", infer_det, DX_PURE | DX_COMPLETE},
-    {"Einsum", infer_einsum, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
-    {"Gemm", infer_gemm, DX_PURE | DX_COMPLETE},
-    {"GroupedMatMul", infer_grouped_matmul, DX_PURE},
-    {"MatMul", infer_matmul, DX_PURE | DX_COMPLETE},
-    {"MatMulInteger", infer_matmul_integer, DX_PURE | DX_COMPLETE},
-    {"QLinearMatMul", infer_qlinear_matmul, DX_PURE | DX_COMPLETE},
+    {"Det", infer_det, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_unknown},
+    {"Einsum", infer_einsum, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, .multiply_adds = dx_count_einsum},
+    {"Gemm", infer_gemm, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_gemm},
+    {"GroupedMatMul", infer_grouped_matmul, DX_PURE, .multiply_adds = dx_count_matmul},
+    {"MatMul", infer_matmul, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_matmul},
+    {"MatMulInteger", infer_matmul_integer, DX_PURE | DX_COMPLETE,
+     .multiply_adds = dx_count_matmul},
+    {"QLinearMatMul", infer_qlinear_matmul, DX_PURE | DX_COMPLETE,
+     .multiply_adds = dx_count_matmul},
     {0},
 };

@@ -79,7 +79,7 @@ static void infer_pool_with_channels_last(dx_rule *r)
 
 const dx_op_record dx_microsoft_layouts[] = {
     {BLOCKED "AveragePool", infer_as_plain, DX_PURE},
-    {BLOCKED "Conv", infer_blocked_conv, DX_PURE},
+    {BLOCKED "Conv", infer_blocked_conv, DX_PURE, .multiply_adds = dx_count_conv},
     {BLOCKED "GlobalAveragePool", infer_as_plain, DX_PURE},
     {BLOCKED "GlobalMaxPool", infer_as_plain, DX_PURE},
     {BLOCKED "MaxPool", infer_as_plain, DX_PURE},
@@ -88,8 +88,8 @@ const dx_op_record dx_microsoft_layouts[] = {
     {BLOCKED "Upsample", infer_blocked_upsample, DX_PURE},
     {LAST "AveragePool", infer_channels_last, DX_PURE},
     {LAST "BatchNormalization", infer_channels_last, DX_PURE},
-    {LAST "Conv", infer_channels_last, DX_PURE},
-    {LAST "ConvTranspose", infer_channels_last, DX_PURE},
+    {LAST "Conv", infer_channels_last, DX_PURE, .multiply_adds = dx_count_conv},
+    {LAST "ConvTranspose", infer_channels_last, DX_PURE, .multiply_adds = dx_count_conv_transpose},
     {LAST "DepthToSpace", infer_channels_last, DX_PURE},
     {LAST "GlobalAveragePool", infer_channels_last, DX_PURE},
     {LAST "GlobalLpPool", infer_channels_last, DX_PURE},
@@ -100,7 +100,7 @@ const dx_op_record dx_microsoft_layouts[] = {
     {LAST "LpPool", infer_channels_last, DX_PURE},
     {LAST "MaxPool", infer_channels_last, DX_PURE},
     {LAST "QLinearAveragePool", infer_pool_with_channels_last, DX_PURE},
-    {LAST "QLinearConv", infer_channels_last, DX_PURE},
+    {LAST "QLinearConv", infer_channels_last, DX_PURE, .multiply_adds = dx_count_qlinear_conv},
     {LAST "Resize", infer_as_plain, DX_PURE}, /* Its scales are in the image's order. */
     {LAST "SpaceToDepth", infer_channels_last, DX_PURE},
     {0},

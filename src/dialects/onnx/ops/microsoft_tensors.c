@@ -180,7 +180,7 @@ const dx_op_record dx_microsoft_tensors[] = {
     {"com.microsoft.MurmurHash3", infer_hash, DX_PURE},
     {"com.microsoft.NegativeLogLikelihoodLossInternal", infer_internal_loss, DX_PURE, false},
     {"com.microsoft.Pad", infer_as_standard, DX_PURE},
-    {"com.microsoft.PythonOp", infer_python, DX_EFFECTS},
+    {"com.microsoft.PythonOp", infer_python, DX_EFFECTS, .multiply_adds = dx_count_unknown},
     {"com.microsoft.QLinearAdd", infer_quantized_binary, DX_PURE},
     {"com.microsoft.QLinearConcat", infer_quantized_concat, DX_PURE},
     {"com.microsoft.QLinearLeakyRelu", dx_onnx_like_input, DX_PURE},

@@ -165,13 +165,16 @@ static void infer_time_warping(dx_rule *r)
 }
 
 const dx_op_record dx_microsoft_tokens[] = {
-    {"com.microsoft.BeamSearch", infer_generation, DX_PURE, true},
+    {"com.microsoft.BeamSearch", infer_generation, DX_PURE, true,
+     .multiply_adds = dx_count_unknown},
     {"com.microsoft.DynamicTimeWarping", infer_time_warping, DX_PURE},
     {"com.microsoft.EmbedLayerNormalization", infer_embed, DX_PURE | DX_COMPLETE_UNLESS_EMPTY,
      FLOATS},
-    {"com.microsoft.GatedRelativePositionBias", infer_gated_relative_bias, DX_PURE},
+    {"com.microsoft.GatedRelativePositionBias", infer_gated_relative_bias, DX_PURE,
+     .multiply_adds = dx_count_unknown},
     {"com.microsoft.GemmaRotaryEmbedding", infer_gemma_rotary, DX_PURE},
-    {"com.microsoft.GreedySearch", infer_generation, DX_PURE, false},
+    {"com.microsoft.GreedySearch", infer_generation, DX_PURE, false,
+     .multiply_adds = dx_count_unknown},
     {"com.microsoft.MRotaryEmbedding", dx_onnx_like_input, DX_PURE},
     {"com.microsoft.NGramRepeatBlock", infer_repeat_block, DX_PURE},
     {"com.microsoft.QEmbedLayerNormalization", infer_embed, DX_PURE, QUANTIZED},
@@ -179,7 +182,9 @@ const dx_op_record dx_microsoft_tokens[] = {
     {"com.microsoft.RemovePadding", infer_remove_padding, DX_PURE},
     {"com.microsoft.RestorePadding", infer_restore_padding, DX_PURE},
     {"com.microsoft.RotaryEmbedding", infer_rotary, DX_PURE},
-    {"com.microsoft.Sampling", infer_generation, DX_EFFECTS, false},
-    {"com.microsoft.WhisperBeamSearch", infer_generation, DX_PURE, true},
+    {"com.microsoft.Sampling", infer_generation, DX_EFFECTS, false,
+     .multiply_adds = dx_count_unknown},
+    {"com.microsoft.WhisperBeamSearch", infer_generation, DX_PURE, true,
+     .multiply_adds = dx_count_unknown},
     {0},
 };

@@ -49,8 +49,11 @@ static void infer_recurrent(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_recurrent[] = {
-    {"GRU", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 3},
-    {"LSTM", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 4},
-    {"RNN", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 1},
+    {"GRU", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 3,
+     .multiply_adds = dx_count_recurrent},
+    {"LSTM", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 4,
+     .multiply_adds = dx_count_recurrent},
+    {"RNN", infer_recurrent, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, 1,
+     .multiply_adds = dx_count_recurrent},
     {0},
 };

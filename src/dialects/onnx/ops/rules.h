@@ -5,6 +5,7 @@
 #define DX_DIALECTS_ONNX_OPS_RULES_H
 
 #include "dialects/bounds.h"
+#include "dialects/onnx/ops/products.h"
 #include "dialects/registry.h"
 #include "fusion/formula.h"
 #include "infer/shapes.h"

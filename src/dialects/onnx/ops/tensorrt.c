@@ -34,7 +34,7 @@ static void infer_pyramid_crop(dx_rule *r)
 
 const dx_op_record dx_onnx_tensorrt[] = {
     {"BatchedNMSDynamic_TRT", infer_batched_nms, DX_PURE},
-    {"DisentangledAttention_TRT", dx_onnx_like_input, DX_PURE},
+    {"DisentangledAttention_TRT", dx_onnx_like_input, DX_PURE, .multiply_adds = dx_count_unknown},
     {"EfficientNMS_TRT", infer_efficient_nms, DX_PURE},
     {"InstanceNormalization_TRT", dx_onnx_like_input, DX_PURE},
     {"MultilevelCropAndResize_TRT", infer_pyramid_crop, DX_PURE},

@@ -44,7 +44,8 @@ const dx_op_record dx_onnx_training[] = {
     {"SoftmaxCrossEntropyLoss", infer_loss, DX_PURE},
     {"ai.onnx.preview.training.Adagrad", infer_optimizer, DX_PURE, 1},
     {"ai.onnx.preview.training.Adam", infer_optimizer, DX_PURE, 2},
-    {"ai.onnx.preview.training.Gradient", infer_gradient, DX_EFFECTS},
+    {"ai.onnx.preview.training.Gradient", infer_gradient, DX_EFFECTS,
+     .multiply_adds = dx_count_unknown},
     {"ai.onnx.preview.training.Momentum", infer_optimizer, DX_PURE, 1},
     {0},
 };

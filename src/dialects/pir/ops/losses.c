@@ -74,7 +74,7 @@ const dx_op_record dx_pir_losses[] = {
     PD_OPS("bce_loss", dx_pir_like_input, DX_PURE),
     PD_OPS("cross_entropy_with_softmax", infer_cross_entropy, DX_PURE),
     PD_OP("hinge_loss", dx_pir_like_input, DX_PURE),
-    PD_OP("hsigmoid_loss", infer_hsigmoid_loss, DX_PURE),
+    PD_OP("hsigmoid_loss", infer_hsigmoid_loss, DX_PURE, .multiply_adds = dx_count_unknown),
     PD_OP("huber_loss", dx_pir_all_like_input, DX_PURE),
     PD_OPS("identity_loss", infer_identity_loss, DX_PURE),
     PD_OP("kldiv_loss", infer_kldiv_loss, DX_PURE),

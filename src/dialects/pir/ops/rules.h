@@ -4,6 +4,7 @@
 #ifndef DX_DIALECTS_PIR_OPS_RULES_H
 #define DX_DIALECTS_PIR_OPS_RULES_H
 
+#include "dialects/pir/ops/products.h"
 #include "dialects/registry.h"
 #include "fusion/formula.h"
 #include "infer/flow.h"
