@@ -41,7 +41,7 @@ def _compiled(expression: Expression) -> CodeType:
     return compile(str(expression), "<report>", "eval")
 
 
-class _Symbols(dict[str, int]):
+class Symbols(dict[str, int]):
     """Reads each symbol from the run when an expression first needs it."""
 
     def __init__(self, origins: Mapping[str, Any], run: Run) -> None:
@@ -105,7 +105,7 @@ class Report:
 
     def broken_guard(self, run: Run) -> str | None:
         """The first guard that is false for the run."""
-        symbols = _Symbols(self.symbols, run)
+        symbols = Symbols(self.symbols, run)
         for guard in self.guards:
             if symbols.contradicts(guard["holds"], True):
                 return f"guard {guard['holds']} of {guard.get('op')} is false"
@@ -113,7 +113,7 @@ class Report:
 
     def breaks_contents(self, run: Run) -> bool:
         """Whether an input has an element outside the limits that are listed for it."""
-        symbols = _Symbols(self.symbols, run)
+        symbols = Symbols(self.symbols, run)
         return any(
             symbols.contradicts(f"({limit['min']}) <= {element} <= ({limit['max']})", True)
             for limit in self.contents
@@ -125,7 +125,7 @@ class Report:
         return self.fault(inputs) is None
 
     def wrong_values(self, run: Run) -> Iterator[str]:
-        symbols = _Symbols(self.symbols, run)
+        symbols = Symbols(self.symbols, run)
         for name, array in run.items():
             value = self.values[name]
             dtype = "string" if array.dtype == object else array.dtype.name

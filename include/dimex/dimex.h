@@ -5,6 +5,7 @@
 #include <dimex/analysis.h>
 #include <dimex/check.h>
 #include <dimex/context.h>
+#include <dimex/cost.h>
 #include <dimex/device.h>
 #include <dimex/dialect.h>
 #include <dimex/expr.h>

@@ -28,6 +28,25 @@ DX_API int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value)
 DX_API dx_expr dx_memory_total_bytes(const dx_memory *memory);
 DX_API dx_expr dx_memory_peak_bytes(const dx_memory *memory);
 
+/* One arena for all values, at any size that meets the guards. Where the inputs' sizes are numbers,
+ * the buffers are packed; otherwise it is the slots, end to end and not aligned. The offset is
+ * DX_NO_EXPR for a value without a slot. */
+DX_API dx_expr dx_memory_arena_bytes(const dx_memory *memory);
+DX_API dx_expr dx_memory_offset_of(const dx_memory *memory, const dx_value *value);
+
+/* A packed arena for sizes that are known only at run time. Free it before the plan. */
+typedef struct dx_placement dx_placement;
+
+/* Every symbol in a buffer's size needs a value. Each offset is a multiple of the alignment, which
+ * is a power of two, and of the size of an element. NULL on failure. */
+DX_API dx_placement *dx_memory_place(const dx_memory *memory, const dx_expr *symbols,
+                                     const int64_t *sizes, size_t count, int64_t alignment);
+DX_API void dx_placement_free(dx_placement *placement);
+DX_API int64_t dx_placement_bytes(const dx_placement *placement);
+
+/* -1 for a value without a slot. */
+DX_API int64_t dx_placement_offset_of(const dx_placement *placement, const dx_value *value);
+
 /* A symbol of the total that is no flag, and an input's if there is one; or DX_NO_EXPR. */
 DX_API dx_expr dx_memory_free_dim(const dx_memory *memory);
 
@@ -37,6 +56,11 @@ DX_API dx_expr dx_memory_free_dim(const dx_memory *memory);
  * their sizes before planning. */
 DX_API dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_t budget,
                                         int64_t *size);
+
+/* The same for the arena of dx_memory_place with an alignment of 1, if the buffers depend on no
+ * other symbol. */
+DX_API dx_status dx_memory_largest_packed_size(const dx_memory *memory, dx_expr symbol,
+                                               int64_t budget, int64_t *size);
 
 #ifdef __cplusplus
 }

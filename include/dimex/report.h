@@ -3,6 +3,7 @@
 #define DIMEX_REPORT_H
 
 #include <dimex/check.h>
+#include <dimex/cost.h>
 #include <dimex/launch.h>
 #include <dimex/memory.h>
 
@@ -43,6 +44,7 @@ DX_API char *dx_report_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_
 DX_API char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
                                unsigned flags, bool *runs);
 
+DX_API char *dx_report_cost(const dx_cost *cost, unsigned flags);
 DX_API char *dx_report_fusion(const dx_fusion *fusion, unsigned flags);
 DX_API char *dx_report_memory(const dx_memory *memory, unsigned flags);
 

@@ -46,6 +46,21 @@ void dx_advise(dx_rule *r, dx_expr condition, dx_reason reason)
                                   dx_present(r->env, reason.b)}});
 }
 
+void dx_note_trips(dx_rule *r, dx_trips trips)
+{
+    if (!r->stopped)
+        dx_add_note(r,
+                    (dx_note){DX_NOTE_TRIPS, r->op, .reason = {NULL, trips.count, trips.number}});
+}
+
+dx_trips dx_trips_of(const dx_analysis *analysis, const dx_op *op)
+{
+    for (const link *at = analysis->runs.items[op->id].notes; at; at = at->earlier)
+        if (at->note.kind == DX_NOTE_TRIPS)
+            return (dx_trips){at->note.reason.a, at->note.reason.b};
+    return (dx_trips){0};
+}
+
 /* Returns how many notes the indices need. Whether contents are valid for a table whose size varies
  * depends on that size, so such an op stays unchecked. */
 static int settle_indices(dx_analysis *analysis, dx_note indices, dx_note notes[2])

@@ -7,7 +7,8 @@
 typedef enum dx_note_kind {
     DX_NOTE_UNCHECKED, /* The op may fail although the guards hold. The reason's text says why. */
     DX_NOTE_ADVICE,    /* Other runtimes may need the condition. */
-    DX_NOTE_CONTENTS   /* The input's elements lie between the reason's `a` and `b`. */
+    DX_NOTE_CONTENTS,  /* The input's elements lie between the reason's `a` and `b`. */
+    DX_NOTE_TRIPS      /* The reason's `a` and `b` are a dx_trips. */
 } dx_note_kind;
 
 typedef struct dx_note {
@@ -23,5 +24,14 @@ typedef DX_VEC(dx_note) dx_note_list;
 /* Those of one kind for the ops that have been inferred, in graph order. An op is unchecked at most
  * once, and other notes that say the same are listed once. The caller frees the items. */
 dx_note_list dx_notes_of(dx_analysis *analysis, dx_note_kind kind);
+
+/* How many times a loop's body runs, and the symbol for the number of a trip, from 0. */
+typedef struct dx_trips {
+    dx_expr count, number;
+} dx_trips;
+
+/* The count is DX_NO_EXPR if it is unknown, or the op is no loop. */
+void dx_note_trips(dx_rule *r, dx_trips trips);
+dx_trips dx_trips_of(const dx_analysis *analysis, const dx_op *op);
 
 #endif

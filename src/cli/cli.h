@@ -37,8 +37,9 @@ typedef struct command {
     exit_code (*run)(const invocation *call);
 } command;
 
-extern const command infer_command, check_command, explain_command, fuse_command, memory_command,
-    launch_command, run_command, report_command, opt_command, simplify_command, ops_command;
+extern const command infer_command, check_command, explain_command, cost_command, fuse_command,
+    memory_command, launch_command, run_command, report_command, opt_command, simplify_command,
+    ops_command;
 
 /* arguments.c */
 

@@ -7,10 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&infer_command,    &check_command,  &explain_command,
-                                          &fuse_command,     &memory_command, &launch_command,
-                                          &run_command,      &opt_command,    &report_command,
-                                          &simplify_command, &ops_command,    NULL};
+static const command *const commands[] = {&infer_command,
+                                          &check_command,
+                                          &explain_command,
+                                          &cost_command,
+                                          &fuse_command,
+                                          &memory_command,
+                                          &launch_command,
+                                          &run_command,
+                                          &opt_command,
+                                          &report_command,
+                                          &simplify_command,
+                                          &ops_command,
+                                          NULL};
 
 static void print_usage(FILE *out)
 {

@@ -35,7 +35,7 @@ static exit_code fit_budget(const invocation *call, const dx_memory *memory, con
         return refuse("--budget takes a size such as 8G, 8GiB or 500MB, not '%s'", text);
     if (!symbol)
         return refuse("--budget needs one dim that is not bound");
-    if (dx_memory_largest_size(memory, symbol, budget, &size) != DX_OK)
+    if (dx_memory_largest_packed_size(memory, symbol, budget, &size) != DX_OK)
         return refuse("--budget: %s; --bind all dims but one", dx_context_message(call->ctx));
     const char *name = dx_expr_symbol_name(call->ctx, symbol);
     if (size < 0) {

@@ -1,4 +1,5 @@
 /* Loops: the fixed point of the carried shapes, and the number of trips. */
+#include "analysis/notes.h"
 #include "infer/carried.h"
 
 enum {
@@ -391,11 +392,14 @@ dx_loop_result dx_infer_loop(dx_rule *r, const dx_loop *loop)
         restore_body(&s);
         runs = s.outputs != NULL;
     }
+    if (!runs)
+        dx_note_trips(r, (dx_trips){DX_ZERO, s.trip});
     if (!runs || r->stopped)
         return r->stopped ? (dx_loop_result){0} : result;
     for (int i = 0; peeled.trips && i < loop->carried_count; i++)
         peeled.carried[i] = dx_join_outcomes(r, s.runs, &peeled.carried[i], &result.carried[i]);
     result.trips = trips ? trips : peeled.trips ? peeled.trips : fresh_trips(&s);
+    dx_note_trips(r, (dx_trips){result.trips, s.trip});
     conclude(&s, &result);
     if (peeled.trips)
         result.carried = peeled.carried;

@@ -45,6 +45,17 @@ const dx_dtype_info *dx_dtype_info_of(dx_dtype dtype)
     return &dtypes[dx_dtype_from_number(dtype)];
 }
 
+int dx_dtype_bits(dx_dtype dtype)
+{
+    static const uint8_t others[DX_COUNT(dtypes)] = {
+        [DX_COMPLEX64] = 64,      [DX_COMPLEX128] = 128,  [DX_FLOAT8_E4M3FN] = 8,
+        [DX_FLOAT8_E4M3FNUZ] = 8, [DX_FLOAT8_E5M2] = 8,   [DX_FLOAT8_E5M2FNUZ] = 8,
+        [DX_FLOAT8_E8M0FNU] = 8,  [DX_FLOAT6_E2M3FN] = 6, [DX_FLOAT6_E3M2FN] = 6,
+        [DX_FLOAT4_E2M1FN] = 4,   [DX_UINT4] = 4,         [DX_INT4] = 4,
+        [DX_UINT2] = 2,           [DX_INT2] = 2};
+    return 8 * dx_dtype_info_of(dtype)->bytes + others[dx_dtype_from_number(dtype)];
+}
+
 const char *dx_dtype_name(dx_dtype dtype)
 {
     return dx_dtype_info_of(dtype)->name;

@@ -29,6 +29,9 @@ typedef struct dx_dtype_info {
 
 const dx_dtype_info *dx_dtype_info_of(dx_dtype dtype);
 
+/* Of one element when packed. 0 for strings, and if the dtype is unknown. */
+int dx_dtype_bits(dx_dtype dtype);
+
 /* Any number that is not a known dtype gives DX_DTYPE_UNKNOWN. */
 dx_dtype dx_dtype_from_number(int64_t number);
 

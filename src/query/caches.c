@@ -1,5 +1,6 @@
-/* Dims that may be 0 by default, because a cache starts empty. */
+/* Caches: the outputs that are one, and the dims that may be 0 because one starts empty. */
 #include "analysis/notes.h"
+#include "query/cost.h"
 
 #include <dimex/sizes.h>
 
@@ -101,4 +102,97 @@ dx_status dx_analysis_allow_empty_caches(dx_analysis *analysis)
     free(before.items);
     free(after.items);
     return dx_analysis_infer_all(analysis);
+}
+
+typedef struct finder {
+    dx_context *ctx;
+    dx_arena arena;
+    dx_names kept, lengths; /* Dims that an output has as they are, and the inputs' others. */
+} finder;
+
+/* Adds a dim to a set, or only looks for it. With a shape, where it stands counts too. */
+static bool look_up(finder *f, dx_names *set, bool adds, dx_expr dim, const dx_shape *shape,
+                    int axis)
+{
+    uint32_t key[] = {dim, shape ? shape->dtype : 0, shape ? (uint32_t)shape->rank : 0,
+                      (uint32_t)axis};
+    dx_name *name = dx_names_intern(set, &f->arena, (const char *)key, sizeof key);
+    if (name && adds)
+        name->meaning = f;
+    return name && name->meaning;
+}
+
+/* A cache in a buffer of its own grows to the larger of two lengths. */
+static bool adds_to_length(finder *f, const dx_shape *shape, int axis, dx_expr size, bool is_part)
+{
+    dx_expr_kind kind = dx_expr_get_kind(f->ctx, size);
+    if (kind == DX_EXPR_SYMBOL)
+        return is_part && look_up(f, &f->lengths, false, size, shape, axis);
+    bool adds = false, is_choice = kind == DX_EXPR_SELECT;
+    if (!is_choice && kind != DX_EXPR_SUM && kind != DX_EXPR_MAX)
+        return false;
+    for (size_t i = is_choice; i < dx_expr_operand_count(f->ctx, size); i++)
+        adds |=
+            (kind != DX_EXPR_SUM || dx_expr_coefficient(f->ctx, size, i) == DX_ONE) &&
+            adds_to_length(f, shape, axis, dx_expr_operand(f->ctx, size, i), is_part || !is_choice);
+    return adds;
+}
+
+/* With fixed sizes, only the op that makes an output can show that it extends an input. */
+static bool extends_operand(dx_analysis *analysis, const dx_value *output, int axis)
+{
+    const dx_shape *shape = dx_current_shape(analysis, output);
+    for (uint32_t i = 0; output->op && i < output->op->operand_count && i < DX_MAX_LIST; i++) {
+        const dx_value *input = output->op->operands[i];
+        const dx_shape *past = input && !input->op && !input->constant
+                                   ? dx_current_shape(analysis, input)
+                                   : &dx_absent_shape;
+        bool extends =
+            dx_is_ranked(past) && past->rank == shape->rank && past->dtype == shape->dtype &&
+            dx_is_small(past->dims[axis]) && axis && axis < past->rank - 1 &&
+            dx_proves_le(dx_env_of(analysis), DX_SMALL(dx_small_value(past->dims[axis]) + 1),
+                         shape->dims[axis]);
+        for (int other = 0; extends && other < shape->rank; other++)
+            extends = other == axis || past->dims[other] == shape->dims[other];
+        if (extends)
+            return true;
+    }
+    return false;
+}
+
+dx_cache_list dx_find_caches(dx_analysis *analysis)
+{
+    const dx_block *top = dx_graph_of(analysis)->top;
+    finder f = {top->graph->ctx, {.ctx = top->graph->ctx}};
+    for (uint32_t i = 0; i < top->outputs.count; i++) {
+        const dx_shape *shape = dx_analysis_get(analysis, top->outputs.items[i]);
+        for (int axis = 0; axis < dx_shape_rank(shape); axis++)
+            look_up(&f, &f.kept, true, shape->dims[axis], NULL, 0);
+    }
+    for (uint32_t i = 0; i < top->inputs.count; i++) {
+        const dx_shape *shape = dx_analysis_get(analysis, top->inputs.items[i]);
+        for (int axis = 0; axis < dx_shape_rank(shape); axis++)
+            if (!look_up(&f, &f.kept, false, shape->dims[axis], NULL, 0))
+                look_up(&f, &f.lengths, true, shape->dims[axis], shape, axis);
+    }
+    dx_cache_list caches = {0};
+    for (uint32_t i = 0; i < top->outputs.count; i++) {
+        const dx_value *output = top->outputs.items[i];
+        const dx_shape *shape = dx_analysis_get(analysis, output);
+        dx_cache cache = {output};
+        int grown = 0;
+        for (int axis = 0; axis < dx_shape_rank(shape) && shape->rank >= 3; axis++) {
+            if (adds_to_length(&f, shape, axis, shape->dims[axis], false) ||
+                extends_operand(analysis, output, axis)) {
+                cache.axis = axis;
+                grown++;
+            }
+        }
+        if (grown == 1)
+            (void)dx_vec_push(f.ctx, caches, cache);
+    }
+    dx_names_free(&f.kept);
+    dx_names_free(&f.lengths);
+    dx_arena_free(&f.arena);
+    return caches;
 }

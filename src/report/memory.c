@@ -4,10 +4,9 @@
 
 #include <inttypes.h>
 
-static void add_bytes(dx_report *report, dx_table *table, const char *heading, dx_expr bytes)
+void dx_put_bytes(dx_report *report, dx_text *out, dx_expr bytes)
 {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
-    dx_text *out = dx_table_subject(table, heading);
     dx_text_put(out, bytes ? dx_legend_spell(&report->legend, bytes) : "too intricate to write");
     dx_text_put(out, bytes ? " bytes" : "");
     int64_t number = 0;
@@ -32,9 +31,9 @@ static void write_text(dx_report *report, const dx_memory *memory)
 {
     dx_table table = {.cells = {.ctx = report->ctx}};
     for (uint32_t i = 0; i < memory->slots.count && report->everything; i++)
-        add_bytes(report, &table, "slots", dx_memory_slot_bytes(memory, i));
-    add_bytes(report, &table, "peak", dx_memory_peak_bytes(memory));
-    add_bytes(report, &table, "planned", dx_memory_total_bytes(memory));
+        dx_put_bytes(report, dx_table_subject(&table, "slots"), dx_memory_slot_bytes(memory, i));
+    dx_put_bytes(report, dx_table_subject(&table, "peak"), dx_memory_peak_bytes(memory));
+    dx_put_bytes(report, dx_table_subject(&table, "planned"), dx_memory_arena_bytes(memory));
     add_unsized_row(&table, memory);
     dx_add_legend_rows(report, &table);
     dx_table_finish(&table, &report->out);
@@ -45,6 +44,7 @@ static void write_text(dx_report *report, const dx_memory *memory)
 static void write_json(dx_report *report, const dx_memory *memory)
 {
     json_t *root = json_object(), *slots = json_array(), *places = json_object();
+    json_t *offsets = memory->is_packed ? json_object() : json_null();
     for (uint32_t i = 0; i < memory->slots.count; i++)
         dx_json_append(report, slots, dx_json_expression(report, dx_memory_slot_bytes(memory, i)));
     dx_show_whole_graph(report);
@@ -54,11 +54,21 @@ static void write_json(dx_report *report, const dx_memory *memory)
             dx_json_set(report, places, dx_json_key(report, report->values.items[i]),
                         json_integer(slot));
     }
+    const dx_block *top = dx_graph_of(report->analysis)->top;
+    for (uint32_t i = 0; memory->is_packed && i < top->inputs.count + report->values.count; i++) {
+        const dx_value *value = i < top->inputs.count ? top->inputs.items[i]
+                                                      : report->values.items[i - top->inputs.count];
+        dx_expr offset = dx_memory_offset_of(memory, value);
+        if (offset)
+            dx_json_set(report, offsets, dx_json_key(report, value),
+                        dx_json_expression(report, offset));
+    }
     dx_json_set(report, root, "peak", dx_json_expression(report, dx_memory_peak_bytes(memory)));
-    dx_json_set(report, root, "planned", dx_json_expression(report, dx_memory_total_bytes(memory)));
+    dx_json_set(report, root, "planned", dx_json_expression(report, dx_memory_arena_bytes(memory)));
     dx_json_set(report, root, "unsized", json_integer(memory->unsized_count));
     dx_json_set(report, root, "slots", slots);
     dx_json_set(report, root, "slot_of", places);
+    dx_json_set(report, root, "offset_of", offsets);
     dx_json_set_named_dims(report, root);
     dx_json_set(report, root, "symbols", dx_json_symbols(report, NULL));
     dx_write_json(report, root);

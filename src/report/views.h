@@ -113,6 +113,9 @@ void dx_add_note_rows(dx_report *report, dx_table *table);
 /* explanation.c: why knowledge was lost at a place, and what would restore it. */
 void dx_put_remedy(dx_analysis *analysis, dx_text *out, dx_place place);
 
+/* memory.c: "2048 bytes (2.0 KiB)" */
+void dx_put_bytes(dx_report *report, dx_text *out, dx_expr bytes);
+
 /* launch.c */
 
 /* Starts a table's row for a group, with its number. */

@@ -20,6 +20,7 @@ typedef struct search {
     dx_expr flags[MAX_FLAGS];
     int flag_count, spans_left;
     int64_t budget;
+    const dx_memory *packed; /* NULL if the slots must fit. */
 } search;
 
 static void note_flag(void *user, dx_expr symbol)
@@ -88,6 +89,16 @@ static bool fits(search *s, int64_t size)
     return all_fit;
 }
 
+static bool fits_somehow(search *s, int64_t size)
+{
+    if (fits(s, size))
+        return true;
+    dx_placement *placement = dx_memory_place(s->packed, &s->symbol, &size, 1, 1);
+    bool does_fit = placement && dx_placement_bytes(placement) <= s->budget;
+    dx_placement_free(placement);
+    return does_fit;
+}
+
 /* False if, in some case, the guards rule out all of these sizes. */
 static bool may_run(search *s, int64_t least, int64_t greatest)
 {
@@ -111,20 +122,24 @@ static int64_t largest_within(search *s, int64_t least, int64_t greatest)
     if (s->spans_left-- <= 0 || !may_run(s, least, greatest))
         return -1;
     if (least == greatest)
-        return fits(s, least) ? least : -1;
+        return fits_somehow(s, least) ? least : -1;
     int64_t middle = least + (greatest - least) / 2, size = largest_within(s, middle + 1, greatest);
     return size >= 0 ? size : largest_within(s, least, middle);
 }
 
-dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_t budget,
-                                 int64_t *size)
+static dx_status largest_size(const dx_memory *memory, dx_expr symbol, int64_t budget, bool packs,
+                              int64_t *size)
 {
     if (!memory)
         return DX_ERROR_ARGUMENT;
     dx_context *ctx = dx_analysis_context(memory->analysis);
-    search s = {memory->analysis, ctx,
-                .symbol = symbol, .total = dx_memory_total_bytes(memory),
-                .budget = budget, .spans_left = MAX_SPANS};
+    search s = {memory->analysis,
+                ctx,
+                .symbol = symbol,
+                .total = dx_memory_total_bytes(memory),
+                .budget = budget,
+                .spans_left = MAX_SPANS,
+                .packed = packs ? memory : NULL};
     if (!s.total || !dx_expr_symbol_name(ctx, symbol))
         return dx_fail(ctx, DX_ERROR_ARGUMENT,
                        "a budget needs a symbol, and a total that is known");
@@ -135,7 +150,7 @@ dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_
     list_cases(&s);
     int64_t greatest = 0;
     for (int bit = MAX_SIZE_BITS; bit >= 0; bit--)
-        if (fits(&s, greatest | INT64_C(1) << bit))
+        if (fits_somehow(&s, greatest | INT64_C(1) << bit))
             greatest |= INT64_C(1) << bit;
     s.given = dx_given_env(s.analysis);
     *size = s.given && s.cases.count ? largest_within(&s, 0, greatest) : -1;
@@ -145,6 +160,18 @@ dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_
         return dx_fail(ctx, DX_ERROR_ARGUMENT, "the guards on '%s' are too intricate to search",
                        dx_expr_symbol_name(ctx, symbol));
     return dx_memory_status(ctx);
+}
+
+dx_status dx_memory_largest_size(const dx_memory *memory, dx_expr symbol, int64_t budget,
+                                 int64_t *size)
+{
+    return largest_size(memory, symbol, budget, false, size);
+}
+
+dx_status dx_memory_largest_packed_size(const dx_memory *memory, dx_expr symbol, int64_t budget,
+                                        int64_t *size)
+{
+    return largest_size(memory, symbol, budget, true, size);
 }
 
 typedef struct choice {

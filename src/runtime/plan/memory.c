@@ -108,6 +108,11 @@ static void allocate(planner *p, dx_allocation *allocation)
                            allocation->bytes)) {
         allocation->slot = memory->slots.count;
     }
+    dx_lifetime buffer = {allocation->owner, p->stage, allocation->last_use, allocation->slot - 1,
+                          allocation->bytes};
+    if (allocation->slot &&
+        dx_vec_push(dx_analysis_context(memory->analysis), memory->buffers, buffer))
+        allocation->buffer = memory->buffers.count;
     p->in_use = dx_add(p->env, p->in_use, allocation->bytes);
 }
 
@@ -137,7 +142,8 @@ static void release_slot_if_dead(void *user, const dx_value *value)
 /* The branches of an op share one slot while it runs. */
 static void note_peak(planner *p, dx_stage stage)
 {
-    dx_allocation inside = {.bytes = stage.group ? DX_ZERO : dx_bytes_inside(p->memory, stage.op)};
+    dx_allocation inside = {.last_use = p->stage,
+                            .bytes = stage.group ? DX_ZERO : dx_bytes_inside(p->memory, stage.op)};
     if (inside.bytes != DX_ZERO)
         allocate(p, &inside);
     p->highest = dx_max(p->env, p->highest, p->in_use);
@@ -149,6 +155,7 @@ static void assign_slots(planner *p, const dx_fusion *fusion)
 {
     const dx_block *top = dx_graph_of(fusion->analysis)->top;
     dx_memory *memory = p->memory;
+    p->stage = 0;
     for (uint32_t i = 0; i < top->inputs.count; i++)
         take_slot(p, top->inputs.items[i]);
     p->highest = p->in_use;
@@ -159,9 +166,7 @@ static void assign_slots(planner *p, const dx_fusion *fusion)
         visit_reads(p, stage, release_slot_if_dead);
         visit_writes(p, stage, release_slot_if_dead);
     }
-    memory->total = DX_ZERO;
-    for (uint32_t i = 0; i < memory->slots.count; i++)
-        memory->total = dx_add(p->env, memory->total, memory->slots.items[i]);
+    dx_assign_offsets(memory);
     memory->peak = p->highest;
 }
 
@@ -194,6 +199,7 @@ void dx_memory_free(dx_memory *memory)
         return;
     free(memory->allocations);
     free(memory->slots.items);
+    free(memory->buffers.items);
     free(memory);
 }
 
@@ -209,13 +215,19 @@ dx_expr dx_memory_slot_bytes(const dx_memory *memory, size_t slot)
                : DX_NO_EXPR;
 }
 
-int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value)
+const dx_lifetime *dx_buffer_holding(const dx_memory *memory, const dx_value *value)
 {
     const dx_allocation *allocation =
         memory && value && value->block->graph == dx_graph_of(memory->analysis)
             ? owner_of(memory, value)
             : NULL;
-    return allocation ? (int64_t)allocation->slot - 1 : -1;
+    return allocation && allocation->buffer ? &memory->buffers.items[allocation->buffer - 1] : NULL;
+}
+
+int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value)
+{
+    const dx_lifetime *buffer = dx_buffer_holding(memory, value);
+    return buffer ? (int64_t)buffer->slot : -1;
 }
 
 dx_expr dx_memory_total_bytes(const dx_memory *memory)

@@ -1,4 +1,5 @@
 /* Operators that run subgraphs. */
+#include "analysis/notes.h"
 #include "dialects/onnx/ops/rules.h"
 #include "infer/flow.h"
 
@@ -191,6 +192,8 @@ static void infer_scan(dx_rule *r)
                     .has_limit = true,
                     .limit = length};
     dx_loop_result result = dx_infer_loop(r, &loop);
+    if (is_batched) /* Each row has a length of its own. */
+        dx_note_trips(r, (dx_trips){0});
     if (!result.carried || !result.others)
         return;
     for (int i = 0; i < results; i++) {
