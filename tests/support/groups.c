@@ -7,11 +7,12 @@ enum {
     MAX_ELEMENTS = 150000 /* Keeps the evaluator quick. */
 };
 
-const char *const tiled_programs[4] = {
+const char *const tiled_programs[5] = {
     "Where(bool[a, 1], Gelu(Add(float16[a, b], float16[b])), Cast(int8[a, b], to=10))",
     "Softmax(Add(Mul(float32[a, b], 0.125), Cast(int64[b], to=1)))",
     "x = float16[b, a]; Sub(x, ReduceMean(x, [0]))",
     "ReduceSum(Mul(int32[b, a], int32[b, a]), [0])",
+    "Add(Transpose(float16[b, a]), float16[b])",
 };
 
 typedef struct tensor {

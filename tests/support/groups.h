@@ -38,6 +38,6 @@ void free_planned(planned plan);
 const char *show_variant(int variant);
 
 /* A group for each tiling, with masks and float16 among them. Its rows are a and its columns b. */
-extern const char *const tiled_programs[4];
+extern const char *const tiled_programs[5];
 
 #endif

@@ -1,61 +1,110 @@
-/* The parts of the kernel emitter.
+/* The parts that turn a group into the loop IR.
  *
- * In the source, primitive n is the array vn: of a row's lanes `l` if it does not vary in the row,
- * and otherwise of the tile's items `i`. An item is lane `l` of pack `p`, at row `r` and column
- * `c`.
- */
+ * A thread works on a tile of items: a few packs of `width` lanes. Each primitive has registers,
+ * one for each item, or for each of the thread's rows if it does not vary in a row. */
 #ifndef DX_RUNTIME_CODEGEN_EMITTER_H
 #define DX_RUNTIME_CODEGEN_EMITTER_H
 
+#include "runtime/codegen/code.h"
 #include "runtime/plan/kernel.h"
 
+/* A point of the iteration space: a row and a column, or else a coordinate on each axis. */
+typedef struct dx_place {
+    dx_ref row, column;
+    dx_ref coordinates[DX_MAX_LOOPS];
+} dx_place;
+
+typedef struct dx_item {
+    dx_ref pack, lane;
+    dx_ref index, row_index; /* Of its registers. */
+    dx_place place;          /* Always within the space, */
+    dx_ref is_inside;        /* but unless this holds, the item repeats another or none. */
+} dx_item;
+
+/* Variables. */
+typedef struct dx_running_sum {
+    dx_ref count, centre, total;
+} dx_running_sum;
+
 typedef struct dx_emitter {
-    dx_text out;
+    dx_code code;
     const dx_kernel *kernel;
     const dx_group *group;
+    const dx_geometry *geometry;
     dx_tiling tiling;
     int packs, width;
     int sweeps; /* Over the row, so far. */
-    bool is_vector;
-    bool is_held[DX_MAX_PRIMITIVES]; /* In registers since an earlier pass. */
+    bool is_vector, has_shuffles;
+    bool is_whole; /* No item of the tile lies outside. */
+    bool lacks_argument;
+
+    dx_ref buffers[DX_MAX_BUFFERS];
+    dx_ref thread, block, rows, columns;
+    dx_ref team, member; /* The threads that share a row, and this one's number among them. */
+    dx_ref from, to;     /* A team's threads differ in these bits of their numbers. */
+    dx_ref row, has_row; /* Registers, for each of the thread's rows. */
+    dx_ref base;         /* The first column of the team's tiles. */
+    dx_place origin;     /* Of a transposed block. */
+    dx_ref splits, split, exchange;
+
+    dx_ref loaded[DX_MAX_LOADS], values[DX_MAX_PRIMITIVES]; /* Registers. */
+    dx_running_sum sums[DX_MAX_PRIMITIVES];                 /* By reduction, if it has a summary. */
 } dx_emitter;
 
-/* prelude.c: the dialect, and the helpers that every kernel may use. */
-void dx_put_prelude(dx_text *out, dx_backend backend, bool is_wide);
+/* places.c */
+
+/* A constant, or one of the kernel's arguments. */
+dx_ref dx_size_as(dx_emitter *e, dx_scalar type, dx_expr size);
+dx_ref dx_size_as_index(dx_emitter *e, dx_expr size);
+
+int dx_rows_per_thread(const dx_emitter *e);
+
+/* Whether a pack's lanes are adjacent columns, which are all inside or all outside. */
+bool dx_packs_columns(const dx_emitter *e);
+
+dx_item dx_item_at(dx_emitter *e, dx_ref pack, dx_ref lane);
+
+/* In a transposed block, with the lanes along the cross axis. */
+dx_item dx_crossed_item_at(dx_emitter *e, dx_ref pack, dx_ref lane);
+dx_ref dx_staged_index(dx_emitter *e, const dx_item *item, bool is_crossed, dx_dtype dtype);
+
+/* The index of an access's element in its buffer. */
+dx_ref dx_address_of(dx_emitter *e, const dx_access *access, const dx_place *place);
+
+/* The kernel's arguments must have what dx_pass_coordinate adds. */
+dx_ref dx_coordinate_of(dx_emitter *e, const dx_place *place, int axis);
 
 /* values.c */
 
-/* The C types in which a dtype is stored, and in which it is computed. */
-const char *dx_stored_type(dx_dtype dtype);
-const char *dx_working_type(dx_dtype dtype);
+/* The types in which a dtype is stored, and in which it is computed. */
+dx_scalar dx_stored_type(dx_dtype dtype);
+dx_scalar dx_working_type(dx_dtype dtype);
 
-/* Puts `format`, in which each of these takes the next argument:
- *     $d  an int                       $s  a string
- *     $e  a dx_expr, as an index       $v  a primitive's value for this item or lane
- *     $a  an access's element at row r and column c */
-void dx_code(dx_emitter *e, const char *format, ...);
+dx_ref dx_from_stored(dx_code *c, dx_ref stored, dx_dtype dtype);
+dx_ref dx_to_stored(dx_code *c, dx_ref value, dx_dtype dtype);
 
-/* The statement that sets a primitive that is no reduction. `loaded` is an input as it is stored.
- */
-void dx_emit_primitive(dx_emitter *e, int primitive, const char *loaded);
+/* A primitive's register for an item. */
+dx_ref dx_value_of(dx_emitter *e, int primitive, const dx_item *item);
 
-/* What a store writes. */
-void dx_emit_stored_value(dx_emitter *e, const dx_access *store);
+/* Computes a primitive that is no input and no reduction. */
+dx_ref dx_emit_primitive(dx_emitter *e, int primitive, const dx_item *item);
 
 /* What a reduction of no elements gives. */
-void dx_emit_identity(dx_emitter *e, int reduction);
+dx_ref dx_emit_identity(dx_emitter *e, int reduction);
 
-/* Defines fold<n>(a, b) for a reduction. */
-void dx_emit_fold(dx_emitter *e, int reduction);
+/* A reduction of two partial results, and of one with an item. */
+dx_ref dx_fold_pair(dx_emitter *e, int reduction, dx_ref a, dx_ref b);
+dx_ref dx_fold_item(dx_emitter *e, int reduction, dx_ref so_far, const dx_item *item);
 
 /* tile.c */
 
-/* One thread's tile from column `base` on: folds it into the reductions of that pass, or after the
- * last pass stores it. A whole tile needs no checks of bounds. */
-void dx_emit_tile(dx_emitter *e, int pass, bool is_whole);
+/* One thread's tile: folds it into the reductions of that pass, or after the last pass stores it.
+ */
+void dx_emit_tile(dx_emitter *e, int pass);
 
-/* Opens two loops, over the tile's packs and their lanes, that define `is_inside`. */
-void dx_open_items(dx_emitter *e);
+/* Replaces a register for each of the thread's rows by step(it), for each item that is inside. */
+typedef dx_ref dx_item_step(dx_emitter *e, int reduction, dx_ref so_far, const dx_item *item);
+void dx_fold_tile(dx_emitter *e, dx_ref registers, dx_item_step *step, int reduction);
 
 /* Whether the pass has anything to do with the row's elements. */
 bool dx_reads_row(const dx_emitter *e, int pass);
@@ -66,18 +115,33 @@ bool dx_is_reduced_in(const dx_kernel *kernel, int primitive, int pass);
 /* The load of an input. */
 int dx_load_of(const dx_group *group, int primitive);
 
-/* summary.c. A reduction's summary is the variable s<n>. */
+/* team.c */
+
+/* Gives each thread of a team the reduction of all their parts. `number` counts the reductions. */
+void dx_fold_team(dx_emitter *e, int reduction, int number);
+
+/* summary.c */
+
+/* An operand, seen through any reshapes and transposes. */
+const dx_primitive *dx_source_of(const dx_group *group, const dx_primitive *p, int operand);
 
 /* As dx_summary_of, where this tiling uses summaries. */
 dx_summary dx_summary_in(const dx_emitter *e, int reduction);
-
-/* Defines about<n>(s, c), the sum about the centre c. */
-void dx_emit_summary_function(dx_emitter *e, dx_summary s);
 
 void dx_emit_empty_summary(dx_emitter *e, dx_summary s);
 void dx_emit_summary_of_tile(dx_emitter *e, dx_summary s);
 
 /* Sets the thread's part of the reduction, once the centre is known. */
 void dx_emit_summary_result(dx_emitter *e, dx_summary s);
+
+/* source.c */
+
+/* Whether the launch has no stages, or is this one. */
+dx_ref dx_runs_pass(dx_emitter *e, int pass);
+dx_ref dx_is_stage(dx_emitter *e, int stage);
+dx_ref dx_is_split(dx_emitter *e);
+
+/* The workspace after the partial results of this many reductions. */
+dx_ref dx_workspace_after(dx_emitter *e, int reductions, dx_scalar type);
 
 #endif

@@ -1,22 +1,5 @@
-/* The source for one thread's tile.
- *
- * An index that is out of bounds is clamped, and what it loads is dropped. So no load waits for a
- * branch, and all loads of a tile are in flight together. */
+/* One thread's tile: all its loads, then its arithmetic, and then its folds or its stores. */
 #include "runtime/codegen/emitter.h"
-
-#include <stdio.h>
-
-typedef struct tile {
-    dx_emitter *e;
-    int pass;
-    bool is_whole;
-
-    /* A long row leaves no registers for all of a norm's weights, or for the first pass's column
-     * indices. So the last pass loads pack by pack, and writes its scalar indices differently,
-     * which keeps the compiler from holding on to the earlier ones. */
-    bool saves_registers;
-    bool needs[DX_MAX_PRIMITIVES];
-} tile;
 
 bool dx_is_reduced_in(const dx_kernel *kernel, int primitive, int pass)
 {
@@ -51,147 +34,244 @@ bool dx_reads_row(const dx_emitter *e, int pass)
     return reads;
 }
 
-static bool is_stored(const tile *t, int store)
+static bool is_stored(const dx_emitter *e, int store, int pass)
 {
-    const dx_group *group = t->e->group;
-    return t->pass == t->e->kernel->pass_count && dx_varies(group, group->stores[store].primitive);
+    return pass == e->kernel->pass_count && dx_varies(e->group, e->group->stores[store].primitive);
 }
 
-static void find_needs(tile *t)
+/* A held row's values stay in their registers from pass to pass. */
+static bool is_held(const dx_emitter *e)
 {
-    const dx_group *group = t->e->group;
+    return e->tiling == DX_HELD_SHORT || e->tiling == DX_HELD_LONG;
+}
+
+static void find_needs(const dx_emitter *e, int pass, bool *needs)
+{
+    const dx_group *group = e->group;
     for (int i = 0; i < group->output_count; i++)
-        t->needs[group->stores[i].primitive] |= is_stored(t, i);
+        needs[group->stores[i].primitive] |= is_stored(e, i, pass);
     for (int i = group->primitive_count; i-- > 0;) {
         const dx_primitive *p = &group->primitives[i];
-        t->needs[i] &= dx_varies(group, i) && !t->e->is_held[i];
+        needs[i] &= dx_varies(group, i) && !(is_held(e) && e->values[i]);
         for (int j = 0; j < p->operand_count; j++)
-            t->needs[p->operands[j]] |= t->needs[i] || is_folded_in(t->e, i, t->pass);
-        if (is_summarised_in(t->e, i, t->pass))
-            t->needs[dx_summary_in(t->e, i).element] = true;
+            needs[p->operands[j]] |= needs[i] || is_folded_in(e, i, pass);
+        if (is_summarised_in(e, i, pass))
+            needs[dx_summary_in(e, i).element] = true;
     }
-}
-
-static void open_lanes(const tile *t)
-{
-    dx_emitter *e = t->e;
-    bool packs_columns = e->is_vector && e->tiling != DX_COLUMNS;
-    const char *lane = e->tiling == DX_COLUMNS ? "l" : "0";
-    dx_code(e, "EACH(l, $d) {\nconst u32 i = p * $d + l;\n", e->width, e->width);
-    dx_code(e, "const idx r = row[$s], wanted = base + ($s * team + member) * $d;\n", lane,
-            e->tiling == DX_COLUMNS || e->is_vector ? "p" : "i", packs_columns ? e->width : 1);
-    dx_code(e,
-            t->is_whole ? "const bool is_inside = true;\n"
-                        : "const bool is_inside = has_row[$s] && wanted < columns;\n",
-            lane);
-    if (t->is_whole || (t->saves_registers && !e->is_vector))
-        dx_code(e, "const idx c = (is_inside ? wanted : 0)");
-    else
-        dx_code(e, "const idx c = LEAST(wanted, columns - $d)", packs_columns ? e->width : 1);
-    dx_code(e, packs_columns ? " + l;\n" : ";\n");
-}
-
-void dx_open_items(dx_emitter *e)
-{
-    dx_code(e, "EACH(p, $d) {\n", e->packs);
-    open_lanes(&(tile){.e = e});
 }
 
 static bool is_packed(const dx_emitter *e, int access)
 {
-    return e->is_vector && e->kernel->packed >> access & 1;
+    return e->is_vector && e->geometry->packed >> access & 1;
 }
 
-static void declare(const tile *t)
+static bool is_staged(const dx_emitter *e, int load)
 {
-    dx_emitter *e = t->e;
-    for (int i = 0; i < e->group->primitive_count; i++)
-        if (t->needs[i])
-            dx_code(e, "$s v$d[$d];\n", dx_working_type(e->group->primitives[i].dtype), i,
-                    e->packs * e->width);
-    for (int i = 0; i < dx_access_count(e->group); i++)
-        if (i < e->group->load_count ? t->needs[e->group->loads[i].primitive]
-                                     : is_stored(t, i - e->group->load_count))
-            dx_code(e, "pack$d moved$d[$d];\n", dx_buffer_of_access(e->group, i), i, e->packs);
+    return e->tiling == DX_TRANSPOSED && e->kernel->staged >> load & 1;
 }
 
-static void load(const tile *t)
+/* 16-bit floats move two to a word. */
+static dx_ref pack_registers(dx_emitter *e, dx_dtype dtype, int count)
 {
-    dx_emitter *e = t->e;
-    open_lanes(t);
+    dx_scalar type = dx_stored_type(dtype);
+    return type == DX_T_U16 ? dx_registers(&e->code, DX_T_U32, e->width / 2, count)
+                            : dx_registers(&e->code, type, e->width, count);
+}
+
+/* Within a row, the lanes of a pack are a stride apart, and need no divisions of their own. */
+static dx_ref address_of_lane(dx_emitter *e, const dx_access *access, const dx_item *item)
+{
+    dx_code *c = &e->code;
+    if (!e->is_vector || e->tiling == DX_RAGGED || e->tiling == DX_TRANSPOSED)
+        return dx_address_of(e, access, &item->place);
+    dx_item first = dx_item_at(e, item->pack, dx_u32(c, 0));
+    int axis = (e->tiling == DX_COLUMNS ? e->kernel->row_rank : e->group->rank) - 1;
+    dx_ref start = dx_address_of(e, access, &first.place);
+    return dx_times_plus(c, item->lane, dx_size_as_index(e, access->strides[axis]), start);
+}
+
+static void emit_load(dx_emitter *e, int load)
+{
+    dx_code *c = &e->code;
+    const dx_access *access = &e->group->loads[load];
+    dx_item (*item_at)(dx_emitter *, dx_ref, dx_ref) =
+        is_staged(e, load) ? dx_crossed_item_at : dx_item_at;
+    dx_ref buffer = e->buffers[access->buffer];
+    dx_ref into = e->loaded[load] =
+        is_packed(e, load) ? pack_registers(e, access->dtype, e->packs)
+                           : dx_registers(c, dx_stored_type(access->dtype), 0, e->packs * e->width);
+    dx_ref pack = dx_open_unrolled(c, e->packs);
+    if (is_packed(e, load)) {
+        dx_item first = item_at(e, pack, dx_u32(c, 0));
+        dx_code_node like = dx_node_at(c, into);
+        dx_ref address = dx_address_of(e, access, &first.place);
+        dx_store_at(c, into, pack,
+                    dx_append(c, (dx_code_node){
+                                     DX_N_LOAD_VECTOR, like.type, like.lanes, {buffer, address}}));
+    } else {
+        dx_item item = item_at(e, pack, dx_open_unrolled(c, e->width));
+        dx_store_at(c, into, item.index, dx_load_at(c, buffer, address_of_lane(e, access, &item)));
+    }
+    dx_close(c, is_packed(e, load) ? 1 : 2);
+}
+
+/* As it is stored. */
+static dx_ref loaded_item(dx_emitter *e, int load, const dx_item *item)
+{
+    dx_code *c = &e->code;
+    if (!is_packed(e, load))
+        return dx_load_at(c, e->loaded[load], item->index);
+    dx_scalar type = dx_stored_type(e->group->loads[load].dtype);
+    if (type != DX_T_U16)
+        return DX_NODE(c, DX_N_LANE, type, dx_load_at(c, e->loaded[load], item->pack), item->lane);
+    dx_ref pair = dx_compute(c, DX_F_DIV, item->lane, dx_u32(c, 2));
+    dx_ref word = DX_NODE(c, DX_N_LANE, DX_T_U32, dx_load_at(c, e->loaded[load], item->pack), pair);
+    dx_ref shift =
+        dx_times(c, dx_compute(c, DX_N_BIT_AND, item->lane, dx_u32(c, 1)), dx_u32(c, 16));
+    return dx_cast(c, DX_T_U16, dx_compute(c, DX_N_SHIFT_RIGHT, word, shift));
+}
+
+/* Opens two loops. */
+static dx_item open_items(dx_emitter *e)
+{
+    dx_ref pack = dx_open_unrolled(&e->code, e->packs);
+    return dx_item_at(e, pack, dx_open_unrolled(&e->code, e->width));
+}
+
+/* What was loaded along the cross axis goes to shared memory, to be read along the last axis. */
+static void emit_staging(dx_emitter *e, dx_ref *squares)
+{
+    dx_code *c = &e->code;
     for (int i = 0; i < e->group->load_count; i++) {
-        if (!t->needs[e->group->loads[i].primitive])
+        if (!is_staged(e, i))
             continue;
-        if (is_packed(e, i))
-            dx_code(e, "if (l == 0) moved$d[p] = *(GLOBAL const pack$d *)&$a;\n", i,
-                    dx_buffer_of_access(e->group, i), i);
-        else
-            dx_code(e, "moved$d[p].at[l] = $a;\n", i, i);
+        dx_dtype dtype = e->group->loads[i].dtype;
+        int count = dx_square_side(e->kernel) * dx_square_pitch(e->kernel, dtype);
+        squares[i] = dx_append(
+            c, (dx_code_node){DX_N_SHARED, dx_stored_type(dtype), .immediate = (uint64_t)count});
+        dx_item item = open_items(e);
+        dx_ref index = dx_staged_index(e, &item, true, dtype);
+        dx_store_at(c, squares[i], index, loaded_item(e, i, &item));
+        dx_close(c, 2);
     }
-    dx_code(e, "}\n");
+    dx_statement(c, DX_N_BARRIER);
 }
 
-static void compute(const tile *t)
+static dx_ref input_item(dx_emitter *e, int load, dx_ref square, const dx_item *item)
 {
-    dx_emitter *e = t->e;
+    dx_dtype dtype = e->group->loads[load].dtype;
+    dx_ref stored = square ? dx_load_at(&e->code, square, dx_staged_index(e, item, false, dtype))
+                           : loaded_item(e, load, item);
+    return dx_from_stored(&e->code, stored, dtype);
+}
+
+static void emit_values(dx_emitter *e, const bool *needs, const dx_ref *squares)
+{
     const dx_group *group = e->group;
-    open_lanes(t);
+    for (int i = 0; i < group->primitive_count; i++)
+        if (needs[i])
+            e->values[i] = dx_registers(&e->code, dx_working_type(group->primitives[i].dtype), 0,
+                                        e->packs * e->width);
+    dx_item item = open_items(e);
     for (int i = 0; i < group->primitive_count; i++) {
-        const dx_primitive *p = &group->primitives[i];
-        char loaded[32] = "";
-        if (p->kind == DX_P_INPUT)
-            (void)snprintf(loaded, sizeof loaded, "moved%d[p].at[l]", dx_load_of(group, i));
-        if (t->needs[i])
-            dx_emit_primitive(e, i, loaded);
-        if (is_folded_in(e, i, t->pass))
-            dx_code(e, "$v = is_inside ? fold$d($v, $v) : $v;\n", i, i, i, p->operands[0], i);
-    }
-    for (int i = 0; i < group->output_count; i++) {
-        if (!is_stored(t, i))
+        if (!needs[i])
             continue;
-        dx_code(e, "moved$d[p].at[l] = ", group->load_count + i);
-        dx_emit_stored_value(e, &group->stores[i]);
-        dx_code(e, ";\n");
+        int load = group->primitives[i].kind == DX_P_INPUT ? dx_load_of(group, i) : -1;
+        dx_store_at(&e->code, e->values[i], item.index,
+                    load < 0 ? dx_emit_primitive(e, i, &item)
+                             : input_item(e, load, squares[load], &item));
     }
-    dx_code(e, "}\n");
+    dx_close(&e->code, 2);
 }
 
-static void store(const tile *t)
+void dx_fold_tile(dx_emitter *e, dx_ref registers, dx_item_step *step, int reduction)
 {
-    dx_emitter *e = t->e;
-    open_lanes(t);
-    for (int i = e->group->load_count; i < dx_access_count(e->group); i++) {
-        if (!is_stored(t, i - e->group->load_count))
-            continue;
-        if (is_packed(e, i))
-            dx_code(e, "if (l == 0 && is_inside) *(GLOBAL pack$d *)&$a = moved$d[p];\n",
-                    dx_buffer_of_access(e->group, i), i, i);
-        else
-            dx_code(e, "if (is_inside) $a = moved$d[p].at[l];\n", i, i);
+    dx_code *c = &e->code;
+    dx_ref pack = dx_open_unrolled(c, e->packs), before_pack = dx_get(c, registers);
+    dx_item item = dx_item_at(e, pack, dx_open_unrolled(c, e->width));
+    dx_ref before = dx_load_at(c, registers, item.row_index);
+    dx_ref after = step(e, reduction, before, &item);
+    dx_store_at(c, registers, item.row_index,
+                dx_packs_columns(e) ? after : dx_where(c, item.is_inside, after, before));
+    dx_close(c, 1);
+    if (dx_packs_columns(e)) {
+        dx_ref is_inside = dx_item_at(e, pack, dx_u32(c, 0)).is_inside;
+        dx_set(c, registers, dx_where(c, is_inside, dx_get(c, registers), before_pack));
     }
-    dx_code(e, "}\n");
+    dx_close(c, 1);
 }
 
-void dx_emit_tile(dx_emitter *e, int pass, bool is_whole)
+/* Registers of one vector. */
+static dx_ref gather_pack(dx_emitter *e, const dx_access *store, dx_ref pack)
 {
-    bool is_last = pass == e->kernel->pass_count;
-    tile t = {.e = e,
-              .pass = pass,
-              .is_whole = is_whole,
-              .saves_registers = is_last && e->tiling == DX_HELD_LONG};
-    find_needs(&t);
-    declare(&t);
-    dx_code(e, "EACH(p, $d) {\n", e->packs);
-    load(&t);
-    if (!t.saves_registers)
-        dx_code(e, "}\nEACH(p, $d) {\n", e->packs);
-    compute(&t);
-    if (is_last)
-        store(&t);
-    dx_code(e, "}\n");
-    for (int i = 0; i < e->group->primitive_count; i++) {
+    dx_code *c = &e->code;
+    dx_ref vector = pack_registers(e, store->dtype, 1), value;
+    dx_ref lane = dx_open_unrolled(c, dx_node_at(c, vector).lanes);
+    if (dx_stored_type(store->dtype) == DX_T_U16) {
+        dx_ref halves[2];
+        for (int i = 0; i < 2; i++) {
+            dx_item item = dx_item_at(e, pack, dx_times_plus(c, lane, dx_u32(c, 2), dx_u32(c, i)));
+            halves[i] = dx_cast(c, DX_T_F32, dx_value_of(e, store->primitive, &item));
+        }
+        value = DX_NODE(c, store->dtype == DX_FLOAT16 ? DX_N_TO_HALVES : DX_N_TO_BFLOATS, DX_T_U32,
+                        halves[0], halves[1]);
+    } else {
+        dx_item item = dx_item_at(e, pack, lane);
+        value = dx_to_stored(c, dx_value_of(e, store->primitive, &item), store->dtype);
+    }
+    DX_NODE(c, DX_N_STORE_LANE, DX_T_VOID, vector, dx_u32(c, 0), lane, value);
+    dx_close(c, 1);
+    return vector;
+}
+
+static void emit_store(dx_emitter *e, int index)
+{
+    dx_code *c = &e->code;
+    const dx_access *store = dx_access_at(e->group, index);
+    dx_ref buffer = e->buffers[dx_buffer_of_access(e->group, index)];
+    bool packs = is_packed(e, index);
+    dx_ref pack = dx_open_unrolled(c, e->packs);
+    dx_item item = dx_item_at(e, pack, packs ? dx_u32(c, 0) : dx_open_unrolled(c, e->width));
+    dx_ref value = packs ? dx_get(c, gather_pack(e, store, pack))
+                         : dx_to_stored(c, dx_value_of(e, store->primitive, &item), store->dtype);
+    dx_ref address = address_of_lane(e, store, &item);
+    dx_open_if(c, e->has_row ? dx_both(c, item.is_inside, dx_load_at(c, e->has_row, item.row_index))
+                             : item.is_inside);
+    dx_code_node like = dx_node_at(c, value);
+    dx_append(c, (dx_code_node){packs ? DX_N_STORE_VECTOR : DX_N_STORE,
+                                like.type,
+                                like.lanes,
+                                {buffer, address, value}});
+    dx_close(c, packs ? 2 : 3);
+}
+
+/* A short row leaves registers for all that later passes load, such as a norm's weights. */
+static bool is_loaded_now(const dx_emitter *e, int load, const bool *needs)
+{
+    int input = e->group->loads[load].primitive;
+    return e->tiling == DX_HELD_SHORT ? dx_varies(e->group, input) && !e->loaded[load]
+                                      : needs[input];
+}
+
+void dx_emit_tile(dx_emitter *e, int pass)
+{
+    const dx_group *group = e->group;
+    bool needs[DX_MAX_PRIMITIVES] = {0};
+    dx_ref squares[DX_MAX_LOADS] = {0};
+    find_needs(e, pass, needs);
+    for (int i = 0; i < group->load_count; i++)
+        if (is_loaded_now(e, i, needs))
+            emit_load(e, i);
+    if (e->tiling == DX_TRANSPOSED)
+        emit_staging(e, squares);
+    emit_values(e, needs, squares);
+    for (int i = 0; i < group->primitive_count; i++) {
+        if (is_folded_in(e, i, pass))
+            dx_fold_tile(e, e->values[i], dx_fold_item, i);
         if (is_summarised_in(e, i, pass))
             dx_emit_summary_of_tile(e, dx_summary_in(e, i));
-        e->is_held[i] |= t.needs[i] && (e->tiling == DX_HELD_SHORT || e->tiling == DX_HELD_LONG);
     }
+    for (int i = 0; i < group->output_count; i++)
+        if (is_stored(e, i, pass))
+            emit_store(e, group->load_count + i);
 }

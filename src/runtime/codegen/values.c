@@ -1,202 +1,166 @@
-/* Primitives, sizes and addresses as kernel source. */
+/* Primitives as values of the loop IR. */
 #include "runtime/codegen/emitter.h"
 #include "runtime/reference/numbers.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-
-/* In the operands A, B and C. Integers wrap, and a minimum or maximum keeps a NaN. */
-static const struct {
-    const char *of_floats, *of_integers; /* The second only where it differs. */
-} spellings[DX_FUNCTION_COUNT] = {
-    [DX_F_COPY] = {"A", NULL},
-    [DX_F_ADD] = {"A + B", "(i64)((u64)A + (u64)B)"},
-    [DX_F_SUB] = {"A - B", "(i64)((u64)A - (u64)B)"},
-    [DX_F_MUL] = {"A * B", "(i64)((u64)A * (u64)B)"},
-    [DX_F_MIN] = {"A < B || A != A ? A : B", "A < B ? A : B"},
-    [DX_F_MAX] = {"A > B || A != A ? A : B", "A > B ? A : B"},
-    [DX_F_NEG] = {"-A", "(i64)(0 - (u64)A)"},
-    [DX_F_ABS] = {"fabs(A)", "A < 0 ? (i64)(0 - (u64)A) : A"},
-    [DX_F_WHERE] = {"A != 0 ? B : C", NULL},
-    [DX_F_EQUAL] = {"A == B", NULL},
-    [DX_F_LESS] = {"A < B", NULL},
-    [DX_F_LESS_EQUAL] = {"A <= B", NULL},
-    [DX_F_AND] = {"A != 0 && B != 0", NULL},
-    [DX_F_OR] = {"A != 0 || B != 0", NULL},
-    [DX_F_NOT] = {"A == 0", NULL},
-    [DX_F_DIV] = {"A / B", NULL},
-    [DX_F_POW] = {"pow(A, B)", NULL},
-    [DX_F_SQRT] = {"sqrt(A)", NULL},
-    [DX_F_EXP] = {"exp(A)", NULL},
-    [DX_F_LOG] = {"log(A)", NULL},
-    [DX_F_TANH] = {"tanh(A)", NULL},
-    [DX_F_ERF] = {"erf(A)", NULL},
-    [DX_F_SIN] = {"sin(A)", NULL},
-    [DX_F_COS] = {"cos(A)", NULL},
-    [DX_F_FLOOR] = {"floor(A)", NULL},
-    [DX_F_CEIL] = {"ceil(A)", NULL},
-    [DX_F_ROUND] = {"rint(A)", NULL},
-};
-
-const char *dx_stored_type(dx_dtype dtype)
+dx_scalar dx_stored_type(dx_dtype dtype)
 {
-    static const char *const types[] = {
-        [DX_FLOAT32] = "float", [DX_FLOAT16] = "u16", [DX_BOOL] = "u8",  [DX_UINT8] = "u8",
-        [DX_INT8] = "i8",       [DX_INT32] = "int",   [DX_INT64] = "i64"};
+    static const dx_scalar types[] = {
+        [DX_FLOAT64] = DX_T_F64,  [DX_FLOAT32] = DX_T_F32, [DX_FLOAT16] = DX_T_U16,
+        [DX_BFLOAT16] = DX_T_U16, [DX_BOOL] = DX_T_U8,     [DX_UINT8] = DX_T_U8,
+        [DX_INT8] = DX_T_I8,      [DX_INT32] = DX_T_I32,   [DX_INT64] = DX_T_I64};
     return types[dtype];
 }
 
-const char *dx_working_type(dx_dtype dtype)
+dx_scalar dx_working_type(dx_dtype dtype)
 {
-    return dx_dtype_is_float(dtype) ? "float" : dtype == DX_INT64 ? "i64" : "int";
+    if (dx_dtype_is_float(dtype))
+        return dtype == DX_FLOAT64 ? DX_T_F64 : DX_T_F32;
+    return dtype == DX_INT64 ? DX_T_I64 : DX_T_I32;
 }
 
-static void put_size(dx_emitter *e, const char *type, dx_expr size)
+dx_ref dx_from_stored(dx_code *c, dx_ref stored, dx_dtype dtype)
 {
-    uint32_t i = 0;
-    while (i < e->kernel->arguments.count && e->kernel->arguments.items[i] != size)
-        i++;
-    if (dx_is_small(size))
-        dx_text_format(&e->out, "(%s)%" PRId32, type, dx_small_value(size));
-    else
-        dx_text_format(&e->out, "(%s)sizes.at[%" PRIu32 "]", type, i);
+    if (dx_stored_type(dtype) == DX_T_U16)
+        return DX_NODE(c, dtype == DX_FLOAT16 ? DX_N_FROM_HALF : DX_N_FROM_BFLOAT, DX_T_F32,
+                       stored);
+    return dx_cast(c, dx_working_type(dtype),
+                   dtype == DX_BOOL ? dx_cast(c, DX_T_BOOL, stored) : stored);
 }
 
-/* The compiler divides by a constant without being told how. */
-static void put_element(dx_emitter *e, int index)
+dx_ref dx_to_stored(dx_code *c, dx_ref value, dx_dtype dtype)
 {
-    const dx_access *access = dx_access_at(e->group, index);
-    dx_code(e, "buffer$d[$e", dx_buffer_of_access(e->group, index), access->offset);
-    for (int axis = 0; axis < e->group->rank; axis++) {
-        dx_address_term term = dx_address_term_of(e->kernel, access, axis);
-        const char *place = axis < e->kernel->row_rank ? "r" : "c";
-        if (term.weight == DX_ZERO)
-            continue;
-        if (dx_is_small(term.divisor)) {
-            dx_code(e, " + $s / $e * $e", place, term.divisor, term.weight);
-        } else {
-            dx_code(e, " + quotient($s, $e, ", place, term.divisor);
-            put_size(e, "u64", term.reciprocal);
-            dx_code(e, ") * $e", term.weight);
-        }
-    }
-    dx_code(e, "]");
-}
-
-static void put_value(dx_emitter *e, int primitive)
-{
-    const char *lane = e->tiling == DX_COLUMNS ? "l" : "0";
-    dx_code(e, "v$d[$s]", primitive, dx_varies(e->group, primitive) ? "i" : lane);
-}
-
-void dx_code(dx_emitter *e, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    for (const char *mark; (mark = strchr(format, '$')); format = mark + 2) {
-        dx_text_append(&e->out, format, (size_t)(mark - format));
-        if (mark[1] == 'd')
-            dx_text_format(&e->out, "%d", va_arg(arguments, int));
-        else if (mark[1] == 's')
-            dx_text_put(&e->out, va_arg(arguments, const char *));
-        else if (mark[1] == 'e')
-            put_size(e, "idx", va_arg(arguments, dx_expr));
-        else
-            (mark[1] == 'v' ? put_value : put_element)(e, va_arg(arguments, int));
-    }
-    dx_text_put(&e->out, format);
-    va_end(arguments);
-}
-
-/* By its bits, which no locale and no compiler reads differently. */
-static void put_float(dx_emitter *e, float number)
-{
-    uint32_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    dx_text_format(&e->out, "FLOAT_OF_BITS(0x%08" PRIx32 "u)", bits);
-}
-
-/* With no operands given, they are the variables a and b. */
-static void put_function(dx_emitter *e, dx_function function, bool of_floats, const int *operands)
-{
-    const char *text = !of_floats && spellings[function].of_integers
-                           ? spellings[function].of_integers
-                           : spellings[function].of_floats;
-    for (; *text; text++) {
-        if (*text < 'A' || *text > 'C')
-            dx_text_append(&e->out, text, 1);
-        else if (operands)
-            dx_code(e, "($s)$v", of_floats ? "float" : "i64", operands[*text - 'A']);
-        else
-            dx_code(e, *text == 'A' ? "a" : "b");
-    }
-}
-
-static void put_as_stored(dx_emitter *e, int primitive, dx_dtype dtype)
-{
-    bool is_float = dx_dtype_is_float(e->group->primitives[primitive].dtype);
+    if (dx_stored_type(dtype) == DX_T_U16)
+        return DX_NODE(c, dtype == DX_FLOAT16 ? DX_N_TO_HALF : DX_N_TO_BFLOAT, DX_T_U16,
+                       dx_cast(c, DX_T_F32, value));
     if (dtype == DX_BOOL)
-        dx_code(e, "(u8)($v != 0)", primitive);
-    else if (dtype == DX_FLOAT16)
-        dx_code(e, "to_half((float)$v)", primitive);
-    else
-        dx_code(e, is_float && dtype != DX_FLOAT32 ? "($s)to_integer($v)" : "($s)$v",
-                dx_stored_type(dtype), primitive);
+        value = dx_cast(c, DX_T_BOOL, value);
+    else if (dx_node_at(c, value).type >= DX_T_F32 && !dx_dtype_is_float(dtype))
+        value = DX_NODE(c, DX_N_TO_INTEGER, DX_T_I64, value);
+    return dx_cast(c, dx_stored_type(dtype), value);
 }
 
-void dx_emit_stored_value(dx_emitter *e, const dx_access *store)
+dx_ref dx_value_of(dx_emitter *e, int primitive, const dx_item *item)
 {
-    put_as_stored(e, store->primitive, store->dtype);
+    return dx_load_at(&e->code, e->values[primitive],
+                      dx_varies(e->group, primitive) ? item->index : item->row_index);
 }
 
-static const char *widening_of(dx_dtype dtype)
+/* The type that a map or a reduction converts its operands to. */
+static dx_scalar operand_type(const dx_group *group, const dx_primitive *p)
 {
-    return dtype == DX_FLOAT16 ? "from_half" : dtype == DX_BOOL ? "0 != " : "";
-}
-
-static void put_map(dx_emitter *e, const dx_primitive *p)
-{
-    if (p->function != DX_F_COPY) {
-        put_function(e, p->function, dx_works_in_floats(e->group->primitives, p), p->operands);
-        return;
+    dx_scalar type = DX_T_I64;
+    for (int i = p->function == DX_F_WHERE; i < p->operand_count; i++) {
+        dx_scalar own = dx_working_type(group->primitives[p->operands[i]].dtype);
+        type = own > type ? own : type;
     }
-    dx_code(e, "$s(", widening_of(p->dtype));
-    put_as_stored(e, p->operands[0], p->dtype);
-    dx_code(e, ")");
+    return type;
 }
 
-void dx_emit_primitive(dx_emitter *e, int primitive, const char *loaded)
+static dx_ref operand_of(dx_emitter *e, const dx_primitive *p, int index, const dx_item *item)
+{
+    if (index >= p->operand_count)
+        return DX_NO_REF;
+    return dx_cast(&e->code, operand_type(e->group, p), dx_value_of(e, p->operands[index], item));
+}
+
+static int use_count(const dx_group *group, int primitive)
+{
+    int count = 0;
+    for (const dx_primitive *p = group->primitives; p < group->primitives + group->primitive_count;
+         p++)
+        for (int i = 0; i < p->operand_count; i++)
+            count += p->operands[i] == primitive;
+    for (int i = 0; i < group->output_count; i++)
+        count += group->stores[i].primitive == primitive;
+    return count;
+}
+
+/* Whether that operand of a sum is a product whose rounded value nothing else has seen. */
+static bool can_fuse(const dx_group *group, const dx_primitive *sum, int index)
+{
+    const dx_primitive *p = &group->primitives[sum->operands[index]];
+    return sum->function == DX_F_ADD && p->kind == DX_P_MAP && p->function == DX_F_MUL &&
+           dx_dtype_is_float(p->dtype) && p->dtype == sum->dtype &&
+           use_count(group, sum->operands[index]) == 1;
+}
+
+static dx_ref fused(dx_emitter *e, int product, dx_ref addend, const dx_item *item)
+{
+    const dx_primitive *p = &e->group->primitives[product];
+    dx_ref a = operand_of(e, p, 0, item), b = operand_of(e, p, 1, item);
+    return dx_times_plus(&e->code, a, b, addend);
+}
+
+static bool stores_only_16_bits(const dx_group *group)
+{
+    for (int i = 0; i < group->output_count; i++)
+        if (dx_stored_type(group->stores[i].dtype) != DX_T_U16)
+            return false;
+    return true;
+}
+
+/* A softmax has rounded its exponent already, and 16 bits do not show the last places of erf. */
+static int operation_of(const dx_group *group, const dx_primitive *p)
+{
+    if (p->dtype != DX_FLOAT32)
+        return (int)p->function;
+    if (p->function == DX_F_ERF && stores_only_16_bits(group))
+        return DX_N_QUICK_ERF;
+    const dx_primitive *x = dx_source_of(group, p, 0);
+    if (p->function != DX_F_EXP || x->kind != DX_P_MAP || x->function != DX_F_SUB)
+        return (int)p->function;
+    const dx_primitive *top = dx_source_of(group, x, 1);
+    return top->kind == DX_P_REDUCE && top->function == DX_F_MAX ? DX_N_QUICK_EXP : DX_F_EXP;
+}
+
+static dx_ref emit_map(dx_emitter *e, const dx_primitive *p, const dx_item *item)
+{
+    dx_code *c = &e->code;
+    if (p->function == DX_F_COPY)
+        return dx_from_stored(c, dx_to_stored(c, dx_value_of(e, p->operands[0], item), p->dtype),
+                              p->dtype);
+    /* What is added to a reduction may have to cancel it exactly. */
+    for (int i = 0; i < p->operand_count; i++)
+        if (can_fuse(e->group, p, i) && !e->kernel->passes_before[p->operands[1 - i]])
+            return fused(e, p->operands[i], operand_of(e, p, 1 - i, item), item);
+    dx_ref second = operand_of(e, p, 1, item), third = operand_of(e, p, 2, item);
+    if (p->function == DX_F_WHERE)
+        return dx_where(c, dx_value_of(e, p->operands[0], item), second, third);
+    return dx_compute(c, operation_of(e->group, p), operand_of(e, p, 0, item), second);
+}
+
+dx_ref dx_emit_primitive(dx_emitter *e, int primitive, const dx_item *item)
 {
     const dx_primitive *p = &e->group->primitives[primitive];
-    dx_code(e, "$v = ", primitive);
-    if (p->kind == DX_P_INPUT)
-        dx_code(e, "$s($s)", widening_of(p->dtype), loaded);
-    else if (p->kind == DX_P_NUMBER)
-        put_float(e, (float)p->number);
-    else if (p->kind == DX_P_SIZE)
-        put_size(e, "i64", p->size);
-    else if (p->kind == DX_P_MAP)
-        put_map(e, p);
-    else
-        dx_code(e, "$v", p->operands[0]);
-    dx_code(e, ";\n");
+    switch (p->kind) {
+    case DX_P_NUMBER:
+        return dx_real_literal(&e->code, dx_working_type(p->dtype), p->number);
+    case DX_P_SIZE:
+        return dx_size_as(e, DX_T_I64, p->size);
+    case DX_P_MAP:
+        return emit_map(e, p, item);
+    default: /* A view changes only where its operand is loaded from. */
+        return dx_value_of(e, p->operands[0], item);
+    }
 }
 
-void dx_emit_identity(dx_emitter *e, int reduction)
+dx_ref dx_emit_identity(dx_emitter *e, int reduction)
 {
     const dx_primitive *p = &e->group->primitives[reduction];
     dx_number identity = dx_identity_of(e->group->primitives, p);
-    if (dx_dtype_is_float(p->dtype))
-        put_float(e, (float)identity.real);
-    else
-        dx_text_format(&e->out, "(i64)0x%" PRIx64 "u", (uint64_t)identity.integer);
+    return dx_dtype_is_float(p->dtype)
+               ? dx_real_literal(&e->code, dx_working_type(p->dtype), identity.real)
+               : dx_literal(&e->code, DX_T_I64, identity.integer);
 }
 
-void dx_emit_fold(dx_emitter *e, int reduction)
+dx_ref dx_fold_pair(dx_emitter *e, int reduction, dx_ref a, dx_ref b)
+{
+    return dx_compute(&e->code, (int)e->group->primitives[reduction].function, a, b);
+}
+
+dx_ref dx_fold_item(dx_emitter *e, int reduction, dx_ref so_far, const dx_item *item)
 {
     const dx_primitive *p = &e->group->primitives[reduction];
-    const char *type = dx_working_type(p->dtype);
-    dx_code(e, "FUNCTION $s fold$d($s a, $s b) { return ", type, reduction, type, type);
-    put_function(e, p->function, dx_dtype_is_float(p->dtype), NULL);
-    dx_code(e, "; }\n");
+    return can_fuse(e->group, p, 0) ? fused(e, p->operands[0], so_far, item)
+                                    : dx_fold_pair(e, reduction, so_far, operand_of(e, p, 0, item));
 }

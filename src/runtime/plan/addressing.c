@@ -1,6 +1,13 @@
 /* How a kernel finds its elements, and which of them it can move as vectors. */
 #include "runtime/plan/kernel.h"
 
+enum {
+    BANK_BYTES = 4,
+    SQUARE_PACKS = 8,         /* In a line of a square: 128 bytes, a whole line of the cache. */
+    MAX_STAGED_BYTES = 32768, /* The shared memory that every OpenCL device has. */
+    MAX_STAGED_RANK = 6       /* The strides are arguments too, which must stay within 4 KiB. */
+};
+
 int dx_buffer_count(const dx_group *group)
 {
     return group->input_count + group->output_count;
@@ -31,20 +38,29 @@ dx_expr dx_extent_product(const dx_group *group, int from, int to)
     return product;
 }
 
-dx_address_term dx_address_term_of(const dx_kernel *kernel, const dx_access *access, int axis)
+/* The first axis past the rows or the columns, whichever this one is among. */
+static int end_of(const dx_kernel *kernel, int axis)
 {
-    const dx_group *group = kernel->group;
-    dx_env *env = dx_env_of(group->analysis);
-    int end = axis < kernel->row_rank ? kernel->row_rank : group->rank;
-    dx_address_term term = {access->strides[axis], DX_ONE, DX_ZERO};
-    if (axis + 1 < end)
-        term.weight = dx_sub(env, term.weight,
-                             dx_mul(env, access->strides[axis + 1], group->extents[axis + 1]));
-    if (term.weight != DX_ZERO)
-        term.divisor = dx_max(env, dx_extent_product(group, axis + 1, end), DX_ONE);
-    if (!dx_is_small(term.divisor))
-        term.reciprocal = dx_floor_div(env, dx_int(env, (INT64_C(1) << 62) - 1), term.divisor);
-    return term;
+    return axis < kernel->row_rank ? kernel->row_rank : kernel->group->rank;
+}
+
+dx_expr dx_weight_of(const dx_kernel *kernel, const dx_access *access, int axis)
+{
+    dx_env *env = dx_env_of(kernel->group->analysis);
+    if (axis + 1 == end_of(kernel, axis))
+        return access->strides[axis];
+    return dx_sub(env, access->strides[axis],
+                  dx_mul(env, access->strides[axis + 1], kernel->group->extents[axis + 1]));
+}
+
+dx_divisor dx_divisor_of(const dx_kernel *kernel, int axis)
+{
+    dx_env *env = dx_env_of(kernel->group->analysis);
+    dx_divisor divisor = {
+        dx_max(env, dx_extent_product(kernel->group, axis + 1, end_of(kernel, axis)), DX_ONE)};
+    if (!dx_is_small(divisor.value))
+        divisor.reciprocal = dx_floor_div(env, dx_int(env, (INT64_C(1) << 62) - 1), divisor.value);
+    return divisor;
 }
 
 /* A stride that is 1 unless its axis is broadcast counts too. */
@@ -84,7 +100,7 @@ bool dx_runs_along_rows(const dx_kernel *kernel)
 static bool is_dense(const dx_kernel *kernel, const dx_access *access)
 {
     for (int axis = 0; axis + 1 < kernel->group->rank; axis++)
-        if (dx_address_term_of(kernel, access, axis).weight != DX_ZERO)
+        if (dx_weight_of(kernel, access, axis) != DX_ZERO)
             return false;
     return true;
 }
@@ -95,48 +111,112 @@ static dx_expr is_whole_packs(const dx_kernel *kernel, dx_expr count)
     return dx_is_zero(env, dx_mod(env, count, DX_SMALL(kernel->width)));
 }
 
-/* The condition under which each pack of an access along `lane_axis` is one aligned vector. A flat
- * kernel's dense accesses meet it at any size, so one that only might meet it stays scalar. */
-static dx_expr packing_condition(const dx_kernel *kernel, const dx_access *access, int lane_axis)
-{
-    const dx_group *group = kernel->group;
-    dx_env *env = dx_env_of(group->analysis);
-    dx_expr holds = is_whole_packs(kernel, access->offset);
-    if (!group->reduced_rank && is_dense(kernel, access))
-        return holds;
-    for (int axis = 0; axis < group->rank; axis++) {
-        dx_expr count = axis == lane_axis ? group->extents[axis] : access->strides[axis];
-        holds = dx_and(env, holds, is_whole_packs(kernel, count));
-    }
-    return group->reduced_rank || holds == DX_TRUE ? holds : DX_FALSE;
-}
-
 static bool runs_along(const dx_group *group, const dx_access *access, int axis)
 {
     return axis >= 0 && access->strides[axis] == DX_ONE && dx_varies(group, access->primitive);
 }
 
-void dx_plan_packs(dx_kernel *kernel, bool along_rows)
+int dx_square_side(const dx_kernel *kernel)
+{
+    return SQUARE_PACKS * kernel->width;
+}
+
+/* One bank more than a line, so that the elements of a column lie in different banks. */
+int dx_square_pitch(const dx_kernel *kernel, dx_dtype dtype)
+{
+    int bytes = dx_dtype_info_of(dtype)->bytes;
+    return dx_square_side(kernel) + (bytes < BANK_BYTES ? BANK_BYTES / bytes : 1);
+}
+
+static int square_bytes(const dx_kernel *kernel, dx_dtype dtype)
+{
+    return dx_square_side(kernel) * dx_square_pitch(kernel, dtype) * dx_dtype_info_of(dtype)->bytes;
+}
+
+int dx_staged_bytes(const dx_kernel *kernel)
+{
+    int bytes = 0;
+    for (int i = 0; i < kernel->group->load_count; i++)
+        bytes += kernel->staged >> i & 1 ? square_bytes(kernel, kernel->group->loads[i].dtype) : 0;
+    return bytes;
+}
+
+/* Whether a load runs along this axis, and jumps along the last. */
+static bool crosses(const dx_group *group, const dx_access *load, int axis)
+{
+    dx_expr last = axis < 0 ? DX_ZERO : load->strides[group->rank - 1];
+    return last != DX_ZERO && load->strides[axis] == DX_ONE &&
+           !is_at_most_one(dx_env_of(group->analysis), last);
+}
+
+static int find_cross_axis(const dx_group *group)
+{
+    bool may_stage = !group->reduced_rank && group->rank <= MAX_STAGED_RANK;
+    for (int i = 0; i < group->load_count && may_stage; i++)
+        for (int axis = 0; axis < group->rank - 1; axis++)
+            if (crosses(group, &group->loads[i], axis))
+                return axis;
+    return -1;
+}
+
+void dx_plan_lanes(dx_kernel *kernel, bool along_rows)
 {
     const dx_group *group = kernel->group;
     int lane_axis = (along_rows ? kernel->row_rank : group->rank) - 1;
+    kernel->cross_axis = find_cross_axis(group);
     kernel->width = 4;
-    for (int i = 0; i < dx_access_count(group); i++)
-        if (runs_along(group, dx_access_at(group, i), lane_axis) &&
-            dx_access_at(group, i)->dtype == DX_FLOAT16)
-            kernel->width = 8;
-
-    dx_expr all = DX_TRUE;
     for (int i = 0; i < dx_access_count(group); i++) {
         const dx_access *access = dx_access_at(group, i);
-        dx_expr holds = runs_along(group, access, lane_axis)
-                            ? packing_condition(kernel, access, lane_axis)
+        if ((runs_along(group, access, lane_axis) || crosses(group, access, kernel->cross_axis)) &&
+            dx_dtype_info_of(access->dtype)->bytes == 2)
+            kernel->width = 8;
+    }
+    for (int i = 0; i < group->load_count; i++)
+        if (crosses(group, &group->loads[i], kernel->cross_axis) &&
+            dx_staged_bytes(kernel) + square_bytes(kernel, group->loads[i].dtype) <=
+                MAX_STAGED_BYTES)
+            kernel->staged |= 1U << i;
+}
+
+/* The condition under which each pack of an access along `lane_axis` is one aligned vector. Without
+ * a reduction, dense accesses meet it at any size. */
+static dx_expr packing_condition(const dx_kernel *kernel, dx_tiling tiling, const dx_access *access,
+                                 int lane_axis)
+{
+    const dx_group *group = kernel->group;
+    dx_env *env = dx_env_of(group->analysis);
+    dx_expr holds = is_whole_packs(kernel, access->offset);
+    if (tiling == DX_RAGGED || (tiling == DX_FLAT && group->rank == 1))
+        return is_dense(kernel, access) ? holds : DX_FALSE;
+    for (int axis = 0; axis < group->rank; axis++) {
+        dx_expr count = axis == lane_axis ? group->extents[axis] : access->strides[axis];
+        holds = dx_and(env, holds, is_whole_packs(kernel, count));
+    }
+    return holds;
+}
+
+dx_expr dx_plan_packs(dx_kernel *kernel, dx_tiling tiling)
+{
+    const dx_group *group = kernel->group;
+    dx_env *env = dx_env_of(group->analysis);
+    dx_geometry *g = &kernel->geometries[tiling];
+    int lane_axis = (tiling == DX_COLUMNS ? kernel->row_rank : group->rank) - 1;
+    dx_expr all = DX_TRUE;
+    if (tiling == DX_TRANSPOSED)
+        all = dx_and(env, is_whole_packs(kernel, group->extents[lane_axis]),
+                     is_whole_packs(kernel, group->extents[kernel->cross_axis]));
+    for (int i = 0; i < dx_access_count(group); i++) {
+        const dx_access *access = dx_access_at(group, i);
+        int axis =
+            tiling == DX_TRANSPOSED && kernel->staged >> i & 1 ? kernel->cross_axis : lane_axis;
+        dx_expr holds = runs_along(group, access, axis)
+                            ? packing_condition(kernel, tiling, access, axis)
                             : DX_FALSE;
         if (holds == DX_FALSE)
             continue;
-        all = dx_and(dx_env_of(group->analysis), all, holds);
-        kernel->packed |= 1U << i;
-        kernel->aligned |= 1U << dx_buffer_of_access(group, i);
+        all = dx_and(env, all, holds);
+        g->packed |= 1U << i;
+        g->aligned |= 1U << dx_buffer_of_access(group, i);
     }
-    kernel->is_vector = kernel->packed ? all : DX_FALSE;
+    return g->packed ? all : DX_FALSE;
 }

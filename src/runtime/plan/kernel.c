@@ -8,9 +8,16 @@ enum {
     STREAMED_PACKS = 4,
     SHORT_ITEMS = 8, /* Per thread. Few, so that even a short row has enough threads to coalesce. */
     SHORT_TEAM = 512,
-    LONG_ITEMS = 32,     /* Half the registers of a thread in the largest block. */
+    LONG_ITEMS = 32,
+    LONG_TEAM = 512, /* A larger block would have too few registers for its loads. */
+    SQUARE_BLOCK = 128,
+    LEAST_SQUARE = 16,   /* On a shorter axis, most of a square would be empty. */
     SERIAL_COLUMNS = 64, /* One thread sums this many sooner than a team could. */
     TILES_PER_SPLIT = 2, /* Less work does not pay for another launch. */
+    WAVES = 4,           /* Of blocks, where one wave cannot fill the device evenly. */
+    PROCESSOR_REGISTERS = 65536,
+    PROCESSOR_THREADS = 1024, /* Every GPU has room for these. */
+    SPARE_REGISTERS = 32,     /* For a thread's addresses and arithmetic. */
     PARTIAL_BYTES = 8,
     SUMMARY_BYTES = 12
 };
@@ -25,7 +32,8 @@ typedef struct planner {
 
 const char *dx_tiling_name(dx_tiling tiling)
 {
-    static const char *const names[] = {"flat", "held8", "held32", "streamed", "columns"};
+    static const char *const names[] = {"flat",    "held8",      "held32", "streamed",
+                                        "columns", "transposed", "ragged"};
     return names[tiling];
 }
 
@@ -116,14 +124,51 @@ static dx_geometry *consider(planner *p, dx_tiling tiling, dx_expr suits, int pa
                        .tiles = DX_ONE,
                        .packs = packs,
                        .max_block = max_block};
+    g->is_vector = dx_plan_packs(p->kernel, tiling);
     return g;
 }
 
-static void consider_flat(planner *p)
+static void consider_flat(planner *p, dx_tiling tiling, dx_expr suits)
 {
-    dx_geometry *g = consider(p, DX_FLAT, DX_TRUE, FLAT_PACKS, p->usual_block);
-    g->settings[DX_BLOCKS] = dx_ceil_div(p->env, p->kernel->columns,
-                                         DX_SMALL(p->usual_block * g->packs * p->kernel->width));
+    dx_geometry *g = consider(p, tiling, suits, FLAT_PACKS, p->usual_block);
+    if (g)
+        g->settings[DX_BLOCKS] = dx_ceil_div(
+            p->env, p->kernel->columns, DX_SMALL(p->usual_block * g->packs * p->kernel->width));
+}
+
+static void consider_transposed(planner *p, dx_expr suits)
+{
+    const dx_kernel *kernel = p->kernel;
+    const dx_group *group = kernel->group;
+    int side = dx_square_side(kernel), block = smaller(SQUARE_BLOCK, p->usual_block);
+    dx_geometry *g = consider(p, DX_TRANSPOSED, suits, side * side / kernel->width / block, block);
+    if (!g)
+        return;
+    g->team = g->settings[DX_BLOCK] = DX_SMALL(block);
+    g->settings[DX_SHARED] = DX_SMALL(dx_staged_bytes(kernel));
+    g->settings[DX_BLOCKS] = DX_ONE;
+    for (int axis = 0; axis < group->rank; axis++) {
+        bool is_tiled = axis == kernel->cross_axis || axis == group->rank - 1;
+        dx_expr count = dx_ceil_div(p->env, group->extents[axis], DX_SMALL(is_tiled ? side : 1));
+        g->settings[DX_BLOCKS] = dx_mul(p->env, g->settings[DX_BLOCKS], count);
+    }
+}
+
+static void consider_elementwise(planner *p)
+{
+    dx_env *env = p->env;
+    dx_kernel *kernel = p->kernel;
+    const dx_group *group = kernel->group;
+    dx_expr turns = DX_FALSE, least = DX_SMALL(LEAST_SQUARE);
+    if (kernel->staged)
+        turns = dx_and(env, dx_le(env, least, group->extents[kernel->cross_axis]),
+                       dx_le(env, least, group->extents[group->rank - 1]));
+    dx_expr packs = group->rank > 1 ? dx_plan_packs(kernel, DX_FLAT) : DX_TRUE;
+    consider_flat(p, DX_FLAT, dx_and(env, dx_not(env, turns), packs));
+    if (group->rank > 1)
+        kernel->geometries[DX_FLAT].is_vector = DX_TRUE;
+    consider_transposed(p, turns);
+    consider_flat(p, DX_RAGGED, DX_TRUE);
 }
 
 static void consider_held(planner *p, dx_tiling tiling, int items, int largest_team)
@@ -133,13 +178,27 @@ static void consider_held(planner *p, dx_tiling tiling, int items, int largest_t
     largest_team = smaller(largest_team, p->limits.max_block);
     dx_expr fits = dx_and(env, dx_le(env, DX_ONE, columns),
                           dx_le(env, columns, DX_SMALL(items * largest_team)));
-    dx_geometry *g = consider(p, tiling, fits, items / p->kernel->width, largest_team);
+    dx_expr team = threads_for(env, columns, items, largest_team);
+    int64_t most = dx_interval_of(env, dx_max(env, team, usual)).hi;
+    dx_geometry *g = consider(p, tiling, fits, items / p->kernel->width,
+                              most < largest_team ? (int)most : largest_team);
     if (!g)
         return;
-    g->team = threads_for(env, columns, items, largest_team);
+    g->team = team;
     g->settings[DX_BLOCK] = dx_max(env, g->team, usual);
     g->block_rows = dx_max(env, dx_floor_div(env, usual, g->team), DX_ONE);
     g->settings[DX_BLOCKS] = dx_ceil_div(env, p->kernel->rows, g->block_rows);
+}
+
+/* How many blocks a row can have. Unless one wave fills 7/8 of the device, it takes several. */
+static dx_expr room_for_splits(const planner *p, dx_expr row_blocks)
+{
+    dx_env *env = p->env;
+    int slots = BLOCKS_PER_PROCESSOR * p->limits.processors;
+    row_blocks = dx_max(env, row_blocks, DX_ONE);
+    dx_expr in_one = dx_max(env, dx_floor_div(env, DX_SMALL(slots), row_blocks), DX_ONE);
+    dx_expr is_full = dx_le(env, DX_SMALL(slots - slots / 8), dx_mul(env, in_one, row_blocks));
+    return dx_select(env, is_full, in_one, dx_floor_div(env, DX_SMALL(WAVES * slots), row_blocks));
 }
 
 /* Splits the rows until the device is full. */
@@ -147,8 +206,7 @@ static void split_rows(planner *p, dx_geometry *g, int summaries)
 {
     dx_env *env = p->env;
     const dx_kernel *kernel = p->kernel;
-    dx_expr room = dx_floor_div(env, DX_SMALL(BLOCKS_PER_PROCESSOR * p->limits.processors),
-                                dx_max(env, g->row_blocks, DX_ONE));
+    dx_expr room = room_for_splits(p, g->row_blocks);
     dx_expr splits = dx_max(
         env, dx_min(env, room, dx_floor_div(env, g->tiles, DX_SMALL(TILES_PER_SPLIT))), DX_ONE);
     int kept = PARTIAL_BYTES * kernel->reduction_count + SUMMARY_BYTES * summaries * p->usual_block;
@@ -197,13 +255,17 @@ static void choose_settings(dx_env *env, dx_kernel *kernel)
             kernel->settings[i] = kernel->settings[i] ? dx_select(env, g->is_picked, g->settings[i],
                                                                   kernel->settings[i])
                                                       : g->settings[i];
+        if (g->is_picked)
+            kernel->is_vector = kernel->is_vector
+                                    ? dx_select(env, g->is_picked, g->is_vector, kernel->is_vector)
+                                    : g->is_vector;
     }
     dx_expr form = dx_add(env, dx_select(env, kernel->is_wide, DX_SMALL(DX_WIDE), DX_ZERO),
                           dx_select(env, kernel->is_vector, DX_SMALL(DX_VECTOR), DX_ZERO));
     kernel->settings[DX_VARIANT] = dx_add(env, kernel->settings[DX_VARIANT], form);
 }
 
-static void pass(dx_kernel *kernel, dx_expr e)
+void dx_pass_size(dx_kernel *kernel, dx_expr e)
 {
     for (uint32_t i = 0; i < kernel->arguments.count; i++)
         if (kernel->arguments.items[i] == e)
@@ -212,28 +274,53 @@ static void pass(dx_kernel *kernel, dx_expr e)
         (void)dx_vec_push(dx_analysis_context(kernel->group->analysis), kernel->arguments, e);
 }
 
+static void pass_divisor(dx_kernel *kernel, int axis)
+{
+    dx_divisor divisor = dx_divisor_of(kernel, axis);
+    dx_pass_size(kernel, divisor.value);
+    if (divisor.reciprocal)
+        dx_pass_size(kernel, divisor.reciprocal);
+}
+
+void dx_pass_coordinate(dx_kernel *kernel, int axis)
+{
+    pass_divisor(kernel, axis);
+    if (axis == 0 || axis == kernel->row_rank)
+        return;
+    pass_divisor(kernel, axis - 1);
+    dx_pass_size(kernel, kernel->group->extents[axis]);
+}
+
+static void pass_access(dx_kernel *kernel, const dx_access *access)
+{
+    dx_pass_size(kernel, access->offset);
+    for (int axis = 0; axis < kernel->group->rank; axis++) {
+        dx_expr weight = dx_weight_of(kernel, access, axis);
+        dx_pass_size(kernel, weight);
+        if (weight != DX_ZERO)
+            pass_divisor(kernel, axis);
+        if (kernel->geometries[DX_TRANSPOSED].is_picked) {
+            dx_pass_size(kernel, access->strides[axis]);
+            dx_pass_size(kernel, kernel->group->extents[axis]);
+        }
+    }
+}
+
 static void gather_arguments(dx_kernel *kernel)
 {
     const dx_group *group = kernel->group;
-    pass(kernel, kernel->columns);
-    pass(kernel, kernel->rows);
+    dx_pass_size(kernel, kernel->columns);
+    dx_pass_size(kernel, kernel->rows);
     for (const dx_geometry *g = kernel->geometries; g < kernel->geometries + DX_TILING_COUNT; g++) {
         dx_expr used[] = {g->team, g->block_rows, g->row_blocks, g->tiles, g->settings[DX_SPLITS]};
         for (size_t i = 0; i < DX_COUNT(used) && g->is_picked; i++)
-            pass(kernel, used[i]);
+            dx_pass_size(kernel, used[i]);
     }
-    for (int i = 0; i < dx_access_count(group); i++) {
-        pass(kernel, dx_access_at(group, i)->offset);
-        for (int axis = 0; axis < group->rank; axis++) {
-            dx_address_term term = dx_address_term_of(kernel, dx_access_at(group, i), axis);
-            pass(kernel, term.weight);
-            pass(kernel, term.divisor);
-            pass(kernel, term.reciprocal);
-        }
-    }
+    for (int i = 0; i < dx_access_count(group); i++)
+        pass_access(kernel, dx_access_at(group, i));
     for (int i = 0; i < group->primitive_count; i++)
         if (group->primitives[i].kind == DX_P_SIZE)
-            pass(kernel, group->primitives[i].size);
+            dx_pass_size(kernel, group->primitives[i].size);
 }
 
 void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits)
@@ -247,14 +334,14 @@ void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits)
     kernel->is_wide = needs_wide_indices(&p);
     count_passes(kernel);
     bool along_rows = dx_runs_along_rows(kernel);
-    dx_plan_packs(kernel, along_rows);
+    dx_plan_lanes(kernel, along_rows);
     if (!group->reduced_rank) {
-        consider_flat(&p);
+        consider_elementwise(&p);
     } else if (along_rows) {
         consider_columns(&p);
     } else {
         consider_held(&p, DX_HELD_SHORT, SHORT_ITEMS, SHORT_TEAM);
-        consider_held(&p, DX_HELD_LONG, LONG_ITEMS, DX_MAX_BLOCK);
+        consider_held(&p, DX_HELD_LONG, LONG_ITEMS, LONG_TEAM);
         consider_streamed(&p);
     }
     choose_settings(p.env, kernel);
@@ -263,7 +350,24 @@ void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits)
 
 bool dx_has_variant(const dx_kernel *kernel, int variant)
 {
-    return kernel->geometries[variant / DX_FORMS].is_picked &&
-           kernel->is_wide != (variant & DX_WIDE ? DX_FALSE : DX_TRUE) &&
-           (!(variant & DX_VECTOR) || kernel->is_vector != DX_FALSE);
+    const dx_geometry *g = &kernel->geometries[variant / DX_FORMS];
+    return g->is_picked && kernel->is_wide != (variant & DX_WIDE ? DX_FALSE : DX_TRUE) &&
+           (!(variant & DX_VECTOR) || g->is_vector != DX_FALSE);
+}
+
+int dx_resident_blocks(const dx_kernel *kernel, int variant)
+{
+    const dx_group *group = kernel->group;
+    const dx_geometry *g = &kernel->geometries[variant / DX_FORMS];
+    int items = g->packs * kernel->width, registers = SPARE_REGISTERS;
+    for (int i = 0; i < group->load_count; i++) {
+        int bytes = dx_dtype_info_of(group->loads[i].dtype)->bytes;
+        bool is_packed = variant & DX_VECTOR && g->packed >> i & 1;
+        if (dx_varies(group, group->loads[i].primitive))
+            registers += items * (is_packed || bytes > 4 ? bytes : 4) / 4;
+    }
+    if (variant / DX_FORMS == DX_HELD_LONG)
+        registers += items;
+    int threads = smaller(PROCESSOR_REGISTERS / registers, PROCESSOR_THREADS);
+    return threads > g->max_block ? threads / g->max_block : 1;
 }

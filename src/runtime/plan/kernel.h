@@ -19,16 +19,15 @@ typedef struct dx_limits {
 } dx_limits;
 
 typedef enum dx_tiling {
-    DX_FLAT,
+    DX_FLAT,       /* No reduction, and no pack crosses the end of the last axis. */
     DX_HELD_SHORT, /* These two keep a row in the registers of a team: 2^k threads that share it. */
     DX_HELD_LONG,
-    DX_STREAMED, /* These two read a row once per pass, and may split it over several blocks. */
-    DX_COLUMNS,  /* Lanes and adjacent threads take adjacent rows. */
+    DX_STREAMED,   /* These two read a row once per pass, and may split it over several blocks. */
+    DX_COLUMNS,    /* Lanes and adjacent threads take adjacent rows. */
+    DX_TRANSPOSED, /* No reduction. A block turns a square around in shared memory. */
+    DX_RAGGED,     /* As DX_FLAT, at any sizes, so that only dense accesses are packed. */
     DX_TILING_COUNT
 } dx_tiling;
-
-_Static_assert(DX_STREAMED + 1 == DX_COLUMNS && DX_COLUMNS + 1 == DX_TILING_COUNT,
-               "the tilings that can split a row come last");
 
 /* A variant is DX_FORMS * its tiling, plus these flags. */
 enum {
@@ -63,6 +62,9 @@ typedef struct dx_geometry {
     dx_expr team;       /* Threads that share a row. */
     dx_expr block_rows; /* Rows, or for DX_COLUMNS packs of rows, in a block. */
     dx_expr row_blocks, tiles;
+    dx_expr is_vector;
+    uint32_t packed;  /* The accesses that a vector variant makes by the pack. */
+    uint32_t aligned; /* Their buffers. */
     int packs, max_block;
 } dx_geometry;
 
@@ -71,8 +73,8 @@ typedef struct dx_kernel {
     int row_rank, width, reduction_count, pass_count;
     uint8_t passes_before[DX_MAX_PRIMITIVES]; /* Passes that end before each is known. */
     bool stores_rows, stores_elements;
-    uint32_t packed;  /* The accesses that a vector variant makes by the pack. */
-    uint32_t aligned; /* Their buffers. */
+    int cross_axis;  /* The axis that the staged loads run along. */
+    uint32_t staged; /* The loads that DX_TRANSPOSED takes through shared memory. */
     dx_expr rows, columns, is_wide, is_vector;
     dx_geometry geometries[DX_TILING_COUNT];
     dx_expr settings[DX_SETTING_COUNT];
@@ -86,6 +88,13 @@ void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits);
 
 /* Whether some size or alignment could pick the variant. */
 bool dx_has_variant(const dx_kernel *kernel, int variant);
+
+/* How many of a variant's largest blocks fit a processor, with registers for all their loads. */
+int dx_resident_blocks(const dx_kernel *kernel, int variant);
+
+/* Adds to the kernel's arguments a size, or what it takes to compute the coordinate on an axis. */
+void dx_pass_size(dx_kernel *kernel, dx_expr size);
+void dx_pass_coordinate(dx_kernel *kernel, int axis);
 
 /* Such as "held8" and "held8/vector/wide". */
 const char *dx_tiling_name(dx_tiling tiling);
@@ -104,18 +113,30 @@ dx_expr dx_extent_product(const dx_group *group, int from, int to);
 
 /* An address is the offset, plus for each axis (row or column // divisor) * weight. That needs no
  * remainders, and the weight is 0 wherever the access is contiguous with the next axis. */
-typedef struct dx_address_term {
-    dx_expr weight, divisor;
-    dx_expr reciprocal; /* (2^62 - 1) // divisor, for dividing by multiplication. */
-} dx_address_term;
+dx_expr dx_weight_of(const dx_kernel *kernel, const dx_access *access, int axis);
 
-dx_address_term dx_address_term_of(const dx_kernel *kernel, const dx_access *access, int axis);
+typedef struct dx_divisor {
+    dx_expr value;
+    dx_expr
+        reciprocal; /* (2^62 - 1) // value, for dividing by multiplication. Not of a constant. */
+} dx_divisor;
+
+dx_divisor dx_divisor_of(const dx_kernel *kernel, int axis);
 
 /* Whether memory runs along the rows rather than along the columns. */
 bool dx_runs_along_rows(const dx_kernel *kernel);
 
-/* Sets width, packed, aligned and is_vector. */
-void dx_plan_packs(dx_kernel *kernel, bool along_rows);
+/* Sets the width, the cross axis and the staged loads. */
+void dx_plan_lanes(dx_kernel *kernel, bool along_rows);
+
+/* Sets the tiling's packed and aligned, and returns the condition under which they hold. */
+dx_expr dx_plan_packs(dx_kernel *kernel, dx_tiling tiling);
+
+/* A transposed block's square in elements, how far its lines are apart in shared memory, and the
+ * bytes that it takes there for all staged loads. */
+int dx_square_side(const dx_kernel *kernel);
+int dx_square_pitch(const dx_kernel *kernel, dx_dtype dtype);
+int dx_staged_bytes(const dx_kernel *kernel);
 
 /* codegen/summary.c */
 

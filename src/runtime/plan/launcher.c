@@ -120,8 +120,9 @@ int64_t dx_launcher_workspace_bytes(const dx_launcher *launcher, size_t group)
 int dx_variant_for(const dx_launch *launch, void *const *buffers)
 {
     int variant = (int)launch->settings[DX_VARIANT];
+    uint32_t aligned = launch->kernel.geometries[variant / DX_FORMS].aligned;
     for (int i = 0; i < dx_buffer_count(launch->kernel.group); i++)
-        if (launch->kernel.aligned >> i & 1 && (uintptr_t)buffers[i] % DX_VECTOR_BYTES)
+        if (aligned >> i & 1 && (uintptr_t)buffers[i] % DX_VECTOR_BYTES)
             return variant & ~DX_VECTOR;
     return variant;
 }

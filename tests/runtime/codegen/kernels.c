@@ -15,8 +15,8 @@ typedef struct row {
 } row;
 
 static const row rows[] = {
-    {"Add(float32[a, b], float32[c, d])", {1, 37, 5, 1}, "flat/vector"},
-    {"Add(float32[a, b], float32[c, d])", {5, 1, 5, 37}, "flat/vector"},
+    {"Add(float32[a, b], float32[c, d])", {1, 37, 5, 1}, "ragged/vector"},
+    {"Add(float32[a, b], float32[c, d])", {5, 1, 5, 37}, "ragged/vector"},
     {"Neg(Slice(float32[a], [3], [9999]))", {5000}, "flat/vector"},
     {"Neg(Slice(float32[a, b], [-1], [-9999], [1], [-2]))", {7, 999}, "flat/vector"},
     {"Neg(Slice(float32[a], Shape(float32[b]), [9999]))", {5000, 3}, "flat/scalar"},
@@ -34,14 +34,15 @@ static const row rows[] = {
     {"Cast(Mul(Pow(Sqrt(float32[a]), Log(float32[a])), 1000.0), to=3)", {999}, "flat/vector"},
 };
 
-/* For the programs of tiled_programs. The second size of each is odd. */
+/* For the programs of tiled_programs. */
 static const struct {
     int program;
     dx_tiling tiling;
     int64_t sizes[2][4];
 } tilings[] = {
-    {0, DX_FLAT, {{77, 133}, {3, 1}}},          {1, DX_HELD_SHORT, {{70, 36}, {3, 4095}}},
-    {1, DX_HELD_LONG, {{3, 4100}, {2, 32003}}}, {1, DX_STREAMED, {{2, 70000}, {20, 32769}}},
+    {0, DX_FLAT, {{77, 136}, {3, 8}}},          {0, DX_RAGGED, {{77, 133}, {3, 1}}},
+    {4, DX_TRANSPOSED, {{72, 136}, {129, 17}}}, {1, DX_HELD_SHORT, {{70, 36}, {3, 4095}}},
+    {1, DX_HELD_LONG, {{3, 4100}, {2, 16003}}}, {1, DX_STREAMED, {{2, 70000}, {20, 32769}}},
     {2, DX_COLUMNS, {{24, 3000}, {2051, 5}}},   {3, DX_COLUMNS, {{4, 9001}, {131, 65}}},
 };
 

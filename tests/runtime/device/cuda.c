@@ -18,7 +18,7 @@ static dx_device *open_mock(void)
 
 START_TEST(compiles_every_variant)
 {
-    static const size_t counts[] = {4, 12, 4, 4};
+    static const size_t counts[] = {6, 12, 4, 4, 10};
     dx_device *device = open_mock();
     sized_graph graph = sized_program(tiled_programs[_i], (int64_t[4]){2, 2});
     planned plan = plan_launches(&graph, device, NULL);

@@ -4,25 +4,33 @@
 #define BIG (INT64_C(1) << 31)
 
 static const char flat[] = "Add(float32[a, b], float32[b])", rows[] = "Softmax(float32[a, b])",
-                  columns[] = "ReduceSum(float32[a, b], [0])";
+                  columns[] = "ReduceSum(float32[a, b], [0])",
+                  turned[] = "Transpose(float32[a, b])";
 
 static const struct {
     const char *program;
     int64_t sizes[4];
     const char *launch;
 } launches[] = {
-    {flat, {3, 683}, "flat/vector grid 2, block 256, shared 0, 1 launch"},
+    {flat, {3, 683}, "ragged/vector grid 2, block 256, shared 0, 1 launch"},
+    {flat, {3, 684}, "flat/vector grid 2, block 256, shared 0, 1 launch"},
     {flat, {0, 5}, "empty 0 launches"},
-    {flat, {BIG - 1, 1}, "flat/vector grid 1048576,"},
-    {flat, {BIG / 2, 2}, "flat/vector/wide grid 1048576,"},
+    {flat, {BIG - 1, 1}, "ragged/vector grid 1048576,"},
+    {flat, {BIG / 2, 2}, "ragged/vector/wide grid 1048576,"},
     {flat, {BIG, 4096}, "flat/vector/wide grid 2147483647, block 256, shared 0, 3 launches"},
     {"Neg(float16[a])", {4097}, "flat/vector grid 2,"},
     {"Neg(Slice(float32[a], [0], [4]))", {BIG}, "flat/vector/wide grid 1,"},
     {rows, {524288, 32}, "held8/vector grid 8192, block 256, shared 2048, 1 launch"},
     {rows, {131072, 127}, "held8/scalar grid 8192, block 256,"},
     {rows, {9, 4096}, "held8/vector grid 9, block 512,"},
-    {rows, {9, 4100}, "held32/vector grid 9, block 256, shared 4096,"},
-    {rows, {512, 32003}, "held32/scalar grid 512, block 1024,"},
+    {rows, {9, 4100}, "held32/vector grid 9, block 256, shared 2048,"},
+    {rows, {512, 16383}, "held32/scalar grid 512, block 512,"},
+    {rows, {512, 32003}, "streamed/scalar grid 512, block 256, shared 1024, 1 launch"},
+    {rows, {265, 1 << 20}, "streamed/vector grid 1855,"},
+    {rows, {400, 1 << 20}, "streamed/vector grid 2000,"},
+    {turned, {100, 36}, "transposed/vector grid 8, block 128, shared 4224, 1 launch"},
+    {turned, {33, 32}, "transposed/scalar grid 2,"},
+    {turned, {1000, 3}, "flat/vector grid 2,"},
     {rows, {2000, 32772}, "streamed/vector grid 2000, block 256, shared 1024, 1 launch"},
     {rows,
      {16, 1 << 20},
@@ -49,7 +57,8 @@ START_TEST(stays_within_the_limits)
 {
     seed_random((uint64_t)_i);
     dx_limits limits = {65535, INT32_MAX, DX_WARP << random_between(0, 5), 20};
-    sized_graph graph = sized_program(tiled_programs[_i % 4], (int64_t[4]){1, 1});
+    sized_graph graph =
+        sized_program(tiled_programs[_i % COUNT(tiled_programs)], (int64_t[4]){1, 1});
     planned plan = plan_launches(&graph, NULL, &limits);
     const dx_launch *launch = plan.launcher->launches;
     for (int round = 0; round < 200; round++) {
@@ -76,7 +85,7 @@ START_TEST(reports_formulas_until_sizes_are_bound)
     assert_contains(text, "streamed otherwise");
     assert_contains(text, "vector if b % 4 == 0");
     assert_contains(text, "wide if a*b >= 2147483648");
-    assert_contains(keep_text(dx_report_launches(launcher, DX_REPORT_JSON)), "\"b <= 32768\"");
+    assert_contains(keep_text(dx_report_launches(launcher, DX_REPORT_JSON)), "\"b <= 16384\"");
     assert_contains(keep_text(dx_report_launch_program(launcher, "f")),
                     "Group 0 starts at result 0, with 2 buffers");
     ck_assert_int_eq(dx_launcher_workspace_bytes(launcher, 0), -1);
