@@ -190,6 +190,9 @@ exit_code follow_names(const invocation *call, dx_graph *graph, size_list sizes,
 /* For commands whose output does not say which dims follow their names. */
 void note_named_dims(const invocation *call, dx_graph *graph);
 
+/* As in 500M, 8gb or 8GiB. Returns -1 for anything else. */
+int64_t parse_bytes(const char *text);
+
 /* States the sizes of --bind, once they are read, as facts. */
 exit_code assume_sizes(const invocation *call, dx_graph *graph, size_list sizes);
 

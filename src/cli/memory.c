@@ -1,31 +1,12 @@
 /* dimex memory */
 #include "cli/cli.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     OPTION_BUDGET = FIRST_OWN_OPTION
 };
-
-/* As in 500M, 8gb or 8GiB. Returns -1 for anything else. */
-static int64_t parse_bytes(const char *text)
-{
-    static const char prefixes[] = "kmgt";
-    char *unit;
-    double number = strtod(text, &unit);
-    if (unit == text)
-        return -1;
-    unit += *unit == ' ';
-    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
-    bool is_binary = prefix && tolower((unsigned char)unit[1]) == 'i';
-    for (const char *p = prefixes; prefix && p <= prefix; p++)
-        number *= is_binary ? 1024 : 1000;
-    unit += (prefix != NULL) + is_binary;
-    unit += tolower((unsigned char)*unit) == 'b';
-    return !*unit && number >= 0 && number < 0x1p62 ? (int64_t)number : -1;
-}
 
 static exit_code fit_budget(const invocation *call, const dx_memory *memory, const char *text)
 {

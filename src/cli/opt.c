@@ -36,6 +36,7 @@ static const pass passes[] = {
     {"fold", NULL, run_fold},
     {"group", dx_pass_group, NULL},
     {"inplace", NULL, run_inplace},
+    {"make-static", NULL, run_make_static},
     {"remove-xshape", dx_pass_remove_xshape, NULL},
     {"sharding", NULL, run_sharding, .only_reads = true},
     {"squeeze-to-reshape", dx_pass_squeeze_to_reshape, NULL},
@@ -116,6 +117,7 @@ static exit_code run(const invocation *call)
         const char *name, *pass;
     } owned[] = {{OPTION_NO_NEED_BUFFER, "--no-need-buffer", "inplace"},
                  {OPTION_BACKWARD, "--backward", "inplace"},
+                 {OPTION_MAX_CONSTANT, "--max-constant", "make-static"},
                  {OPTION_MESH, "--mesh", "sharding"},
                  {OPTION_SHARD, "--shard", "sharding"}};
     const char *name;
@@ -125,9 +127,9 @@ static exit_code run(const invocation *call)
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
         if (last_flag(call, owned[i].id) && !asks_for(call, owned[i].pass))
             return refuse("%s needs --pass %s", owned[i].name, owned[i].pass);
-    if (last_flag(call, OPTION_BIND) && !asks_for(call, "fold") &&
+    if (last_flag(call, OPTION_BIND) && !asks_for(call, "fold") && !asks_for(call, "make-static") &&
         !asks_for(call, "check-inference"))
-        return refuse("--bind needs --pass fold or --pass check-inference");
+        return refuse("--bind needs --pass fold, make-static or check-inference");
     return with_model(call, optimise);
 }
 
@@ -140,6 +142,7 @@ static const struct option options[] = {
     {"no-need-buffer", required_argument, NULL, OPTION_NO_NEED_BUFFER},
     {"backward", required_argument, NULL, OPTION_BACKWARD},
     BIND_OPTION,
+    {"max-constant", required_argument, NULL, OPTION_MAX_CONSTANT},
     {"mesh", required_argument, NULL, OPTION_MESH},
     {"shard", required_argument, NULL, OPTION_SHARD},
     {0},
@@ -149,24 +152,27 @@ const command opt_command = {
     .name = "opt",
     .synopsis = "MODEL [--pass NAME]... [OPTION]...",
     .summary = "run passes over a model, and print or save the result",
-    .help = "Runs the passes in the order given, and prints the model as PIR text.\n\n"
-            "  -o, --output FILE  write it instead: .json is PIR JSON, .pir text, all else ONNX\n"
-            "                     - is standard output, in MODEL's format\n"
-            "  --shapes           put each result's shape-or-data in the text\n" INPUT_OPTION_HELP
-                MODEL_OPTIONS_HELP "\nPasses:\n"
-            "  check-inference     compare the shapes with the rules' for the sizes of --bind\n"
-            "  explicit-broadcast  broadcast the operands of elementwise ops inside groups\n"
-            "  fold                fold shape computations, and remove what changes nothing\n"
-            "    --bind DIM=SIZE        check these sizes, and make them the model's: 'seq=128'\n"
-            "  group               put each fusion group into an op of its own\n"
-            "  inplace             let ops reuse the buffers that nothing needs later\n"
-            "    --no-need-buffer NAME  an output that is kept only for its shape\n"
-            "    --backward FILE        find such outputs from the last program in FILE\n"
-            "  remove-xshape       upgrade legacy reshape, squeeze, unsqueeze and flatten\n"
-            "  sharding            carry dims_mapping through those ops, and print it\n"
-            "    --mesh SIZES           the device mesh: '[2,4]'\n"
-            "    --shard NAME=MAPPING   a value's mesh axis for each of its axes: 'x=[0,-1]'\n"
-            "  squeeze-to-reshape  turn squeeze and unsqueeze into reshape\n",
+    .help =
+        "Runs the passes in the order given, and prints the model as PIR text.\n\n"
+        "  -o, --output FILE  write it instead: .json is PIR JSON, .pir text, all else ONNX\n"
+        "                     - is standard output, in MODEL's format\n"
+        "  --shapes           put each result's shape-or-data in the text\n" INPUT_OPTION_HELP
+            MODEL_OPTIONS_HELP "\nPasses:\n"
+        "  check-inference     compare the shapes with the rules' for the sizes of --bind\n"
+        "  explicit-broadcast  broadcast the operands of elementwise ops inside groups\n"
+        "  fold                fold shape computations, and remove what changes nothing\n"
+        "    --bind DIM=SIZE        check these sizes, and make them the model's: 'seq=128'\n"
+        "  group               put each fusion group into an op of its own\n"
+        "  inplace             let ops reuse the buffers that nothing needs later\n"
+        "    --no-need-buffer NAME  an output that is kept only for its shape\n"
+        "    --backward FILE        find such outputs from the last program in FILE\n"
+        "  make-static         for the sizes of --bind or --input, compute all that is constant\n"
+        "    --max-constant SIZE    the largest constant to make; the default is 16MiB\n"
+        "  remove-xshape       upgrade legacy reshape, squeeze, unsqueeze and flatten\n"
+        "  sharding            carry dims_mapping through those ops, and print it\n"
+        "    --mesh SIZES           the device mesh: '[2,4]'\n"
+        "    --shard NAME=MAPPING   a value's mesh axis for each of its axes: 'x=[0,-1]'\n"
+        "  squeeze-to-reshape  turn squeeze and unsqueeze into reshape\n",
     .short_options = "ho:",
     .options = options,
     .min_operands = 1,

@@ -9,6 +9,7 @@ enum {
     OPTION_SHAPES,
     OPTION_NO_NEED_BUFFER,
     OPTION_BACKWARD,
+    OPTION_MAX_CONSTANT,
 
     OPTION_MESH,
     OPTION_SHARD
@@ -29,6 +30,7 @@ void print_sharding(const session *s, dx_printer *printer, const dx_op *op, cons
 
 /* opt_fold.c */
 exit_code run_fold(session *s);
+exit_code run_make_static(session *s);
 exit_code run_check_inference(session *s);
 
 #endif

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_LISTED = 64
@@ -72,7 +73,7 @@ static void list_dynamic(const session *s)
             list_new_symbols(s, dx_op_result(dx_block_op(top, i), j), &seen);
 }
 
-exit_code run_fold(session *s)
+static exit_code bind_sizes(const session *s)
 {
     size_list sizes = {0};
     exit_code code = read_sizes(s->call, s->graph, OPTION_BIND, false, &sizes);
@@ -84,6 +85,12 @@ exit_code run_fold(session *s)
     if (code == EXIT_OK)
         code = assume_sizes(s->call, s->graph, sizes);
     free(sizes.items);
+    return code;
+}
+
+exit_code run_fold(session *s)
+{
+    exit_code code = bind_sizes(s);
     if (code != EXIT_OK)
         return code;
     uint64_t edits = dx_graph_edit_count(s->graph);
@@ -93,8 +100,30 @@ exit_code run_fold(session *s)
     if (dx_graph_edit_count(s->graph) != edits)
         (void)fprintf(stderr, "dimex: folded %zu ops to %zu\n", before,
                       dx_block_op_count(dx_graph_block(s->graph)));
-    if (sizes.count)
+    if (last_flag(s->call, OPTION_BIND))
         list_dynamic(s);
+    return EXIT_OK;
+}
+
+exit_code run_make_static(session *s)
+{
+    const char *limit = last_flag(s->call, OPTION_MAX_CONSTANT);
+    int64_t max_bytes = limit ? parse_bytes(limit) : 0;
+    if (limit && max_bytes <= 0)
+        return refuse("--max-constant takes a size such as 64KiB or 100MB, not '%s'", limit);
+    exit_code code = bind_sizes(s);
+    if (code != EXIT_OK)
+        return code;
+    size_t before = dx_block_op_count(dx_graph_block(s->graph));
+    char *notes;
+    if (dx_pass_make_static(dx_graph_analysis(s->graph), (size_t)max_bytes, &notes) != DX_OK)
+        return print_report(s->call, s->graph, NULL);
+    (void)fprintf(stderr, "dimex: the static model has %zu ops, from %zu\n",
+                  dx_block_op_count(dx_graph_block(s->graph)), before);
+    for (const char *line = notes; *line; line += strcspn(line, "\n") + 1)
+        (void)fprintf(stderr, "dimex: %.*s\n", (int)strcspn(line, "\n"), line);
+    dx_string_free(notes);
+    list_dynamic(s);
     return EXIT_OK;
 }
 

@@ -1,6 +1,7 @@
 /* Sizes as they are typed on a command line. */
 #include "cli/cli.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -156,4 +157,21 @@ exit_code assume_sizes(const invocation *call, dx_graph *graph, size_list sizes)
     }
 
     return code;
+}
+
+int64_t parse_bytes(const char *text)
+{
+    static const char prefixes[] = "kmgt";
+    char *unit;
+    double number = strtod(text, &unit);
+    if (unit == text)
+        return -1;
+    unit += *unit == ' ';
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    bool is_binary = prefix && tolower((unsigned char)unit[1]) == 'i';
+    for (const char *p = prefixes; prefix && p <= prefix; p++)
+        number *= is_binary ? 1024 : 1000;
+    unit += (prefix != NULL) + is_binary;
+    unit += tolower((unsigned char)*unit) == 'b';
+    return !*unit && number >= 0 && number < 0x1p62 ? (int64_t)number : -1;
 }

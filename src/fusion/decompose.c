@@ -267,22 +267,13 @@ static int add_formula(expander *e)
     return last;
 }
 
-static bool has_unknown_attribute(const dx_op *op)
-{
-    for (const dx_attribute *a = op->attributes; a && !op->def->has_host_formula; a = a->next)
-        if (a->kind != DX_ATTRIBUTE_BLOCK && !dx_lists(op->def->record.attributes, a->name) &&
-            !dx_lists(op->def->dialect->annotations, a->name))
-            return true;
-    return false;
-}
-
 static bool choose_formula(expander *e)
 {
     const dx_op *op = e->r.op;
     dx_analysis *analysis = e->r.analysis;
     if (!dx_computes_formula(op) || !op->result_count)
         return refuse(e, "is opaque") != MISSING;
-    if (has_unknown_attribute(op))
+    if (dx_has_attribute_beyond_formula(op))
         refuse(e, "has an attribute that its formula does not account for");
     for (uint32_t i = 1; i < op->result_count; i++)
         if (dx_is_used(&op->results[i]))

@@ -187,6 +187,15 @@ bool dx_formula_reduces(const dx_formula *formula)
     return false;
 }
 
+bool dx_has_attribute_beyond_formula(const dx_op *op)
+{
+    for (const dx_attribute *a = op->attributes; a && !op->def->has_host_formula; a = a->next)
+        if (a->kind != DX_ATTRIBUTE_BLOCK && !dx_lists(op->def->record.attributes, a->name) &&
+            !dx_lists(op->def->dialect->annotations, a->name))
+            return true;
+    return false;
+}
+
 bool dx_computes_formula(const dx_op *op)
 {
     const dx_op_def *def = op->def;

@@ -51,6 +51,9 @@ bool dx_formula_reduces(const dx_formula *formula);
 /* Whether the op's record has a formula that applies to it. */
 bool dx_computes_formula(const dx_op *op);
 
+/* Whether it has one that its record does not list. */
+bool dx_has_attribute_beyond_formula(const dx_op *op);
+
 /* What a name may stand for: an operand's index or -1, and an attribute that is one number or NULL.
  */
 int dx_operand_named(dx_span name);

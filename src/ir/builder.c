@@ -247,6 +247,10 @@ dx_status dx_value_set_type(dx_value *value, dx_dtype dtype, int rank, const dx_
     dx_graph *graph = value->block->graph;
     const dx_type *type = new_type(graph, dtype, rank, dims);
     if (type) {
+        const dx_type *old = value->type;
+        value->is_retyped |=
+            old && (old->rank != rank ||
+                    (rank > 0 && memcmp(old->dims, type->dims, (size_t)rank * sizeof *dims) != 0));
         value->type = type;
         graph->revision += value->observed;
         graph->edit_count++;

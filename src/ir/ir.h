@@ -99,6 +99,7 @@ struct dx_value {
     dx_tensor *constant;
     uint32_t id;   /* Dense, in order of creation, like an op's. */
     bool observed; /* The analysis has relied on it: a change must advance the graph's revision. */
+    bool is_retyped;     /* It has been given other dims than it first declared. */
     bool is_overwritten; /* An op writes to, or consumes, a buffer that it may share. */
     bool is_volatile;    /* It is read after a write, so nothing is known of its elements. */
     bool is_reassigned;  /* That write may also change its shape. */
@@ -192,6 +193,10 @@ struct dx_graph {
     bool (*scan_integers)(dx_graph *graph, const dx_tensor *tensor,
                           int64_t range[2]);                   /* May be NULL. */
     void (*load_external)(dx_graph *graph, dx_tensor *tensor); /* Sets its data or its problem. */
+
+    /* The `size` bytes of a tensor that is not small, or NULL. May itself be NULL. */
+    const void *(*read_weight)(dx_graph *graph, const dx_tensor *tensor, size_t size,
+                               dx_arena *arena);
 };
 
 /* record.c */

@@ -1,5 +1,7 @@
 #include "passes/edit.h"
 
+#include "ir/schedule.h"
+
 #include <assert.h>
 
 static void collect(void *editor, dx_op *op)
@@ -86,21 +88,30 @@ bool dx_is_in_group(const dx_op *op)
     return op != NULL;
 }
 
+static void list_ops(dx_editor *e, const dx_block *block, dx_op_list *ops,
+                     dx_block *(*replacement)(dx_editor *e, const dx_op *op))
+{
+    for (uint32_t i = 0; i < block->ops.count; i++) {
+        const dx_op *op = block->ops.items[i];
+        const dx_block *heir = replacement ? replacement(e, op) : NULL;
+        if (!heir)
+            (void)dx_vec_push(e->ctx, *ops, op);
+        DX_EACH_REGION (a, op)
+            if (!heir || a->block == heir)
+                list_ops(e, a->block, ops, replacement);
+    }
+}
+
 void dx_find_pinned(dx_editor *e, dx_block *(*replacement)(dx_editor *e, const dx_op *op))
 {
     if (e->status != DX_OK || !e->build->pin_values)
         return;
     e->pinned = dx_arena_zeroed(&e->arena, e->graph->value_count * sizeof *e->pinned);
     e->pinned_count = e->pinned ? e->graph->value_count : 0;
-    DX_VEC(dx_op *) ops = {0};
-    for (uint32_t i = 0; i < e->graph->top->ops.count; i++) {
-        dx_op *op = e->graph->top->ops.items[i];
-        const dx_block *block = replacement ? replacement(e, op) : NULL;
-        for (uint32_t j = 0; j < (block ? block->ops.count : 1); j++)
-            (void)dx_vec_push(e->ctx, ops, block ? block->ops.items[j] : op);
-    }
+    dx_op_list ops = {0};
+    list_ops(e, e->graph->top, &ops, replacement);
     if (e->pinned)
-        e->build->pin_values(e->analysis, ops.items, ops.count, e->pinned);
+        e->build->pin_values(e->analysis, (dx_op *const *)ops.items, ops.count, e->pinned);
     free(ops.items);
 }
 
@@ -152,7 +163,7 @@ dx_value *dx_emit_constant(dx_editor *e, const dx_tensor *tensor)
     if (!e->shares_constants)
         return e->build->constant(e, tensor);
     dx_name *entry = constant_entry(e, tensor);
-    if (entry && !entry->meaning)
+    if (entry && !dx_is_in_sight(e, entry->meaning))
         entry->meaning = e->build->constant(e, tensor);
     return entry ? entry->meaning : NULL;
 }
@@ -168,7 +179,7 @@ dx_value *dx_emit_integers(dx_editor *e, const int64_t *integers, size_t count, 
 void dx_offer_constant(dx_editor *e, const dx_tensor *tensor, dx_value *value)
 {
     dx_name *entry = constant_entry(e, tensor);
-    if (entry && !entry->meaning)
+    if (entry && !dx_is_in_sight(e, entry->meaning))
         entry->meaning = value;
 }
 

@@ -22,7 +22,7 @@ typedef struct dx_editor {
     dx_op *op;           /* New ones go before it. */
     uint32_t first_new_op;
 
-    /* A pass that only moves forward through one block may make each constant once. */
+    /* A pass that only moves forward may make each constant once. */
     bool shares_constants;
     dx_names constants;
 
@@ -39,6 +39,12 @@ dx_editor dx_begin_edit(dx_analysis *analysis);
 
 /* Declares the types of the new values, and verifies the graph. */
 dx_status dx_end_edit(dx_editor *e);
+
+/* Whether a new op could use the value, which may be NULL. */
+static inline bool dx_is_in_sight(const dx_editor *e, const dx_value *value)
+{
+    return value && dx_is_visible(value, e->op ? e->op->block : e->graph->top);
+}
 
 /* Returns the new op's one result. */
 dx_value *dx_emit(dx_editor *e, const char *type, dx_value *const *operands, size_t count);
@@ -66,7 +72,7 @@ dx_traits dx_reshape_traits(const dx_op *op);
 bool dx_is_in_group(const dx_op *op);
 
 /* Finds the values that must stay as they are, for the sake of all ops. If `replacement` is given
- * and returns a block for a top-level op, that block's ops count in its place. */
+ * and returns a block for an op, that block's ops count in its place. */
 void dx_find_pinned(dx_editor *e, dx_block *(*replacement)(dx_editor *e, const dx_op *op));
 bool dx_is_pinned(const dx_editor *e, const dx_value *value);
 bool dx_has_pinned_result(const dx_editor *e, const dx_op *op);
@@ -117,8 +123,8 @@ struct dx_builders {
 
     /* The rest is optional. */
 
-    /* Sets pinned[id] for the values that these ops, with their blocks, would run differently for
-     * if a runtime could tell more about them. */
+    /* Sets pinned[id] for the values that these ops would run differently for if a runtime could
+     * tell more about them. The ops in their blocks are listed too. */
     void (*pin_values)(dx_analysis *analysis, dx_op *const *ops, uint32_t count, bool *pinned);
 
     dx_value *(*reshape)(dx_editor *e, const dx_reshaping *to);
@@ -128,6 +134,18 @@ struct dx_builders {
 
     /* Makes the op that is being folded need fewer computed shapes. */
     void (*simplify_op)(struct dx_folder *f, bool is_a_check);
+
+    /* Whether it may have another type than the tensor that the analysis takes it for. */
+    bool (*may_be_optional)(const dx_value *value);
+
+    /* Whether ops in its blocks may be rewritten, and may then use any value that is in sight. */
+    bool (*has_plain_blocks)(const dx_op *op);
+
+    /* Replaces what these ops take out of sequences of known length by plain tensors. Only if it
+     * `may_grow` does it write more ops than it leaves unused. */
+    void (*lower_sequences)(dx_editor *e, const dx_op *const *ops, uint32_t count, bool may_grow);
+
+    const struct dx_static_builders *for_static; /* See passes/static.h. */
 
     /* Where outputs are known by name, a value under the name of the one that it replaces. */
     dx_value *(*rename)(dx_editor *e, dx_value *value, const char *name);

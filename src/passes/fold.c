@@ -4,6 +4,7 @@
  * something new of the inputs is one of the model's checks, and stays. */
 #include "passes/fold.h"
 
+#include "analysis/notes.h"
 #include "dimexpr/store.h"
 
 #include <dimex/fold.h>
@@ -37,7 +38,8 @@ static dx_name *source_entry(dx_folder *f, dx_expr size)
 const dx_size_source *dx_source_of_size(dx_folder *f, dx_expr size)
 {
     const dx_name *entry = source_entry(f, size);
-    return entry ? entry->meaning : NULL;
+    const dx_size_source *source = entry ? entry->meaning : NULL;
+    return source && dx_is_in_sight(&f->edit, source->tensor) ? source : NULL;
 }
 
 static void offer_sizes(dx_folder *f, dx_value *tensor)
@@ -48,7 +50,7 @@ static void offer_sizes(dx_folder *f, dx_value *tensor)
          axis < dims.rank && dx_first_shape(f->edit.analysis, tensor)->presence == DX_PRESENT;
          axis++) {
         dx_name *entry = dx_is_small(dims.at[axis]) ? NULL : source_entry(f, dims.at[axis]);
-        if (entry && !entry->meaning)
+        if (entry && !dx_source_of_size(f, dims.at[axis]))
             entry->meaning = dx_arena_copy(&f->edit.arena, &(dx_size_source){tensor, axis},
                                            sizeof(dx_size_source));
     }
@@ -87,7 +89,7 @@ static void fold_known(dx_folder *f, dx_value *value, const dx_known_tensor *ten
 {
     dx_name *entry = dx_tensor_entry(f, tensor);
     dx_value *same = tensor->is_constant ? dx_fold_constant(f, tensor, value) : NULL;
-    same = same || !entry ? same : entry->meaning;
+    same = same || !entry || !dx_is_in_sight(&f->edit, entry->meaning) ? same : entry->meaning;
     bool is_needed = feeds_tensor_op(f, value);
     if (!tensor->is_constant && is_needed) {
         dx_value *minimal =
@@ -128,18 +130,26 @@ static bool keeps_shape(const dx_folder *f, const dx_op *op)
     return true;
 }
 
+/* Those of a block hold only there, and its ops' shapes rest on them already. */
+static void learn_facts(dx_folder *f, const dx_op *op)
+{
+    if (!op->block->parent)
+        dx_replay_facts(f->edit.analysis, op, f->env, &f->learned);
+}
+
 static void fold_op(dx_folder *f, dx_op *op)
 {
     f->edit.op = op;
     bool checks = f->marks[op->id] & CHECKS;
     if (!checks) /* Its facts, if any, are assumptions, which are kept. */
-        dx_replay_facts(f->edit.analysis, op, f->env, &f->learned);
+        learn_facts(f, op);
     /* Two equal values do not stay equal if one is overwritten. */
     bool is_pinned = dx_has_pinned_result(&f->edit, op);
-    bool may_go = !checks && !is_pinned && op->result_count && !dx_is_graph_output(op->results) &&
+    bool may_go = !checks && !is_pinned && op->result_count && !dx_is_output(op->results) &&
                   !op->results->is_overwritten;
     dx_known_tensor tensor;
-    if (may_go && op->result_count == 1 && dx_read_known(f, op->results, &tensor)) {
+    if (may_go && op->result_count == 1 && dx_read_known(f, op->results, &tensor) &&
+        !(f->edit.build->may_be_optional && f->edit.build->may_be_optional(op->results))) {
         fold_known(f, op->results, &tensor);
     } else if (may_go && f->marks[op->id] & RESIZES && keeps_shape(f, op) &&
                !op->operands[0]->is_overwritten) {
@@ -147,7 +157,7 @@ static void fold_op(dx_folder *f, dx_op *op)
     } else {
         if (f->edit.build->simplify_op && !is_pinned)
             f->edit.build->simplify_op(f, checks);
-        dx_replay_facts(f->edit.analysis, op, f->env, &f->learned);
+        learn_facts(f, op);
         for (uint32_t i = 0; i < op->result_count; i++)
             offer_sizes(f, &op->results[i]);
     }
@@ -164,9 +174,27 @@ static bool computes_shape(dx_folder *f, const dx_op *op)
              !feeds_tensor_op(f, op->results)));
 }
 
-static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
+/* What an op in a block requires is a guard outside it, or else the op counts as unchecked. */
+static void mark_inner_checks(dx_folder *f, const uint8_t *live)
+{
+    dx_guard_span guards = dx_guards_of(f->edit.analysis);
+    for (uint32_t i = 0; i < guards.count; i++) {
+        const dx_op *op = guards.items[i].op;
+        if (op && op->block->parent && guards.items[i].kind == DX_GUARD_REQUIRED && live[op->id])
+            f->marks[op->id] |= CHECKS;
+    }
+    dx_note_list notes = dx_notes_of(f->edit.analysis, DX_NOTE_UNCHECKED);
+    for (uint32_t i = 0; i < notes.count; i++)
+        if (notes.items[i].op->block->parent && live[notes.items[i].op->id])
+            f->marks[notes.items[i].op->id] |= CHECKS;
+    free(notes.items);
+}
+
+static void mark_ops(dx_folder *f, dx_op_list order, const uint8_t *live)
 {
     dx_analysis *analysis = f->edit.analysis;
+    if (order.count > f->edit.graph->top->ops.count)
+        mark_inner_checks(f, live);
     for (uint32_t i = 0; i < dx_guards_of(analysis).count; i++) {
         const dx_guard *guard = &dx_guards_of(analysis).items[i];
         const dx_op *op = dx_guard_owner(analysis, guard);
@@ -185,45 +213,82 @@ static void mark_ops(dx_folder *f, dx_op_list order, uint8_t *live)
 static void fold_in_order(dx_folder *f, dx_op_list order)
 {
     const dx_block *top = f->edit.graph->top;
+    f->env = dx_env_new(f->edit.ctx);
+    f->edit.op = NULL;
+    f->learned = 0;
+    if (!f->env)
+        return;
     dx_replay_facts(f->edit.analysis, NULL, f->env, &f->learned);
     for (uint32_t i = 0; i < top->inputs.count; i++)
         offer_sizes(f, top->inputs.items[i]);
     for (uint32_t i = 0; i < order.count && !f->edit.ctx->out_of_memory; i++)
         fold_op(f, (dx_op *)order.items[i]);
+    dx_env_free(f->env);
+    dx_names *tables[] = {&f->tensors, &f->sources, &f->parts, &f->edit.constants};
+    for (size_t i = 0; i < DX_COUNT(tables); i++) {
+        dx_names_free(tables[i]);
+        *tables[i] = (dx_names){0};
+    }
 }
 
-static uint8_t *live_ops(dx_folder *f)
+/* NULL when out of memory. */
+static uint8_t *live_ops(dx_folder *f, const dx_walk *walk, uint32_t *count)
 {
-    uint8_t *live = dx_arena_zeroed(&f->edit.arena, f->edit.graph->op_count);
+    uint8_t *live = f->marks ? dx_arena_zeroed(&f->edit.arena, f->edit.graph->op_count) : NULL;
     for (uint32_t i = 0; live && i < f->op_count; i++)
         live[i] = f->marks[i] & CHECKS;
-    if (live)
-        dx_mark_live_ops(f->edit.graph, live);
+    *count = live ? dx_mark_live_ops(walk, live) : 0;
     return live;
 }
 
-static void fold_ops(dx_folder *f)
+/* A form that is shorter for one shape can cost more ops than it saves, if a later shape keeps the
+ * old ones in use. Then folding starts again without new forms, and at last gives up. */
+static void fold_ops(dx_folder *f, const dx_walk *walk)
 {
-    dx_analysis *analysis = f->edit.analysis;
-    f->op_count = dx_graph_of(analysis)->op_count;
+    f->op_count = f->edit.graph->op_count;
     f->marks = dx_arena_zeroed(&f->edit.arena, f->op_count);
-    f->env = dx_env_new(dx_analysis_context(analysis));
-    dx_op_list order = dx_schedule(dx_graph_of(analysis), false);
-    uint8_t *live = f->marks && f->env ? live_ops(f) : NULL;
-    if (live) {
-        mark_ops(f, order, live);
-        fold_in_order(f, order);
-        live = live_ops(f);
+    uint32_t before, after;
+    uint8_t *live = live_ops(f, walk, &before);
+    if (!live)
+        return;
+    mark_ops(f, walk->order, live);
+    dx_snapshot snapshot = dx_take_snapshot(&f->edit);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        f->is_frugal = attempt > 0;
+        fold_in_order(f, walk->order);
+        if (live_ops(f, walk, &after) && after <= before)
+            break;
+        dx_restore(&f->edit, snapshot);
     }
-    if (live && !dx_analysis_context(analysis)->out_of_memory)
-        dx_erase_dead_ops(f->edit.graph, live);
-    free(order.items);
-    dx_env_free(f->env);
+    live = live_ops(f, walk, &after);
+    if (live)
+        dx_erase_dead_ops(walk, live);
+}
+
+static void lower_sequences(dx_editor *e, bool may_grow)
+{
+    dx_find_pinned(e, NULL);
+    dx_walk walk = dx_walk_of(e);
+    uint32_t before = dx_count_used_ops(e, &walk);
+    dx_snapshot snapshot = dx_take_snapshot(e);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        e->build->lower_sequences(e, walk.order.items, walk.order.count, attempt == 0);
+        if (may_grow || e->graph->edit_count == snapshot.edit_count ||
+            dx_count_used_ops(e, &walk) <= before)
+            break;
+        dx_restore(e, snapshot);
+    }
+    if (e->graph->edit_count != snapshot.edit_count) {
+        dx_erase_unused_ops(e, &walk);
+        dx_outdate_graph(e->graph);
+        e->status = e->status == DX_OK ? dx_analysis_infer_all(e->analysis) : e->status;
+    }
+    free(walk.order.items);
 }
 
 /* The folded graph rests on the sizes that the facts fix, so its inputs must say them. If one is
- * pinned, the facts stay to say so. */
-static void fix_inputs(dx_editor *e)
+ * pinned, the facts stay to say so, and the result is false. */
+static bool fix_inputs(dx_editor *e)
 {
     dx_analysis *analysis = e->analysis;
     const dx_block *top = e->graph->top;
@@ -243,23 +308,46 @@ static void fix_inputs(dx_editor *e)
     if (!needs_facts)
         dx_retract_fixed_sizes(analysis);
     e->status = dx_analysis_infer_all(analysis);
+    return !needs_facts;
+}
+
+static void fold_graph(dx_folder *f, bool may_grow)
+{
+    dx_editor *e = &f->edit;
+    dx_find_pinned(e, NULL);
+    bool are_inputs_fixed = fix_inputs(e);
+    if (e->status == DX_OK && e->build->lower_sequences)
+        lower_sequences(e, may_grow);
+    if (e->status != DX_OK)
+        return;
+    dx_find_pinned(e, NULL);
+    dx_walk walk = dx_walk_of(e);
+    e->shares_constants = true;
+    fold_ops(f, &walk);
+    free(walk.order.items);
+    if (are_inputs_fixed || e->status != DX_OK)
+        return;
+    dx_outdate_graph(e->graph); /* What pinned them may be gone. */
+    e->status = dx_analysis_infer_all(e->analysis);
+    dx_find_pinned(e, NULL);
+    if (e->status == DX_OK)
+        fix_inputs(e);
+}
+
+dx_status dx_fold(dx_analysis *analysis, bool may_grow)
+{
+    dx_folder f = {.edit = dx_begin_edit(analysis)};
+    dx_status *status = &f.edit.status;
+    f.edit.sharpens_types = true;
+    while (*status == DX_OK && (*status = dx_analysis_infer_all(analysis)) == DX_OK &&
+           dx_inline_branches(&f.edit))
+        continue;
+    if (*status == DX_OK)
+        fold_graph(&f, may_grow);
+    return dx_end_edit(&f.edit);
 }
 
 dx_status dx_pass_fold(dx_analysis *analysis)
 {
-    dx_folder f = {.edit = dx_begin_edit(analysis)};
-    dx_status *status = &f.edit.status;
-    f.edit.shares_constants = f.edit.sharpens_types = true;
-    while (*status == DX_OK && (*status = dx_analysis_infer_all(analysis)) == DX_OK &&
-           dx_inline_branches(&f.edit))
-        continue;
-    dx_find_pinned(&f.edit, NULL);
-    if (*status == DX_OK)
-        fix_inputs(&f.edit);
-    if (*status == DX_OK)
-        fold_ops(&f);
-    dx_names_free(&f.tensors);
-    dx_names_free(&f.sources);
-    dx_names_free(&f.parts);
-    return dx_end_edit(&f.edit);
+    return dx_fold(analysis, false);
 }

@@ -2,8 +2,7 @@
 #ifndef DX_PASSES_FOLD_H
 #define DX_PASSES_FOLD_H
 
-#include "ir/schedule.h"
-#include "passes/edit.h"
+#include "passes/walk.h"
 
 typedef struct dx_folder dx_folder;
 
@@ -28,7 +27,11 @@ struct dx_folder {
     dx_names tensors, sources, parts; /* These map bytes to what has been seen or made already. */
     uint8_t *marks;                   /* By op. */
     uint32_t op_count, learned;
+    bool is_frugal; /* It writes no new forms of symbolic shapes. */
 };
+
+/* dx_pass_fold. If it `may_grow`, it replaces sequences whatever that costs. */
+dx_status dx_fold(dx_analysis *analysis, bool may_grow);
 
 /* Under the folder's facts. */
 dx_dims dx_dims_so_far(const dx_folder *f, const dx_value *value);
@@ -57,16 +60,10 @@ dx_value *dx_fold_integers(dx_folder *f, const dx_expr *integers, int count, int
 dx_value *dx_minimal_form(dx_folder *f, const dx_known_tensor *tensor, int cost);
 
 /* Gives a reshape a constant target if it can: -1 takes the rest, and if it `copies`, 0 stands for
- * the operand's dim. */
-bool dx_fold_reshape_target(dx_folder *f, bool copies);
+ * the operand's dim. One that `is_a_check` gets only a target that checks the same. */
+bool dx_fold_reshape_target(dx_folder *f, bool copies, bool is_a_check);
 
 /* fold_branches.c. Returns whether it found a branch to inline. */
 bool dx_inline_branches(dx_editor *e);
-
-/* dead_code.c */
-
-/* Sets live[op] for what the outputs, and the ops that are set already, depend on. */
-void dx_mark_live_ops(const dx_graph *graph, uint8_t *live);
-void dx_erase_dead_ops(dx_graph *graph, const uint8_t *live);
 
 #endif

@@ -2,14 +2,21 @@
 #include "ir/aliases.h"
 #include "passes/fold.h"
 
+static bool holds(const dx_op *outer, const dx_op *op)
+{
+    while (op && op != outer)
+        op = op->block->parent;
+    return op != NULL;
+}
+
 /* True also if the condition is known only because the other branch could not run. */
 static bool decides_for_itself(const dx_analysis *analysis, const dx_op *op)
 {
     dx_guard_span guards = dx_guards_of(analysis);
     for (uint32_t i = 0; i < guards.count; i++) {
         const dx_guard *guard = &guards.items[i];
-        if (guard->op == op ||
-            (dx_guard_owner(analysis, guard) == op && !dx_has_run(analysis, guard->op)))
+        if (guard->op == op || ((dx_guard_owner(analysis, guard) == op || holds(op, guard->op)) &&
+                                !dx_has_run(analysis, guard->op)))
             return true;
     }
     return false;
@@ -17,7 +24,8 @@ static bool decides_for_itself(const dx_analysis *analysis, const dx_op *op)
 
 static dx_block *certain_branch(dx_editor *e, const dx_op *op)
 {
-    if (!op->has_blocks || !(dx_traits_of(op) & DX_BRANCHES) || !dx_op_operand(op, 0))
+    if (!op->has_blocks || !(dx_traits_of(op) & DX_BRANCHES) ||
+        !dx_stored_shape(e->analysis, dx_op_operand(op, 0)))
         return NULL;
     const dx_shape *condition = dx_current_shape(e->analysis, op->operands[0]);
     dx_expr truth = condition->dtype == DX_BOOL && condition->element_count == 1
@@ -31,35 +39,36 @@ static dx_block *certain_branch(dx_editor *e, const dx_op *op)
 
 static void inline_branch(dx_editor *e, dx_op *op, dx_block *branch)
 {
-    dx_block *top = op->block;
+    dx_block *outer = op->block;
     e->op = op;
     for (uint32_t i = 0; i < branch->constants.count; i++)
-        if (dx_vec_push(e->ctx, top->constants, branch->constants.items[i]))
-            branch->constants.items[i]->block = top;
+        if (dx_vec_push(e->ctx, outer->constants, branch->constants.items[i]))
+            branch->constants.items[i]->block = outer;
     branch->constants.count = 0;
     for (uint32_t left = branch->ops.count; left > 0 && !e->ctx->out_of_memory; left--)
-        dx_move_op(branch->ops.items[0], top, op);
+        dx_move_op(branch->ops.items[0], outer, op);
     for (uint32_t i = 0; i < op->result_count; i++) {
         dx_value *result = &op->results[i], *value = branch->outputs.items[i];
-        if (dx_is_graph_output(result) && e->build->rename)
-            value = e->build->rename(e, value, result->name);
-        else if (dx_is_graph_output(result) && value->op && !dx_is_graph_output(value))
+        if (e->build->rename) {
+            dx_replace(e, result, value);
+            continue;
+        }
+        if (dx_is_graph_output(result) && value->op && !dx_is_graph_output(value))
             value->name = result->name;
-        if (value)
-            dx_redirect_uses(result, value, true);
+        dx_redirect_uses(result, value, true);
     }
     (void)dx_op_erase(op);
-    dx_outdate_graph(top->graph);
+    dx_outdate_graph(outer->graph);
 }
 
 bool dx_inline_branches(dx_editor *e)
 {
-    const dx_block *top = e->graph->top;
+    dx_walk walk = dx_walk_of(e);
     DX_VEC(dx_block *) certain = {0};
     dx_aliases *aliases = NULL;
     dx_find_pinned(e, certain_branch);
-    for (uint32_t i = 0; i < top->ops.count; i++) {
-        dx_block *branch = certain_branch(e, top->ops.items[i]);
+    for (uint32_t i = 0; i < walk.order.count; i++) {
+        dx_block *branch = certain_branch(e, walk.order.items[i]);
         if (branch && !aliases)
             aliases = dx_find_aliases(e->graph, NULL);
         if (branch && aliases && dx_may_inline(aliases, branch) &&
@@ -67,6 +76,7 @@ bool dx_inline_branches(dx_editor *e)
             (void)dx_vec_push(e->ctx, certain, branch);
     }
     free(aliases);
+    free(walk.order.items);
     for (uint32_t i = 0; i < certain.count; i++)
         inline_branch(e, certain.items[i]->parent, certain.items[i]);
     free(certain.items);

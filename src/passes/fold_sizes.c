@@ -49,7 +49,7 @@ static dx_value *read_size(builder *b, const dx_size_source *source)
 {
     dx_editor *e = &b->f->edit;
     dx_name *shape = part_named(b, WHOLE_SHAPE, source->tensor->id);
-    if (shape && !shape->meaning)
+    if (shape && !dx_is_in_sight(e, shape->meaning))
         shape->meaning = add_op(b, DX_SIZE_SHAPE, &source->tensor, 1);
     return spend(b, DX_SIZE_ELEMENT, 1) && shape
                ? e->build->element(e, shape->meaning, source->axis, b->rank)
@@ -109,7 +109,7 @@ static dx_value *build(builder *b, dx_expr e)
     if (dx_int_value(b->f->env, e, &number))
         return integers(b, &e, 1);
     dx_name *part = b->cost < IMPOSSIBLE ? part_named(b, (uint32_t)b->rank, e) : NULL;
-    if (part && !part->meaning)
+    if (part && !dx_is_in_sight(&b->f->edit, part->meaning))
         part->meaning = build_node(b, e);
     return part ? part->meaning : NULL;
 }
@@ -132,7 +132,8 @@ static dx_value *build_tensor(builder *b, const dx_known_tensor *tensor)
 
 dx_value *dx_minimal_form(dx_folder *f, const dx_known_tensor *tensor, int cost)
 {
-    if (tensor->dtype != DX_INT64 || tensor->dims.rank > 1 || tensor->count > DX_MAX_LIST)
+    if (f->is_frugal || tensor->dtype != DX_INT64 || tensor->dims.rank > 1 ||
+        tensor->count > DX_MAX_LIST)
         return NULL;
     builder b = {.f = f, .rank = tensor->dims.rank, .is_dry = true};
     build_tensor(&b, tensor);
@@ -140,14 +141,51 @@ dx_value *dx_minimal_form(dx_folder *f, const dx_known_tensor *tensor, int cost)
     return b.cost < cost ? build_tensor(&b, tensor) : NULL;
 }
 
-bool dx_fold_reshape_target(dx_folder *f, bool copies)
+/* Whether the target has one free size, which is what -1 would give. */
+static bool asks_for_the_rest(dx_folder *f, dx_known_tensor *target)
+{
+    const dx_op *op = f->edit.op;
+    const dx_shape *source = dx_first_shape(f->edit.analysis, op->operands[0]);
+    if (!source || !dx_is_ranked(source) || !dx_read_known(f, op->operands[1], target))
+        return false;
+    dx_expr total = DX_ONE, others = DX_ONE, *open = NULL;
+    for (int i = 0; i < source->rank; i++)
+        total = dx_mul(f->env, total, dx_simplify(f->env, source->dims[i]));
+    for (int i = 0; i < target->count; i++) {
+        dx_expr *size = &target->elements[i];
+        if (dx_is_small(*size) && dx_small_value(*size) > 0)
+            others = dx_mul(f->env, others, *size);
+        else if (open)
+            return false;
+        else
+            open = size;
+    }
+    if (!open || dx_eq(f->env, *open, dx_floor_div(f->env, total, others)) != DX_TRUE)
+        return false;
+    *open = DX_MINUS_ONE;
+    return true;
+}
+
+static bool set_target(dx_folder *f, const dx_expr *sizes, int count)
+{
+    dx_value *constant = count ? dx_fold_integers(f, sizes, count, 1) : NULL;
+    return constant && dx_op_set_operand(f->edit.op, 1, constant) == DX_OK;
+}
+
+bool dx_fold_reshape_target(dx_folder *f, bool copies, bool is_a_check)
 {
     dx_op *op = f->edit.op;
     if (op->operand_count != 2 || !op->operands[1] || op->operands[1]->constant ||
         !op->result_count)
         return false;
+    dx_known_tensor asked;
+    if (is_a_check)
+        return asks_for_the_rest(f, &asked) && set_target(f, asked.elements, asked.count);
     dx_dims source = dx_dims_so_far(f, op->operands[0]), target = dx_dims_so_far(f, op->results);
-    int open = 0;
+    int open = 0, free_sizes = 0;
+    for (int i = 0; i < target.rank; i++)
+        free_sizes += !dx_is_small(target.at[i]) || target.at[i] == DX_ZERO;
+    copies &= free_sizes > 1;
     bool others_are_positive = true;
     for (int i = 0; i < target.rank; i++) {
         dx_expr dim = target.at[i];
@@ -157,8 +195,5 @@ bool dx_fold_reshape_target(dx_folder *f, bool copies)
         open += target.at[i] == DX_MINUS_ONE;
         others_are_positive &= target.at[i] == DX_MINUS_ONE || dx_at_least(f->env, dim, 1);
     }
-    dx_value *constant = target.rank && (!open || (open == 1 && others_are_positive))
-                             ? dx_fold_integers(f, target.at, target.rank, 1)
-                             : NULL;
-    return constant && dx_op_set_operand(op, 1, constant) == DX_OK;
+    return (!open || (open == 1 && others_are_positive)) && set_target(f, target.at, target.rank);
 }

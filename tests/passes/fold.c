@@ -37,7 +37,7 @@ static const struct {
     {"x = float32[n]; unused = Gather(x, 5); Identity(x)", "Identity", "float32[n]"},
     {"x = float32[n, 3]; y = If(Equal(Gather(Shape(x), 1), 3), then_branch={return Add(Relu(x), "
      "1.0)}, else_branch={return Neg(x)})",
-     "Relu Add Identity", "float32[n, 3]"},
+     "Relu Add", "float32[n, 3]"},
     {"x = float32[n]; Abs(If(true, then_branch={return If(false, then_branch={return x}, "
      "else_branch={return Neg(x)})}, else_branch={return x}))",
      "Neg Abs", "float32[n]"},

@@ -70,7 +70,7 @@ static const struct {
     /* After the assignment, e no longer tells its size. */
     {"^%z : tensor<7xf32>;" SIZES OP("%e", "tile (%x) {repeat_times:[2,1,1]}") OP("%r", "assign_out_ (%z, %e)")
      OP("%m", "add (%a, %a)") EMPTY("%m"), NULL,
-     "data tile assign_out_ shape64 full_int_array full_int_array slice full multiply empty"},
+     "data shape64 slice tile assign_out_ add empty"},
     {"^%z : tensor<(m)xf32>, %w : tensor<3xf32>;" OP("%e", "exp (%w)") OP("%r", "assign_out_ (%z, %e)") OP("%s", "shape64 (%e)") EMPTY("%s"),
      NULL, "exp assign_out_ shape64 empty"},
     {X LIST("%i", "[2]") LIST("%j", "[2]") OP("%n", "increment_ (%i)") EMPTY("%j"), NULL,

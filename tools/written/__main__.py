@@ -16,7 +16,7 @@ from ..random_graphs.packaging import packaged
 from ..random_graphs.trial import PATIENCE_S, grow
 from ..workers import Desk, Finished, work_through
 from .commands import SOURCE, Trial
-from .models import feeds_for, load_truth, with_random_weights
+from .models import feeds_for, frozen, load_truth, with_random_weights
 
 ATTEMPTS = 6  # Recipes for each graph.
 
@@ -49,9 +49,13 @@ def _try(tool: Path, task: Task, desk: Desk) -> Outcome:
     if not trial.source.runs:
         return Outcome(Counter({"do not run": 1}))
     trial.run_all(facts)
-    return Outcome(
-        trial.source.counts + Counter(["models" if task.path else "graphs"]), trial.faults
-    )
+    counts = trial.source.counts + Counter(["models" if task.path else "graphs"])
+    if task.path or trial.faults:
+        return Outcome(counts, trial.faults)
+    trial = Trial(tool, desk, frozen(model, feeds[trial.source.runs[0]]).SerializeToString(), [{}])
+    if trial.source.runs:
+        trial.make_static_for(0)
+    return Outcome(counts + trial.source.counts, trial.faults)
 
 
 def _outcome(finished: Finished[Task, Outcome], failures: Path) -> Outcome:
@@ -74,7 +78,8 @@ def _outcome(finished: Finished[Task, Outcome], failures: Path) -> Outcome:
 def _summary(counts: Counter[str]) -> str:
     return (
         f"{counts['graphs']} random graphs and {counts['models']} models, {counts['files']} files "
-        f"written and {counts['refusals']} refused: {counts['differences']} differences\n"
+        f"written and {counts['refusals']} refused ({counts['not made static']} by make-static): "
+        f"{counts['differences']} differences\n"
         f"compared: {counts['runs']} runs, {counts['empty']} of them with an empty input, and "
         f"{counts['changed by the optimiser']} in which the optimiser changes the source's result\n"
         f"left out: {counts['do not run']} sources that do not run, {counts['crashes']} that crash "

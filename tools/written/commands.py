@@ -9,9 +9,11 @@ import onnx
 from ..workers import Desk
 from .compare import Difference, Feed, Source
 
+FOLD, MAKE_STATIC = "--pass=fold", "--pass=make-static"
+
 # Those that are meant for Paddle share a command, as starting one takes longer than they do.
 PASSES = (
-    ["--pass=fold"],
+    [FOLD],
     ["--pass=squeeze-to-reshape"],
     ["--pass=inplace", "--pass=remove-xshape", "--pass=explicit-broadcast"],
     ["--pass=group"],
@@ -27,6 +29,21 @@ def _checker_error(model: bytes, full: bool) -> str | None:
     except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
         return str(error)
     return None
+
+
+def nodes_of(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
+    """With those of its subgraphs."""
+    inner = (a.g for node in graph.node for a in node.attribute if a.HasField("g"))
+    return [*graph.node, *(node for subgraph in inner for node in nodes_of(subgraph))]
+
+
+def _check_promises(command: list[str], source: bytes, written: bytes) -> None:
+    before, after = (onnx.load_from_string(model).graph for model in (source, written))
+    if FOLD in command and len(nodes_of(after)) > len(nodes_of(before)):
+        raise Difference(f"{len(nodes_of(before))} ops become {len(nodes_of(after))}")
+    for x in after.input if MAKE_STATIC in command else ():
+        if not all(dim.HasField("dim_value") for dim in x.type.tensor_type.shape.dim):
+            raise Difference(f"{x.name} is not static")
 
 
 class Trial:
@@ -48,18 +65,26 @@ class Trial:
             [self._tool, *arguments], capture_output=True, text=True, errors="replace", check=False
         )
 
+    def _may_refuse(self, command: list[str], message: str) -> bool:
+        if MAKE_STATIC not in command:
+            return "--pass=group" in command and "cannot write" in message
+        inputs = onnx.load_from_string(self.source.model).graph.input
+        are_ranked = all(x.type.tensor_type.HasField("shape") for x in inputs)
+        return "cannot become static" in message or ("needs a size" in message and not are_ranked)
+
     def _write(self, model: Path, command: list[str], runs: list[int]) -> bytes | None:
         out = self._desk.folder / "written.onnx"
         done = self._dimex(command[0], model, *command[1:], "-o", out)
         if done.returncode == 0:
             return out.read_bytes()
-        is_reasoned = done.returncode == REFUSED and "cannot write" in done.stderr
+        is_reasoned = done.returncode == REFUSED and self._may_refuse(command, done.stderr)
         if command[0] == "infer":  # Its report comes first, and takes inputs not to be empty.
             runs = [run for run in runs if all(x.size for x in self.source.feeds[run].values())]
         never_runs = done.returncode == 1 and not any(map(self.source.runs_as_written, runs))
-        if not never_runs and not (is_reasoned and "--pass=group" in command):
+        if not never_runs and not is_reasoned:
             raise Difference(f"it exits with {done.returncode}: {done.stderr}")
         self.source.counts["refusals"] += 1
+        self.source.counts["not made static"] += MAKE_STATIC in command
         return None
 
     def _check_annotations(self, written: bytes, command: list[str]) -> None:
@@ -78,6 +103,7 @@ class Trial:
                 if runs == self.source.runs:
                     self._checked.add(written)
                 self.source.check(written, runs)
+                _check_promises(command, self.source.model, written)
                 if command[0] == "infer":
                     self._check_annotations(written, command)
         except Difference as difference:
@@ -87,7 +113,7 @@ class Trial:
         return written
 
     def fold(self) -> bytes | None:
-        return self.run(["opt", "--pass=fold"], self.source.runs)
+        return self.run(["opt", FOLD], self.source.runs)
 
     def _bindings(self, feed: Feed) -> list[str]:
         dims = {
@@ -109,7 +135,10 @@ class Trial:
     def fold_for(self, run: int) -> bytes | None:
         """With that run's sizes as the model's."""
         sizes = self._bindings(self.source.feeds[run])
-        return self.run(["opt", "--pass=fold", *sizes], [run]) if sizes else None
+        return self.run(["opt", FOLD, *sizes], [run]) if sizes else None
+
+    def make_static_for(self, run: int) -> bytes | None:
+        return self.run(["opt", MAKE_STATIC, *self._bindings(self.source.feeds[run])], [run])
 
     def run_all(self, facts: list[str]) -> None:
         runs = self.source.runs
@@ -119,3 +148,4 @@ class Trial:
         for passes in PASSES:
             self.run(["opt", *passes], runs)
         self.fold_for(runs[0])
+        self.make_static_for(runs[0])

@@ -17,6 +17,7 @@ from .compare import Feed
 
 SIZES_WITHOUT_TRUTH = (3, 1, 32)
 MAX_EMPTIED_DIMS = 4
+TAKE_WEIGHTS = {"Add", "Mul", "MatMul", "Gemm", "Conv", "LayerNormalization", "Identity"}
 
 Shapes = dict[str, list[int]]
 
@@ -27,18 +28,36 @@ def load_truth(model: Path) -> dict[str, Any]:
 
 
 def with_random_weights(source: Path) -> onnx.ModelProto:
-    """Weights that are all zero would hide a difference."""
+    """Weights that are all 0 or all 1 would hide a difference, and let passes drop their ops."""
     model = onnx.load(source)
     random = np.random.default_rng(0)
+    operands = {x for node in model.graph.node if node.op_type in TAKE_WEIGHTS for x in node.input}
     for tensor in model.graph.initializer:
-        if tensor.data_type != onnx.TensorProto.FLOAT:
+        if tensor.data_type not in (onnx.TensorProto.FLOAT, onnx.TensorProto.INT8):
             continue
         array = numpy_helper.to_array(tensor)
-        if array.size > 16 and not array.any():
+        is_weight = array.size > (3 if tensor.name in operands else 16)
+        if not is_weight or (array.any() and (array != 1).any()):
+            continue
+        if array.dtype == np.int8:
+            noise = random.integers(-8, 8, array.shape) if array.ndim > 1 else array
+        else:
             noise = random.standard_normal(array.shape) / np.sqrt(array.size / array.shape[0] + 8)
-            noise = abs(noise) if array.ndim == 1 else noise  # It may be a variance.
-            tensor.CopyFrom(numpy_helper.from_array(noise.astype(np.float32), tensor.name))
+            noise = array + (abs(noise) if array.ndim == 1 else noise)  # It may be a variance.
+        tensor.CopyFrom(numpy_helper.from_array(noise.astype(array.dtype), tensor.name))
     return model
+
+
+def frozen(model: onnx.ModelProto, feed: Feed) -> onnx.ModelProto:
+    """With constants for its inputs, so that make-static has to compute all of it."""
+    copy = onnx.load_from_string(model.SerializeToString())
+    graph = copy.graph
+    copy.ir_version = max(copy.ir_version, 4)  # Before it, constants had to be inputs too.
+    constants = [tensor for tensor in graph.initializer if tensor.name not in feed]
+    constants += [numpy_helper.from_array(np.asarray(x), name) for name, x in feed.items()]
+    del graph.input[:], graph.initializer[:]
+    graph.initializer.extend(constants)
+    return copy
 
 
 def _dim_names(graph: onnx.GraphProto) -> dict[str, list[int | str]]:

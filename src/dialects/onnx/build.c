@@ -1,4 +1,7 @@
 /* How passes write ONNX. */
+#include "dialects/onnx/build.h"
+
+#include "dialects/onnx/evaluate/evaluators.h"
 #include "dialects/onnx/onnx.h"
 #include "dialects/onnx/pinned.h"
 #include "dialects/onnx/reshape_fusion.h"
@@ -33,11 +36,42 @@ static dx_value *add_element(dx_editor *e, dx_value *vector, int64_t index, int 
     return DX_EMIT(e, "Gather", vector, dx_emit_integers(e, &index, 1, rank));
 }
 
+dx_value *dx_onnx_emit_concat(dx_editor *e, dx_value *const *parts, size_t count, int64_t axis)
+{
+    dx_value *whole = dx_emit(e, "Concat", parts, count);
+    dx_op_set_int(dx_value_op(whole), "axis", axis);
+    return whole;
+}
+
 static dx_value *add_concat(dx_editor *e, dx_value *const *vectors, size_t count)
 {
-    dx_value *whole = dx_emit(e, "Concat", vectors, count);
-    dx_op_set_int(dx_value_op(whole), "axis", 0);
-    return whole;
+    return dx_onnx_emit_concat(e, vectors, count, 0);
+}
+
+dx_op *dx_onnx_emit_listing(dx_editor *e, const char *type, dx_value *x, const char *name,
+                            const int64_t *list, size_t count, size_t result_count)
+{
+    bool is_operand = dx_version_for(e->graph, type) >= DX_LISTS_AS_OPERANDS;
+    dx_value *operands[] = {x, is_operand ? dx_emit_integers(e, list, count, 1) : NULL};
+    dx_op *op = x && (operands[1] || !is_operand)
+                    ? dx_op_insert_before(e->op, type, NULL, operands, 1 + is_operand, result_count)
+                    : NULL;
+    if (!is_operand)
+        dx_op_set_ints(op, name, list, count);
+    return op;
+}
+
+int64_t dx_onnx_integer(const dx_op *op, const char *name, int64_t fallback)
+{
+    size_t count = 0;
+    const int64_t *list = dx_op_get_ints(op, name, &count);
+    return count ? *list : fallback;
+}
+
+int dx_onnx_axis(const dx_op *op, int rank)
+{
+    int64_t axis = dx_onnx_integer(op, "axis", 0);
+    return axis < -rank || axis >= rank ? -1 : (int)(axis < 0 ? axis + rank : axis);
 }
 
 static dx_value *target_of(dx_editor *e, const dx_reshaping *to)
@@ -108,7 +142,7 @@ static void respell_copied_dim(dx_folder *f, dx_op *op)
 
 static void simplify_reshape(dx_folder *f, dx_op *op, bool is_a_check)
 {
-    if (is_a_check || !dx_fold_reshape_target(f, true))
+    if (!dx_fold_reshape_target(f, true, is_a_check))
         respell_copied_dim(f, op);
     else if (dx_find_attribute(op, "allowzero"))
         dx_op_set_int(op, "allowzero", 0);
@@ -131,6 +165,29 @@ static dx_value *under_name(dx_editor *e, dx_value *value, const char *name)
     return named;
 }
 
+static dx_value *reshape_like(dx_editor *e, dx_value *x, const dx_array *like)
+{
+    return DX_EMIT(e, "Reshape", x, dx_emit_integers(e, like->dims, (size_t)like->rank, 1));
+}
+
+static dx_value *add_transpose(dx_editor *e, dx_value *x, const int64_t *from, int rank)
+{
+    dx_value *transposed = DX_EMIT(e, "Transpose", x);
+    dx_op_set_ints(dx_value_op(transposed), "perm", from, (size_t)rank);
+    return transposed;
+}
+
+static const dx_static_builders static_builders = {.evaluator_of = dx_onnx_evaluator_of,
+                                                   .reshape = reshape_like,
+                                                   .transpose = add_transpose,
+                                                   .shorten = dx_onnx_shorten};
+
+static bool has_plain_blocks(const dx_op *op)
+{
+    return dx_onnx_is(op, "If") || dx_onnx_is(op, "Loop") || dx_onnx_is(op, "Scan") ||
+           dx_onnx_is(op, "SequenceMap");
+}
+
 const dx_builders dx_onnx_builders = {
     .constant = add_constant,
     .size_op = size_op,
@@ -141,5 +198,9 @@ const dx_builders dx_onnx_builders = {
     .pin_values = dx_onnx_pin_values,
     .reshape = add_reshape,
     .simplify_op = simplify_op,
+    .may_be_optional = dx_may_be_optional,
+    .has_plain_blocks = has_plain_blocks,
+    .lower_sequences = dx_onnx_lower_sequences,
+    .for_static = &static_builders,
     .rename = under_name,
 };

@@ -8,25 +8,20 @@ typedef struct census {
     bool may_copy_zero, is_beyond_fusion, has_overridable;
 } census;
 
-static const dx_op *producer(const dx_value *value, const char *type)
-{
-    return value && value->op && dx_onnx_is(value->op, type) ? value->op : NULL;
-}
-
 static bool is_literal(const dx_value *value)
 {
-    return (value && value->constant) || producer(value, "Constant");
+    return (value && value->constant) || dx_onnx_producer(value, "Constant");
 }
 
 static const dx_op *gather_behind(const dx_value *part)
 {
-    return producer(dx_op_operand(producer(part, "Unsqueeze"), 0), "Gather");
+    return dx_onnx_producer(dx_op_operand(dx_onnx_producer(part, "Unsqueeze"), 0), "Gather");
 }
 
 dx_value *dx_shape_behind(const dx_value *part)
 {
     dx_value *shape = dx_op_operand(gather_behind(part), 0);
-    return dx_op_operand(producer(shape, "Shape"), 0) ? shape : NULL;
+    return dx_op_operand(dx_onnx_producer(shape, "Shape"), 0) ? shape : NULL;
 }
 
 /* The tensor whose dim at this position the part is read from, or NULL. */
@@ -90,7 +85,7 @@ dx_fusion_risk dx_reshape_fusion_risk(dx_analysis *analysis, const dx_op *op)
 {
     if (!dx_onnx_is(op, "Reshape"))
         return DX_NO_RISK;
-    const dx_op *concat = producer(dx_op_operand(op, 1), "Concat");
+    const dx_op *concat = dx_onnx_producer(dx_op_operand(op, 1), "Concat");
     if (!concat)
         return may_become_risky(analysis, dx_op_operand(op, 1)) ? DX_RISK_FROM_SIZES : DX_NO_RISK;
     census c = {0};

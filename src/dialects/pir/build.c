@@ -139,14 +139,14 @@ static void make_in_place(dx_editor *e)
 static void simplify_op(dx_folder *f, bool is_a_check)
 {
     const dx_op *op = f->edit.op, *target = dx_value_op(dx_op_operand(op, 1));
-    if (is_a_check || !(dx_op_is(op, "pd_op.reshape") || dx_op_is(op, "pd_op.reshape_")) ||
+    if (!(dx_op_is(op, "pd_op.reshape") || dx_op_is(op, "pd_op.reshape_")) ||
         (target && (dx_traits_of(target) & DX_LITERAL || op->operands[1]->is_pinned)))
         return;
     dx_dims source = dx_dims_so_far(f, dx_op_operand(op, 0));
     bool has_elements = true;
     for (int i = 0; i < source.rank; i++)
         has_elements &= dx_at_least(f->env, source.at[i], 1);
-    dx_fold_reshape_target(f, has_elements);
+    dx_fold_reshape_target(f, has_elements, is_a_check);
 }
 
 const dx_builders dx_pir_builders = {

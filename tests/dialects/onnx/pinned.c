@@ -1,4 +1,5 @@
 #include "dialects/onnx/pinned.h"
+#include "passes/edit.h"
 #include "support/programs.h"
 
 /* clang-format off */
@@ -56,12 +57,17 @@ START_TEST(row)
     dx_graph *graph = build_program(rows[_i].program);
     dx_analysis *analysis = dx_graph_analysis(graph);
     ck_assert_msg(dx_analysis_infer_all(analysis) == DX_OK, "%s", dx_context_message(ctx));
-    bool pinned[64] = {0};
-    ck_assert_uint_le(graph->value_count, sizeof pinned / sizeof *pinned);
-    dx_onnx_pin_values(analysis, graph->top->ops.items, graph->top->ops.count, pinned);
+    dx_editor e = {.analysis = analysis,
+                   .ctx = ctx,
+                   .graph = graph,
+                   .build = graph->dialect->builders,
+                   .arena.ctx = ctx};
+    dx_find_pinned(&e, NULL);
+    const bool *pinned = e.pinned;
     ck_assert_int_eq(pinned[dx_graph_find_value(graph, "r")->id], rows[_i].pins);
     ck_assert_int_eq(pinned[dx_graph_find_value(graph, "x")->id], rows[_i].pins);
     ck_assert_int_eq(pinned[dx_graph_find_value(graph, "other")->id], rows[_i].pins_all);
+    dx_arena_free(&e.arena);
 }
 END_TEST
 

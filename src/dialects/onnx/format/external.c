@@ -119,8 +119,7 @@ bool dx_is_data_file_at(dx_graph *graph, const char *location, const char *path)
     return false;
 }
 
-/* Returns what went wrong, or NULL. */
-static const char *read_data(dx_graph *graph, const dx_external *external, void *data, size_t size)
+const char *dx_read_external(dx_graph *graph, const dx_external *external, void *data, size_t size)
 {
     if (external->length < (int64_t)size)
         return "the tensor's length is too short for its shape";
@@ -140,6 +139,6 @@ void dx_load_external(dx_graph *graph, dx_tensor *tensor)
     size_t size = (size_t)dx_tensor_small_count(tensor) * dx_dtype_info_of(tensor->dtype)->bytes;
     void *data = dx_arena_alloc(&graph->arena, size);
     tensor->external->problem =
-        data ? read_data(graph, tensor->external, data, size) : "out of memory";
+        data ? dx_read_external(graph, tensor->external, data, size) : "out of memory";
     tensor->data = tensor->external->problem ? NULL : data;
 }

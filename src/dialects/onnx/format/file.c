@@ -50,6 +50,7 @@ static dx_graph *read_from(dx_context *ctx, dx_model_file *file)
     }
     graph->source = (dx_attachment){file, free_file};
     graph->load_external = dx_load_external;
+    graph->read_weight = dx_read_weight;
     graph->scan_integers = dx_scan_integers;
     return graph;
 }

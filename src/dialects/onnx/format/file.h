@@ -53,4 +53,7 @@ bool dx_is_data_file_at(dx_graph *graph, const char *location, const char *path)
 
 void dx_load_external(dx_graph *graph, dx_tensor *tensor);
 
+/* Returns what went wrong, or NULL. */
+const char *dx_read_external(dx_graph *graph, const dx_external *external, void *data, size_t size);
+
 #endif

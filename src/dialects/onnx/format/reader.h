@@ -76,6 +76,9 @@ int64_t *dx_take_numbers(dx_reader *reader, uint32_t first);
 dx_tensor *dx_read_tensor(dx_reader *reader, dx_span message, dx_span *name);
 dx_tensor *dx_read_sparse_tensor(dx_reader *reader, dx_span message, dx_span *name);
 
+/* See dx_graph. The bytes lie in the model's file or in the arena. */
+const void *dx_read_weight(dx_graph *graph, const dx_tensor *tensor, size_t size, dx_arena *arena);
+
 /* The least and the greatest element of a tensor of int32 or int64 that lies in the model. */
 bool dx_scan_integers(dx_graph *graph, const dx_tensor *tensor, int64_t range[2]);
 

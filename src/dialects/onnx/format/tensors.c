@@ -2,7 +2,7 @@
 #include "dialects/onnx/format/reader.h"
 
 /* Elements that are stored as numbers, not raw bytes. */
-static dx_span repack(dx_reader *reader, dx_span message, dx_dtype dtype)
+static dx_span repack(dx_reader *reader, dx_span message, dx_dtype dtype, dx_arena *arena)
 {
     uint32_t number = TENSOR_INT32_DATA, first = reader->numbers.count;
     pb_wire_type_t type = PB_WT_VARINT;
@@ -19,7 +19,7 @@ static dx_span repack(dx_reader *reader, dx_span message, dx_dtype dtype)
             dx_read_numbers(reader, field, type);
 
     size_t width = dx_dtype_info_of(dtype)->bytes, size = (reader->numbers.count - first) * width;
-    unsigned char *bytes = dx_arena_alloc(&reader->graph->arena, size);
+    unsigned char *bytes = dx_arena_alloc(arena, size);
     for (size_t i = 0; bytes && i < size; i++)
         bytes[i] =
             (unsigned char)((uint64_t)reader->numbers.items[first + i / width] >> 8 * (i % width));
@@ -90,7 +90,7 @@ dx_tensor *dx_read_tensor(dx_reader *reader, dx_span message, dx_span *name)
         return tensor;
     }
     if (!data.size)
-        data = repack(reader, message, dtype);
+        data = repack(reader, message, dtype, &reader->graph->arena);
     if (data.size == (size_t)count * width)
         tensor->data = data.data;
     else if (data.size) /* No data at all is a model stripped of its weights. */
@@ -112,6 +112,23 @@ dx_tensor *dx_read_sparse_tensor(dx_reader *reader, dx_span message, dx_span *na
         tensor->is_sparse = true;
     }
     return tensor;
+}
+
+const void *dx_read_weight(dx_graph *graph, const dx_tensor *tensor, size_t size, dx_arena *arena)
+{
+    dx_reader reader = {.wire = {.ctx = graph->ctx, .start = tensor->source.data}, .graph = graph};
+    DX_EACH (field, &reader.wire, tensor->source) {
+        if (field.key != DX_VARINT(TENSOR_DATA_LOCATION) || field.number != LOCATION_EXTERNAL)
+            continue;
+        const dx_external *external = read_external(&reader, tensor->source);
+        void *data = external && !external->problem ? dx_arena_alloc(arena, size) : NULL;
+        return data && !dx_read_external(graph, external, data, size) ? data : NULL;
+    }
+    dx_span data = dx_field_bytes(&reader.wire, tensor->source, TENSOR_RAW_DATA);
+    if (!data.size)
+        data = repack(&reader, tensor->source, tensor->dtype, arena);
+    free(reader.numbers.items);
+    return dx_reading(&reader) && data.size == size ? data.data : NULL;
 }
 
 enum {

@@ -1,5 +1,6 @@
 /* ModelProto, and the helpers that all parts of the writer use. */
 #include "dialects/onnx/format/writer.h"
+#include "ir/rewrite.h"
 
 enum {
     /* For ops that the builder left at "the newest". Runtimes lag behind the specification, and no
@@ -143,12 +144,19 @@ static void rewrite_model(dx_writer *w, dx_span source)
     write_new_imports(w, source);
 }
 
+static void stack_op(void *writer, dx_op *op)
+{
+    dx_writer *w = writer;
+    (void)dx_vec_push(w->ctx, w->stack, op);
+}
+
 static void pin_values(dx_writer *w)
 {
-    const dx_block *top = w->graph->top;
+    dx_visit_ops(w->graph->top, stack_op, w);
     w->pinned = dx_arena_zeroed(&w->arena, w->graph->value_count * sizeof *w->pinned);
     if (w->pinned)
-        dx_onnx_pin_values(w->analysis, top->ops.items, top->ops.count, w->pinned);
+        dx_onnx_pin_values(w->analysis, (dx_op *const *)w->stack.items, w->stack.count, w->pinned);
+    w->stack.count = 0;
 }
 
 void dx_write_model(dx_writer *w)

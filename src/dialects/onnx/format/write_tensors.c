@@ -7,30 +7,13 @@ enum {
     WEIGHT_ALIGNMENT = 64 /* A cache line: runtimes map the data file and compute on it in place. */
 };
 
-static void write_new_tensor(dx_writer *w, const char *name, const dx_tensor *tensor)
-{
-    int count = dx_tensor_small_count(tensor);
-    size_t width = dx_dtype_info_of(tensor->dtype)->bytes;
-    if (count && (count < 0 || !width || !tensor->data)) {
-        dx_cannot_write(w, "constant ", name,
-                        ": the builder keeps the contents of small numeric tensors only");
-        return;
-    }
-    for (int i = 0; i < tensor->rank; i++)
-        dx_encode_number(&w->model, TENSOR_DIMS, (uint64_t)tensor->dims[i]);
-    dx_encode_number(&w->model, TENSOR_DATA_TYPE, tensor->dtype);
-    dx_encode_string(&w->model, TENSOR_NAME, name);
-    if (count)
-        dx_encode_bytes(&w->model, TENSOR_RAW_DATA, (dx_span){tensor->data, (size_t)count * width});
-}
-
 static void write_external_number(dx_writer *w, const char *key, uint64_t number)
 {
     dx_text_format(&w->scratch, "%" PRIu64, number);
     dx_encode_entry(&w->model, TENSOR_EXTERNAL_DATA, key, dx_take_scratch(w));
 }
 
-static void move_to_data_file(dx_writer *w, dx_span data)
+static void move_to_data_file(dx_writer *w, dx_span data, bool is_new)
 {
     static const char padding[WEIGHT_ALIGNMENT];
     dx_text_append(&w->weights.own, padding, -dx_encoded_size(&w->weights) % WEIGHT_ALIGNMENT);
@@ -38,7 +21,30 @@ static void move_to_data_file(dx_writer *w, dx_span data)
     write_external_number(w, "offset", dx_encoded_size(&w->weights));
     write_external_number(w, "length", data.size);
     dx_encode_number(&w->model, TENSOR_DATA_LOCATION, LOCATION_EXTERNAL);
-    dx_borrow(&w->weights, data);
+    if (is_new)
+        dx_text_append(&w->weights.own, data.data, data.size);
+    else
+        dx_borrow(&w->weights, data);
+}
+
+static void write_new_tensor(dx_writer *w, const char *name, const dx_tensor *tensor, bool may_move)
+{
+    dx_span data = {tensor->data, dx_dtype_info_of(tensor->dtype)->bytes};
+    if (dx_tensor_small_count(tensor) && (!data.size || !data.data)) {
+        dx_cannot_write(w, "constant ", name,
+                        ": the builder keeps the contents of small numeric tensors only");
+        return;
+    }
+    for (int i = 0; i < tensor->rank; i++) {
+        dx_encode_number(&w->model, TENSOR_DIMS, (uint64_t)tensor->dims[i]);
+        data.size *= (size_t)tensor->dims[i];
+    }
+    dx_encode_number(&w->model, TENSOR_DATA_TYPE, tensor->dtype);
+    dx_encode_string(&w->model, TENSOR_NAME, name);
+    if (may_move && dx_tensor_small_count(tensor) < 0 && data.size >= w->options.data_threshold)
+        move_to_data_file(w, data, true);
+    else if (data.size)
+        dx_encode_bytes(&w->model, TENSOR_RAW_DATA, data);
 }
 
 /* The fields stay in their order, so that a tensor that does not change keeps its bytes. */
@@ -60,13 +66,13 @@ static void copy_tensor(dx_writer *w, const char *name, dx_span source, bool may
     if (!is_named)
         dx_encode_string(&w->model, TENSOR_NAME, name);
     if (moves)
-        move_to_data_file(w, data);
+        move_to_data_file(w, data, false);
 }
 
 static void write_tensor(dx_writer *w, const char *name, const dx_tensor *tensor, bool may_move)
 {
     if (!tensor->source.data) {
-        write_new_tensor(w, name, tensor);
+        write_new_tensor(w, name, tensor, may_move);
     } else if (!tensor->is_sparse) {
         copy_tensor(w, name, tensor->source, may_move);
     } else {

@@ -83,16 +83,6 @@ static void write_type(dx_writer *w, uint32_t number, dx_type type, dx_span sour
     dx_end_message(&w->model, outer);
 }
 
-/* To the analysis, an optional that is known to be there is just its contents. */
-static bool may_be_optional(const dx_value *value)
-{
-    const dx_op *op = value->op;
-    if (!dx_names_meaning(&value->block->graph->op_defs, "Optional") || value->constant)
-        return false;
-    return !op || op->has_blocks || strcmp(op->def->type, "Optional") == 0 ||
-           strcmp(op->def->type, "Identity") == 0;
-}
-
 static const dx_expr *disguise_empty_dims(dx_writer *w, const dx_shape *shape)
 {
     dx_env *env = dx_env_of(w->analysis);
@@ -130,7 +120,7 @@ static dx_type annotation_of(dx_writer *w, uint32_t number, const dx_value *valu
     declared.rank = number == GRAPH_VALUE_INFO ? DX_UNKNOWN_RANK : declared.rank;
     const dx_shape *shape = dx_analysis_get(w->analysis, value);
     if (!shape || shape->kind == DX_SHAPE_ABSENT ||
-        (!declared.dtype && shape->presence == DX_PRESENT && may_be_optional(value)))
+        (!declared.dtype && shape->presence == DX_PRESENT && dx_may_be_optional(value)))
         return declared;
 
     const dx_shape *tensor = shape->kind == DX_SHAPE_SEQUENCE ? shape->items[0] : shape;
