@@ -28,7 +28,8 @@ static void put_open_dims(dx_analysis *analysis, dx_text *out, const dx_value *i
     dx_print_shape(analysis, out, shape);
 }
 
-static dx_status require_sizes(dx_analysis *analysis)
+/* Changes nothing unless every input dim has a size. */
+static dx_status prepare(dx_analysis *analysis)
 {
     dx_editor e = dx_begin_edit(analysis);
     dx_text open = {.ctx = e.ctx};
@@ -39,6 +40,10 @@ static dx_status require_sizes(dx_analysis *analysis)
                            "make-static needs a size for every input dim, but %.400s",
                            dx_text_view(&open));
     dx_text_free(&open);
+    for (uint32_t i = 0; e.status == DX_OK && e.build->for_static && i < e.ops.count; i++) {
+        e.op = e.ops.items[i];
+        e.build->for_static->unpin(&e);
+    }
     return dx_end_edit(&e);
 }
 
@@ -140,7 +145,7 @@ dx_status dx_pass_make_static(dx_analysis *analysis, size_t max_bytes, char **no
 {
     if (notes)
         *notes = NULL;
-    dx_status status = require_sizes(analysis);
+    dx_status status = prepare(analysis);
     if (status != DX_OK)
         return status;
     dx_text lines = {.ctx = dx_analysis_context(analysis)};

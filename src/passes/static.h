@@ -13,6 +13,9 @@ typedef struct dx_static_builders {
     dx_value *(*reshape)(dx_editor *e, dx_value *x, const dx_array *like); /* Not empty. */
     dx_value *(*transpose)(dx_editor *e, dx_value *x, const int64_t *from, int rank);
 
+    /* Spells the editor's op in a way that pins fewer values, if there is one. */
+    void (*unpin)(dx_editor *e);
+
     /* Replaces the editor's op, perhaps with its neighbours, if fewer ops compute the same. */
     void (*shorten)(dx_editor *e);
 } dx_static_builders;

@@ -60,7 +60,9 @@ static bool has_known_operands(const constants *c, const dx_op *op)
                                         : x->constant || c->arrays[x->id]))
             return false;
     }
-    return op->result_count && dx_traits_of(op) & DX_PURE && !op->has_blocks;
+    const dx_shape *result = op->result_count ? dx_stored_shape(c->e->analysis, op->results) : NULL;
+    return result && result->kind == DX_SHAPE_TENSOR && dx_traits_of(op) & DX_PURE &&
+           !op->has_blocks;
 }
 
 static const dx_array *read_operand(constants *c, dx_evaluation *v, uint32_t index)

@@ -132,6 +132,14 @@ static bool rewrites(dx_context *own, dx_graph *graph)
            dx_analysis_infer_all(analysis) == DX_OK;
 }
 
+static bool makes_static(dx_context *own, dx_graph *graph)
+{
+    dx_expr side = dx_expr_integer(own, 16);
+    dx_expr dims[] = {dx_expr_integer(own, 1), dx_expr_integer(own, 3), side, side};
+    return dx_value_set_type(dx_graph_find_value(graph, "image"), DX_FLOAT32, 4, dims) == DX_OK &&
+           dx_pass_make_static(dx_graph_analysis(graph), 0, NULL) == DX_OK;
+}
+
 static bool writes(dx_context *own, dx_graph *graph)
 {
     (void)own;
@@ -141,8 +149,8 @@ static bool writes(dx_context *own, dx_graph *graph)
     return written;
 }
 
-static bool (*const runs[])(dx_context *, dx_graph *) = {reports,       checks,   plans,
-                                                         fits_a_budget, rewrites, writes};
+static bool (*const runs[])(dx_context *, dx_graph *) = {
+    reports, checks, plans, fits_a_budget, rewrites, makes_static, writes};
 
 /* Returns whether the run made that many allocations. */
 static bool run_failing_at(int run, long allocation, const char *model)

@@ -43,9 +43,45 @@ static const struct {
      "Neg Abs", "float32[n]"},
     {"x = float32[n]; If(Greater(Size(x), 0), then_branch={return Relu(x)}, else_branch={return "
      "Neg(x)})",
-     "Size Greater If", "float32[n]"},
+     "Size Greater If { Neg } { Relu }", "float32[n]"},
     {"assume n == 6; x = float32[n, m]; y = float32[k]; MatMul(y, Reshape(x, [6, -1]))", "MatMul",
      "float32[m]"},
+
+    /* It enters subgraphs. What one of them holds is of no use to another. */
+    {"x = float32[n]; If(bool[], then_branch={return Neg(Reshape(x, Shape(x)))}, "
+     "else_branch={return Expand(Abs(x), Shape(x))})",
+     "If { Abs Shape Expand } { Neg }", "float32[n]"},
+    {"x = float32[n, 3]; Loop(4, _, x, body={i = int64[]; c = bool[]; v = float32[...]; y = "
+     "If(Equal(Gather(Shape(v), 1), 3), then_branch={return Relu(v)}, else_branch={return "
+     "Neg(v)}); return c, y})",
+     "Loop { Relu }", "float32[n, 3]"},
+    {"x = float32[n]; y = float32[m]; If(bool[], then_branch={return Neg(Reshape(x, Shape(y), "
+     "allowzero=1))}, else_branch={return x})",
+     "If { } { Shape Reshape Neg }", "float32[n]"},
+
+    /* Sequences of known length */
+    {"s = SplitToSequence(float32[n, 6], 4, axis=1); Concat(SequenceAt(s, -1), SequenceAt(s, 0), "
+     "axis=1)",
+     "Split Concat", "float32[n, 6]"},
+    {"x = float32[n]; s = SplitToSequence(x, Concat([0], Shape(x), axis=0)); Neg(SequenceAt(s, 1))",
+     "Shape Concat Split Neg", "float32[n]"},
+    {"SequenceAt(SplitToSequence(float32[3, n], keepdims=0), 1)", "Gather", "float32[n]"},
+    {"Neg(SequenceAt(SplitToSequence(float32[n, 3]), 0))", "SplitToSequence SequenceAt Neg",
+     "float32[1, 3]"},
+    {"s = SequenceInsert(SequenceInsert(SequenceEmpty(), float32[a]), float32[b], 0); "
+     "Neg(SequenceAt(SequenceErase(s), 0))",
+     "Neg", "float32[b]"},
+    {"SequenceLength(Identity(SequenceConstruct(float32[a], float32[b])))", "Identity",
+     "int64[] = 2"},
+    {"ConcatFromSequence(SequenceConstruct(float32[a], float32[b]), axis=0)", "Concat",
+     "float32[a + b]"},
+    {"x = float32[n, 3]; ConcatFromSequence(SequenceConstruct(x, x), axis=1, new_axis=1)",
+     "Concat Reshape", "float32[n, 2, 3]"},
+    /* This one would take more ops. */
+    {"x = float32[a, b]; ConcatFromSequence(SequenceConstruct(x, x), axis=0, new_axis=1)",
+     "SequenceConstruct ConcatFromSequence", "float32[2, a, b]"},
+    /* An optional is no constant, whatever it holds. */
+    {"OptionalGetElement(Optional([1]))", "Optional OptionalGetElement", "int64[1] = [1]"},
 
     /* Runtimes disagree on these. */
     {"Mul(float32[n], Min(Neg([0.0]), [0.0]))", "Min Mul", "float32[n]"},
@@ -61,19 +97,29 @@ static const struct {
     {"x = float32[n, 3]; r = Reshape(x, Shape(x)); If(bool[], then_branch={return Squeeze(r, "
      "[1])}, "
      "else_branch={return r})",
-     "Shape Reshape If", "float32[n, 3]"},
+     "Shape Reshape If { } { Squeeze }", "float32[n, 3]"},
 
     /* onnxruntime would make [0, -1] of a copied dim and one computed part. */
     {"x = float32[b, s, t]; Reshape(x, Concat(" DIM("x", "0") ", Unsqueeze(int64[], [0]), axis=0))",
      "Shape Unsqueeze Gather Concat Reshape", "float32[b, s*t]"},
 };
 
+static void put_ops(dx_text *text, const dx_block *block)
+{
+    for (uint32_t i = 0; i < block->ops.count; i++) {
+        dx_text_format(text, "%s%s", text->bytes.count ? " " : "", dx_op_type(block->ops.items[i]));
+        DX_EACH_REGION (a, block->ops.items[i]) {
+            dx_text_put(text, " {");
+            put_ops(text, a->block);
+            dx_text_put(text, " }");
+        }
+    }
+}
+
 static const char *show_ops(dx_graph *graph)
 {
     dx_text text = {.ctx = ctx};
-    for (size_t i = 0; i < dx_block_op_count(dx_graph_block(graph)); i++)
-        dx_text_format(&text, "%s%s", i ? " " : "",
-                       dx_op_type(dx_block_op(dx_graph_block(graph), i)));
+    put_ops(&text, graph->top);
     return keep_text(dx_text_finish(&text));
 }
 
@@ -86,6 +132,29 @@ START_TEST(folds)
                   show_ops(graph));
     ck_assert_str_eq(show_value(graph, dx_block_output(dx_graph_block(graph), 0)), rows[_i].result);
     ck_assert_str_eq(dx_value_name(dx_block_output(dx_graph_block(graph), 0)), name);
+}
+END_TEST
+
+/* The second is a check, which -1 makes too. */
+static const char *const with_one_free_size[] = {
+    "x = float32[b, 2, 4]; Reshape(x, Concat(" DIM("x", "0") ", [8], axis=0))",
+    "x = float32[n]; Reshape(x, Concat(Div(Shape(x), [8]), [8], axis=0), allowzero=1)"};
+
+START_TEST(writes_minus_one_for_a_free_size)
+{
+    dx_graph *graph = build_program(with_one_free_size[_i]);
+    ck_assert_int_eq(dx_pass_fold(dx_graph_analysis(graph)), DX_OK);
+    ck_assert_str_eq(show_ops(graph), "Reshape");
+    ck_assert_str_eq(show_value(graph, graph->top->ops.items[0]->operands[1]),
+                     "int64[2] = [-1, 8]");
+}
+END_TEST
+
+START_TEST(fixes_an_input_once_what_pinned_it_is_gone)
+{
+    dx_graph *graph = build_program("assume n == 6; x = float32[n]; unused = NonZero(1.0); Neg(x)");
+    ck_assert_int_eq(dx_pass_fold(dx_graph_analysis(graph)), DX_OK);
+    ck_assert_str_eq(show(dx_graph_find_value(graph, "x")->type->dims[0]), "6");
 }
 END_TEST
 
@@ -142,6 +211,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, folds, 0, COUNT(rows));
+    tcase_add_loop_test(tests, writes_minus_one_for_a_free_size, 0, COUNT(with_one_free_size));
+    tcase_add_test(tests, fixes_an_input_once_what_pinned_it_is_gone);
     tcase_add_test(tests, fixes_the_inputs_that_follow_from_a_size);
     tcase_add_test(tests, leaves_a_pinned_input_dynamic_and_keeps_the_fact);
     tcase_add_test(tests, keeps_the_assumptions_of_what_it_removes);

@@ -180,6 +180,7 @@ static dx_value *add_transpose(dx_editor *e, dx_value *x, const int64_t *from, i
 static const dx_static_builders static_builders = {.evaluator_of = dx_onnx_evaluator_of,
                                                    .reshape = reshape_like,
                                                    .transpose = add_transpose,
+                                                   .unpin = dx_respell_backward_slice,
                                                    .shorten = dx_onnx_shorten};
 
 static bool has_plain_blocks(const dx_op *op)

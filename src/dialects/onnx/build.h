@@ -45,7 +45,10 @@ void dx_shorten_slice(dx_editor *e);
 void dx_shorten_batch_normalization(dx_editor *e);
 void dx_shorten_conv(dx_editor *e);
 
-/* The same for an Add or a Mul, by the layer that computes its operand `side`. */
+/* For any op. */
+void dx_respell_backward_slice(dx_editor *e);
+
+/* For an Add or a Mul, by the layer that computes its operand `side`. */
 bool dx_absorb_into_layer(dx_editor *e, size_t side);
 
 #endif

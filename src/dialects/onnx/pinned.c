@@ -62,6 +62,14 @@ static bool takes_any_shape(const dx_op *op)
            dx_onnx_is(op, "Shape");
 }
 
+/* Its subgraphs are checked against their own inputs. */
+static bool keeps_shapes_to_itself(const dx_op *op)
+{
+    return dx_lists("com.microsoft.BeamSearch com.microsoft.GreedySearch com.microsoft.Sampling "
+                    "com.microsoft.WhisperBeamSearch",
+                    op->def->type);
+}
+
 /* A block is checked even if it never runs, and one that is invalid keeps the model from loading.
  */
 static void check_idle_block(pinner *p, const dx_block *block)
@@ -72,7 +80,7 @@ static void check_idle_block(pinner *p, const dx_block *block)
         if ((is_ruled_out || !dx_has_run(p->analysis, block->ops.items[i])) &&
             !takes_any_shape(block->ops.items[i])) {
             dx_visit_ops(block, pin_operands, p);
-            if (block->inputs.count)
+            if (block->inputs.count && !keeps_shapes_to_itself(block->parent))
                 pin_operands(p, block->parent);
             return;
         }

@@ -148,3 +148,30 @@ void dx_shorten_slice(dx_editor *e)
     else if (own.cut_count == 1)
         split_instead(e, &own);
 }
+
+/* The kernel runs a backward Slice whose end is INT_MAX to the start, but inference finds it empty.
+ */
+void dx_respell_backward_slice(dx_editor *e)
+{
+    enum {
+        ENDS = 2,
+        STEPS = 4
+    };
+    if (!dx_onnx_is(e->op, "Slice") || !dx_is_misjudged(e->analysis, e->op))
+        return;
+    const dx_shape *given = dx_onnx_shape(e->analysis, e->op->operands[ENDS]),
+                   *steps = dx_onnx_shape(e->analysis, e->op->operands[STEPS]);
+    dx_env *env = dx_env_of(e->analysis);
+    int64_t ends[DX_MAX_ELEMENTS], step;
+    for (size_t i = 0; i < given->element_count; i++) {
+        if (!dx_int_value(env, dx_shape_element(given, i), &ends[i]) ||
+            !dx_int_value(env, dx_shape_element(steps, i), &step))
+            return;
+        if (ends[i] == INT32_MAX || ends[i] == INT64_MAX)
+            ends[i] = step < 0 ? INT64_MIN : INT64_MAX - 1;
+    }
+    dx_value *respelled =
+        given->dtype == DX_INT64 ? dx_emit_integers(e, ends, given->element_count, 1) : NULL;
+    if (respelled)
+        (void)dx_op_set_operand(e->op, ENDS, respelled);
+}
