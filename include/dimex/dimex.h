@@ -8,6 +8,7 @@
 #include <dimex/cost.h>
 #include <dimex/device.h>
 #include <dimex/dialect.h>
+#include <dimex/diff.h>
 #include <dimex/expr.h>
 #include <dimex/fold.h>
 #include <dimex/formats.h>

@@ -4,6 +4,7 @@
 
 #include <dimex/check.h>
 #include <dimex/cost.h>
+#include <dimex/diff.h>
 #include <dimex/launch.h>
 #include <dimex/memory.h>
 
@@ -45,6 +46,7 @@ DX_API char *dx_report_profile(dx_analysis *analysis, const dx_sizes *sizes, siz
                                unsigned flags, bool *runs);
 
 DX_API char *dx_report_cost(const dx_cost *cost, unsigned flags);
+DX_API char *dx_report_diff(const dx_diff *diff, unsigned flags);
 DX_API char *dx_report_fusion(const dx_fusion *fusion, unsigned flags);
 DX_API char *dx_report_memory(const dx_memory *memory, unsigned flags);
 

@@ -11,7 +11,7 @@ typedef enum exit_code {
     EXIT_OK = 0,
     EXIT_CANNOT_RUN = 1, /* The model fails, for every input or for the ones given. */
     EXIT_BAD_INPUT = 2,
-    EXIT_UNKNOWN = 3 /* Only for check --strict. */
+    EXIT_UNKNOWN = 3 /* Only for diff, and check --strict. */
 } exit_code;
 
 /* One option as it was given. Its id is its `val` in the table of options. */
@@ -37,9 +37,9 @@ typedef struct command {
     exit_code (*run)(const invocation *call);
 } command;
 
-extern const command infer_command, check_command, explain_command, cost_command, fuse_command,
-    memory_command, launch_command, run_command, report_command, opt_command, simplify_command,
-    ops_command;
+extern const command infer_command, check_command, explain_command, cost_command, diff_command,
+    fuse_command, memory_command, launch_command, run_command, report_command, opt_command,
+    simplify_command, ops_command;
 
 /* arguments.c */
 
@@ -103,6 +103,9 @@ unsigned report_flags(const invocation *call);
 
 /* Like print_result, but a model that can never run is explained. */
 exit_code print_report(const invocation *call, dx_graph *graph, char *text);
+
+/* Applies --program and --rule. The caller frees the graph, also after a failure. */
+exit_code read_model(const invocation *call, const char *path, dx_graph **graph);
 
 /* Reads the model that operand 0 names, applies those options, and hands it to `use`. */
 exit_code with_model(const invocation *call,

@@ -7,19 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&infer_command,
-                                          &check_command,
-                                          &explain_command,
-                                          &cost_command,
-                                          &fuse_command,
-                                          &memory_command,
-                                          &launch_command,
-                                          &run_command,
-                                          &opt_command,
-                                          &report_command,
-                                          &simplify_command,
-                                          &ops_command,
-                                          NULL};
+static const command *const commands[] = {
+    &infer_command,  &check_command,    &explain_command, &cost_command, &diff_command,
+    &fuse_command,   &memory_command,   &launch_command,  &run_command,  &opt_command,
+    &report_command, &simplify_command, &ops_command,     NULL};
 
 static void print_usage(FILE *out)
 {
@@ -32,7 +23,7 @@ static void print_usage(FILE *out)
         "\n'dimex COMMAND --help' lists a command's options; 'dimex --version' prints the "
         "version.\n"
         "Exit status: 0 on success, 1 if the model cannot run, 2 for bad usage or a bad file,\n"
-        "3 if 'check --strict' cannot tell.\n",
+        "3 if 'diff' or 'check --strict' cannot tell.\n",
         out);
 }
 

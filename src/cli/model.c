@@ -76,19 +76,25 @@ exit_code print_report(const invocation *call, dx_graph *graph, char *text)
     return EXIT_CANNOT_RUN;
 }
 
-exit_code with_model(const invocation *call,
-                     exit_code (*use)(const invocation *call, dx_graph *graph))
+exit_code read_model(const invocation *call, const char *path, dx_graph **graph)
 {
     size_t program = 1;
     if (!read_count(call, OPTION_PROGRAM, "--program", &program))
         return EXIT_BAD_INPUT;
     if (program < 1 || program > INT_MAX)
         return refuse("--program counts from 1");
-    dx_graph *graph = last_flag(call, OPTION_PROGRAM)
-                          ? dx_pir_read_file(call->ctx, call->operands[0], (int)program - 1)
-                          : dx_read_file(call->ctx, call->operands[0]);
+    *graph = last_flag(call, OPTION_PROGRAM) ? dx_pir_read_file(call->ctx, path, (int)program - 1)
+                                             : dx_read_file(call->ctx, path);
+    dx_analysis *analysis = dx_graph_analysis(*graph);
+    return analysis ? register_rules(call, analysis) : fail(call->ctx);
+}
+
+exit_code with_model(const invocation *call,
+                     exit_code (*use)(const invocation *call, dx_graph *graph))
+{
+    dx_graph *graph = NULL;
+    exit_code code = read_model(call, call->operands[0], &graph);
     dx_analysis *analysis = dx_graph_analysis(graph);
-    exit_code code = analysis ? register_rules(call, analysis) : fail(call->ctx);
     if (code == EXIT_OK)
         code = override_inputs(call, graph, analysis);
     if (code == EXIT_OK)

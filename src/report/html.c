@@ -1,5 +1,6 @@
 /* The report as one page. The model's text reaches it only as JSON, which the page shows as text.
  */
+#include "ir/schedule.h"
 #include "report/views.h"
 #include "runtime/plan/memory.h"
 
@@ -82,6 +83,62 @@ static void add_ops_and_losses(dx_report *report, json_t *root)
     dx_json_set(report, root, "losses", losses);
 }
 
+typedef struct operand_list {
+    dx_report *report;
+    json_t *operands;
+} operand_list;
+
+/* A name; or for a constant, which is not among the values, its name and its type. */
+static void add_operand(void *user, const dx_value *value)
+{
+    const operand_list *list = user;
+    dx_report *report = list->report;
+    const dx_shape *shape = dx_stored_shape(report->analysis, value);
+    if (!shape)
+        return;
+    json_t *operand = json_string_nocheck(dx_json_key(report, value));
+    if (value->constant) {
+        json_t *name = operand;
+        dx_json_append(report, operand = json_array(), name);
+        dx_text_clear(&report->scratch);
+        dx_print_shape(report->analysis, &report->scratch, shape);
+        dx_json_append(report, operand, scratch_string(report));
+    }
+    dx_json_append(report, list->operands, operand);
+}
+
+/* For each op, its results and then what it reads. */
+static json_t *describe_edges(dx_report *report, const dx_block *block)
+{
+    json_t *ops = json_array();
+    for (uint32_t i = 0; i < block->ops.count; i++) {
+        const dx_op *op = block->ops.items[i];
+        json_t *pair = json_array(), *results = json_array();
+        operand_list list = {report, json_array()};
+        for (uint32_t j = 0; j < op->result_count; j++)
+            if (!dx_is_omitted(op, j))
+                dx_json_append(report, results,
+                               json_string_nocheck(dx_json_key(report, &op->results[j])));
+        dx_visit_uses(op, add_operand, &list);
+        dx_json_append(report, pair, results);
+        dx_json_append(report, pair, list.operands);
+        dx_json_append(report, ops, pair);
+    }
+    return ops;
+}
+
+/* Of the graph, and then of each branch. */
+static void add_edges(dx_report *report, json_t *root)
+{
+    dx_block_list branches = dx_shown_branches(report);
+    json_t *blocks = json_array();
+    dx_json_append(report, blocks, describe_edges(report, dx_graph_of(report->analysis)->top));
+    for (uint32_t i = 0; i < branches.count; i++)
+        dx_json_append(report, blocks, describe_edges(report, branches.items[i]));
+    free(branches.items);
+    dx_json_set(report, root, "edges", blocks);
+}
+
 /* For each clause of the contract, how a person would write it. */
 static void add_wordings(dx_report *report, json_t *root)
 {
@@ -156,8 +213,8 @@ static void add_sizes(dx_report *report, json_t *root)
     dx_json_set(report, root, "sizes", names);
 }
 
-static void write_page(dx_report *report, const char *title, const dx_fusion *fusion,
-                       const dx_memory *memory)
+static void write_page(dx_report *report, const char *title, const dx_cost *cost,
+                       const dx_fusion *fusion, const dx_memory *memory)
 {
     static const char marker[] = "@DATA@";
     json_t *root = json_object();
@@ -168,6 +225,11 @@ static void write_page(dx_report *report, const char *title, const dx_fusion *fu
     dx_json_set(report, root, "summary", scratch_string(report));
     add_ops_and_losses(report, root);
     add_plans(report, root, fusion, memory);
+    add_edges(report, root);
+    dx_json_set(report, root, "flops",
+                dx_json_expression(report, dx_cost_total(cost, DX_MEASURE_FLOPS)));
+    dx_json_set(report, root, "counts_all_flops",
+                json_boolean(!dx_cost_left_out(cost, DX_MEASURE_FLOPS, 0, NULL)));
     add_sizes(report, root);
     add_wordings(report, root);
     if (json_object_update_new(root, dx_json_graph(report)) != 0)
@@ -191,15 +253,17 @@ static void write_page(dx_report *report, const char *title, const dx_fusion *fu
 
 char *dx_report_html(dx_analysis *analysis, const char *title)
 {
-    dx_fusion *fusion = dx_fusion_plan(analysis);
+    dx_cost *cost = dx_cost_count(analysis, NULL, 0, 0);
+    dx_fusion *fusion = cost ? dx_fusion_plan(analysis) : NULL;
     dx_memory *memory = dx_memory_plan(fusion);
     char *page = NULL;
     if (memory) {
         dx_report report = dx_start_report(analysis, DX_REPORT_JSON);
-        write_page(&report, title, fusion, memory);
+        write_page(&report, title, cost, fusion, memory);
         page = dx_finish_report(&report);
     }
     dx_memory_free(memory);
     dx_fusion_free(fusion);
+    dx_cost_free(cost);
     return page;
 }

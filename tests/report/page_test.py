@@ -43,6 +43,32 @@ def check_example(page):
     expect(page.locator("#values .row")).to_have_count(2)
 
 
+def check_drawings(page):
+    type_sizes(page, batch=2, height=32, width=16)
+    expect(page.locator("#plot")).to_contain_text("FLOPs: 114.7 kFLOP at 32")
+    expect(page.locator("#plot .curve")).to_have_count(2)
+    page.select_option("#plot-x", "batch")
+    expect(page.locator("#plot-note")).to_contain_text("At height = 32, width = 16.")
+
+    page.fill("#map-end", "128")
+    expect(page.locator("#map")).to_contain_text("128")
+    box = page.locator("#map").bounding_box()
+    for across, down, outcome in [(0.2, 0.8, "runs"), (0.9, 0.1, "fails")]:
+        position = {"x": box["width"] * across, "y": box["height"] * down}
+        page.locator(f"#map .{outcome}").wait_for()
+        under = "([x, y]) => document.querySelector('#map .%s').isPointInFill(new DOMPoint(x, y))"
+        assert page.evaluate(under % outcome, list(position.values()))
+        page.locator("#map").click(position=position)
+        expect(page.locator("#verdict")).to_contain_text(outcome)
+
+    type_sizes(page, height=32, width=16)
+    page.locator("#interface .row", has_text="image").click()
+    expect(page.locator("#neighbours .chosen")).to_contain_text("[2, 3, 32, 16]")
+    page.locator("#neighbours .node", has_text="Conv").first.click()
+    expect(page.locator("#neighbours .chosen .shape")).to_contain_text("[2, 8, 8, 4]")
+    expect(page.locator("#neighbours")).to_contain_text("float32[8, 3, 4, 4]")
+
+
 def write_branching_model(path, last_op):
     """Looks `ids` up in a table, and adds `bias` only if `flag` is set."""
 
@@ -77,6 +103,10 @@ def check_branching_model(page, verdict):
     rows = page.locator("#values .row")
     expect(rows.filter(has_text="then_branch")).to_contain_text("if flag == 1not taken")
     expect(rows.filter(has_text="inner_Neg")).to_contain_text("float32[n][4]")
+    rows.filter(has_text="inner_Neg").click()
+    expect(page.locator("#neighbours .type")).to_contain_text(["input", "Gather", "Neg"])
+    expect(page.locator("#map")).to_be_hidden()
+    assert ("at least" in page.locator("#plot").text_content()) == ("no rule" in verdict)
 
 
 def write_long_model(path):
@@ -89,6 +119,8 @@ def write_long_model(path):
 
 def check_long_model(page):
     expect(page.locator("#interface")).to_contain_text(HOSTILE + r"\xe2\x80\xae\xc2\x9b")
+    page.locator("#interface .row").first.click()
+    expect(page.locator("#neighbours .chosen title")).to_contain_text(HOSTILE + r"\xe2\x80\xae")
     expect(page.locator("img")).to_have_count(0)
     type_sizes(page, constructor=3, __proto__=5)
     page.locator("#values").evaluate("list => list.scrollTop = list.scrollHeight")
@@ -120,6 +152,7 @@ def main():
         page.on("pageerror", lambda error: errors.append(error))
         open_report(page, dimex, EXAMPLE, folder)
         check_example(page)
+        check_drawings(page)
         check_arithmetic(page)
         for last_op, verdict in [
             ("Relu", "runs, given valid contents."),
@@ -136,7 +169,8 @@ def main():
             start = time.perf_counter()
             page.reload()
             typing = page.evaluate(
-                "{ const t = performance.now(); update(); search(); performance.now() - t }"
+                "{ const t = performance.now(); update(); search(); drawCharts();"
+                " performance.now() - t }"
             )
             print(
                 f"{model}: loads in {time.perf_counter() - start:.2f} s, answers in {typing:.0f} ms"
