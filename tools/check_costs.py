@@ -115,12 +115,12 @@ def _ask(*command: str | Path) -> Any:
 
 
 def _planned_ratio(memory: Mapping[str, Any], run: Mapping[str, Any]) -> float:
-    """0 if a figure is not given, or needs a size that the run did not record."""
-    known = {None, *run["inputs"], *run["shapes"]}
-    origins = {origin.get("value") for origin in memory["symbols"].values()}
-    if memory["peak"] is None or memory["planned"] is None or not origins <= known:
-        return 0
+    """A size that the run did not record, from inside a branch, is taken to be as large as any."""
     symbols = _symbols(memory, run)
+    origins = {name: o["value"] for name, o in memory["symbols"].items() if "value" in o}
+    recorded = {name for name, value in origins.items() if value in run["inputs"] | run["shapes"]}
+    largest = max((symbols[name] for name in recorded), default=1)
+    symbols.update(dict.fromkeys(origins.keys() - recorded, largest))
     return symbols.evaluate(memory["planned"]) / max(symbols.evaluate(memory["peak"]), 1)
 
 
@@ -144,7 +144,9 @@ def check(tool: Path, model: Path, truth: Mapping[str, Any], bound_runs: int) ->
             sizes = [f"--bind={dim}={symbols[dim]}" for dim in dims if symbols[dim] >= 0]
             bound = _ask(tool, "cost", model, *facts, *sizes)
             claims.append(_symbols(bound, run).evaluate(bound["flops"]))
-            worst = max(worst, _planned_ratio(_ask(tool, "memory", model, *facts, *sizes), run))
+            memory = _ask(tool, "memory", model, *facts, *sizes)
+            if memory["peak"] is not None:  # Otherwise it is too intricate to write.
+                worst = max(worst, _planned_ratio(memory, run))
         if verdict != "hidden" and set(claims) != {expected := recorded_flops(graph, run)}:
             return f"WRONG: {claims}, not {expected}", worst
     return verdict, worst

@@ -124,6 +124,39 @@ static bool fits_a_budget(dx_context *own, dx_graph *graph)
     return done;
 }
 
+static bool counts_and_packs(dx_context *own, dx_graph *graph)
+{
+    dx_analysis *analysis = dx_graph_analysis(graph);
+    dx_expr dims[] = {dx_expr_parse(own, "batch"), dx_expr_parse(own, "height"),
+                      dx_expr_parse(own, "width")};
+    dx_sizes sizes[] = {{dims[0], 8, 8, 8}, {dims[1], 8, 8, 8}, {dims[2], 8, 8, 8}};
+    dx_cost *cost = dx_cost_count(analysis, sizes, 3, 1);
+    dx_fusion *fusion = cost ? dx_fusion_plan(analysis) : NULL;
+    dx_memory *memory = dx_memory_plan(fusion);
+    dx_placement *placement = dx_memory_place(memory, NULL, NULL, 0, 64);
+    bool done = placement && succeeded(dx_report_cost(cost, 0)) &&
+                succeeded(dx_report_cost(cost, DX_REPORT_JSON));
+    dx_placement_free(placement);
+    dx_memory_free(memory);
+    dx_fusion_free(fusion);
+    dx_cost_free(cost);
+    return done;
+}
+
+static bool compares(dx_context *own, dx_graph *graph)
+{
+    dx_graph *other = dx_read_file(own, getenv("DIMEX_EXAMPLE"));
+    dx_expr dims[] = {dx_expr_integer(own, 1), dx_expr_integer(own, 3), DX_NO_EXPR, DX_NO_EXPR};
+    dx_diff *diff =
+        dx_value_set_type(dx_graph_find_value(other, "image"), DX_FLOAT32, 4, dims) == DX_OK
+            ? dx_diff_graphs(dx_graph_analysis(graph), dx_graph_analysis(other), 0)
+            : NULL;
+    bool done = succeeded(dx_report_diff(diff, DX_REPORT_JSON));
+    dx_diff_free(diff);
+    dx_graph_free(other);
+    return done;
+}
+
 static bool rewrites(dx_context *own, dx_graph *graph)
 {
     (void)own;
@@ -149,8 +182,9 @@ static bool writes(dx_context *own, dx_graph *graph)
     return written;
 }
 
-static bool (*const runs[])(dx_context *, dx_graph *) = {
-    reports, checks, plans, fits_a_budget, rewrites, makes_static, writes};
+static bool (*const runs[])(dx_context *, dx_graph *) = {reports,       checks,           plans,
+                                                         fits_a_budget, counts_and_packs, compares,
+                                                         rewrites,      makes_static,     writes};
 
 /* Returns whether the run made that many allocations. */
 static bool run_failing_at(int run, long allocation, const char *model)

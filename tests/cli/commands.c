@@ -79,6 +79,18 @@ static const struct {
     {"explain" MODEL "--assume 'height == 2'", 1, "image:2"},
 
     {"fuse" MODEL "--why", 0, "it is opaque"},
+    {"cost" MODEL "--bind batch=2,height=32,width=16", 0, "flops 114688 (114.6 k)\n"},
+    {"cost" MODEL "--bind batch=2,height=32,width=16 --json", 0, "{\"flops\": 114688,"},
+    {"cost" MODEL "--bind height=32,width=16 --all", 0, "by name /patches 24576*batch\n"},
+    {"cost" MODEL "--json", 0, "\"batch\": {\"value\": \"image\", \"axis\": 0"},
+    {"cost" MODEL "--bind height=2", 1, "/patches/Conv (Conv) can never run"},
+    {"cost" MODEL "--depth deep", 2, "--depth"},
+
+    {"diff" MODEL MODEL "--strict", 0, "verdict same\n"},
+    {"diff" MODEL MODEL "--rule 'Softmax: [..., n] -> [..., n]'", 3, "verdict unknown\n"},
+    {"diff" MODEL "no-such.onnx", 2, "no-such.onnx: No such file"},
+    {"diff" MODEL, 2, "an argument is missing"},
+
     {"memory" MODEL "--bind height=32,width=32", 0, "*batch bytes"},
     {"memory" MODEL "--bind height=32,width=32 --budget 1MiB", 0, "batch = "},
     {"memory" MODEL "--bind height=32,width=32 --budget 1kB", 1, "no batch"},

@@ -110,8 +110,66 @@ START_TEST(a_budget_holds_for_every_flag_and_all_contents)
 }
 END_TEST
 
+/* The two slots of the first half are too small for the second half's one large buffer. */
+#define TWO_HALVES(x)                                                                              \
+    "x = " x "; a = Tile(x, [4]); b = " STEP(                                                      \
+        "a") "; s = ArgMax(Concat(ArgMax(a), ArgMax(b), axis=0)); c = Expand(Cast(s, to=3), "      \
+             "Mul(Shape(x), 8)); d = ArgMax(c)"
+
+static int64_t number(dx_expr e)
+{
+    int64_t value = -1;
+    ck_assert(dx_expr_as_int64(ctx, e, &value));
+    return value;
+}
+
+START_TEST(packs_buffers_whose_sizes_are_numbers)
+{
+    plan(TWO_HALVES("int8[1000]"));
+    ck_assert_int_ge(number(dx_memory_total_bytes(memory)), 13000);
+    ck_assert_int_le(number(dx_memory_arena_bytes(memory)), 9032);
+    ck_assert_int_ge(llabs(number(dx_memory_offset_of(memory, dx_graph_find_value(graph, "a"))) -
+                           number(dx_memory_offset_of(memory, dx_graph_find_value(graph, "b")))),
+                     4000);
+    assert_contains(keep_text(dx_report_memory(memory, DX_REPORT_JSON)),
+                    "\"offset_of\": {\"x\": 0,");
+    finish();
+}
+END_TEST
+
+START_TEST(packs_at_sizes_that_come_later)
+{
+    plan(TWO_HALVES("int8[n]"));
+    dx_expr n = parse("n");
+    int64_t size = 1000, by_slots, packed;
+    dx_placement *placement = dx_memory_place(memory, &n, &size, 1, 256);
+    ck_assert_int_le(dx_placement_bytes(placement), 10000);
+    ck_assert_int_eq(dx_placement_offset_of(placement, dx_graph_find_value(graph, "b")) % 256, 0);
+    ck_assert_int_eq(dx_placement_offset_of(placement, NULL), -1);
+    dx_placement_free(placement);
+    ck_assert_ptr_null(dx_memory_place(memory, &n, &size, 1, 3));
+    ck_assert_ptr_null(dx_memory_place(memory, NULL, NULL, 0, 1));
+    ck_assert_int_eq(dx_memory_largest_size(memory, n, 9100, &by_slots), DX_OK);
+    ck_assert_int_eq(dx_memory_largest_packed_size(memory, n, 9100, &packed), DX_OK);
+    ck_assert(by_slots <= 700 && packed >= 1000 && packed <= 1011);
+    finish();
+}
+END_TEST
+
+START_TEST(puts_sizes_that_depend_on_contents_above_what_is_live_with_them)
+{
+    plan("x = int8[96]; a = " STEP("x") "; c = NonZero(a)");
+    ck_assert_str_eq(show(dx_memory_offset_of(memory, dx_graph_find_value(graph, "c"))), "192");
+    ck_assert_uint_eq(dx_memory_arena_bytes(memory), dx_memory_peak_bytes(memory));
+    finish();
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, packs_buffers_whose_sizes_are_numbers);
+    tcase_add_test(tests, packs_at_sizes_that_come_later);
+    tcase_add_test(tests, puts_sizes_that_depend_on_contents_above_what_is_live_with_them);
     tcase_add_loop_test(tests, reuses_only_what_is_proved_to_fit, 0, COUNT(rows));
     tcase_add_loop_test(tests, a_budget_holds_for_every_flag_and_all_contents, 0, COUNT(budgets));
     tcase_add_test(tests, finds_the_largest_size_that_fits_and_runs);
