@@ -67,7 +67,7 @@ const command memory_command = {
     .synopsis = "MODEL [OPTION]...",
     .summary = "plan a model's activation memory, or find the largest batch that fits",
     .help =
-        "Prints the most activation memory that is in use at once, and what a plan that reuses\n"
+        "Prints the most activation memory that is in use at once, and what one arena that reuses\n"
         "buffers takes in all. Inputs and outputs count; weights do not.\n\n"
         "  --bind DIM=SIZE    a dim's size: 'seq=384'\n"
         "  --budget BYTES     print the largest size that fits, of the one dim not bound: '8G', "

@@ -123,11 +123,17 @@ static bool is_weight_op(const dx_op *op)
            dx_traits_of(op) & (DX_EXTERNAL | DX_ON_HOST) && op->def->record.traits;
 }
 
-static dx_expr stored_bytes(counter *c, const dx_value *value)
+static const dx_tensor *tensor_of(const dx_value *value)
 {
     const dx_tensor *tensor = value->constant;
     for (const dx_attribute *a = value->op ? value->op->attributes : NULL; a; a = a->next)
         tensor = a->kind == DX_ATTRIBUTE_TENSOR ? a->tensor : tensor;
+    return tensor;
+}
+
+static dx_expr stored_bytes(counter *c, const dx_value *value)
+{
+    const dx_tensor *tensor = tensor_of(value);
     if (!tensor)
         return dx_has_run(c->analysis, value->op)
                    ? bytes_of(c->env, dx_current_shape(c->analysis, value), -1)
@@ -140,8 +146,9 @@ static dx_expr stored_bytes(counter *c, const dx_value *value)
     return dx_ceil_div(c->env, bits, DX_SMALL(8));
 }
 
-static void note_weight(counter *c, const dx_value *value, dx_span source)
+static void note_weight(counter *c, const dx_value *value)
 {
+    dx_span source = tensor_of(value) ? tensor_of(value)->source : value->op->source;
     uint32_t known = c->stored.all.count;
     c->roles[value->id] = FIXED;
     if (source.size && value->block->parent &&
@@ -162,11 +169,11 @@ static void note_weight(counter *c, const dx_value *value, dx_span source)
 static void find_weights(counter *c, const dx_block *block)
 {
     for (uint32_t i = 0; i < block->constants.count; i++)
-        note_weight(c, block->constants.items[i], block->constants.items[i]->constant->source);
+        note_weight(c, block->constants.items[i]);
     for (uint32_t i = 0; i < block->ops.count; i++) {
         const dx_op *op = block->ops.items[i];
         if (is_weight_op(op))
-            note_weight(c, op->results, op->source);
+            note_weight(c, op->results);
         DX_EACH_REGION (region, op)
             find_weights(c, region->block);
     }
@@ -219,12 +226,20 @@ static dx_expr activation_bytes(counter *c, const dx_value *value)
                : dx_mul(c->env, shape->dims[0], bytes_of(c->env, shape->items[0], -1));
 }
 
-static bool is_view(const dx_op *op)
+/* An op that may be a view is one if it only regroups tensors, or keeps their dtype and size. */
+static bool is_view(counter *c, const dx_op *op)
 {
     dx_traits traits = op->def->record.traits;
-    return traits & DX_ANY_RESHAPE ||
-           (traits & DX_VIEW_OF(0) && !(traits & DX_CHANGES_ANY) && traits & DX_PURE &&
-            !op->def->record.multiply_adds && op->def->record.infer);
+    if (traits & DX_ANY_RESHAPE)
+        return true;
+    if (!(traits & DX_VIEW_OF(0)) || !(traits & DX_PURE) || op->def->record.multiply_adds ||
+        !op->operand_count || !op->operands[0] || !op->result_count)
+        return false;
+    const dx_shape *x = dx_current_shape(c->analysis, op->operands[0]),
+                   *y = dx_current_shape(c->analysis, op->results);
+    dx_expr bytes = bytes_of(c->env, x, -1);
+    return x->kind == DX_SHAPE_SEQUENCE || y->kind == DX_SHAPE_SEQUENCE ||
+           (bytes && x->dtype == y->dtype && bytes == bytes_of(c->env, y, -1));
 }
 
 static void charge_traffic(counter *c, const dx_op *op)
@@ -243,7 +258,7 @@ static void charge_traffic(counter *c, const dx_op *op)
         bool is_omitted = i && !*op->results[i].name && (*op->results[0].name || !written);
         bytes = is_omitted ? bytes : dx_add(c->env, bytes, written);
     }
-    if (is_view(op) || (!op->result_count && traits))
+    if (is_view(c, op) || (!op->result_count && traits))
         return;
     if (bytes)
         charge(c, op, DX_MEASURE_TRAFFIC, bytes);

@@ -97,7 +97,7 @@ static const row traffic[] = {
     {"Add(float32[n], float32[n])", "12*n"},
     {"x = float16[n, 2]; Mul(Reshape(x, Shape(x)), Cast(Neg([1.0, 2.0]), to=10))", "8*n"},
     {"Cast(float32[n, 2], to=22)", "9*n"},
-    {"SequenceAt(SequenceConstruct(int8[n], int8[m]), 0)", "3*m + 4*n"},
+    {"ConcatFromSequence(SequenceConstruct(int8[n], int8[m]), axis=0)", "2*m + 2*n"},
     {"Neg(float32[...])", "0", "size is not known"},
 };
 

@@ -49,8 +49,8 @@ static const struct {
     {X "a = my.Op(x); y = Neg(x)", X UP_TO(8), UNKNOWN,
      "at n = 9, but A is not proved to run there"},
     {LOOKS_UP(100), LOOKS_UP(50), UNKNOWN, "from -100 to 99 in A, and from -50 to 49 in B"},
-    {X "y = Neg(x)", X "y = Expand(x, Cast(Cast(Shape(x), to=3), to=7))", UNKNOWN,
-     "A is not proved to assume n <= 127"},
+    {X "y = Neg(x)", X "y = Expand(x, Cast(Cast(Shape(x), to=6), to=7))", UNKNOWN,
+     "A is not proved to assume n <= 2147483647"},
     {"x = sequence float32[n]; y = SequenceLength(x)",
      "x = sequence float32[n]; y = SequenceLength(x)", UNKNOWN, "cannot be compared"},
 };
@@ -64,7 +64,7 @@ START_TEST(gives_a_verdict_and_its_grounds)
 {
     dx_diff *diff = dx_diff_graphs(analysis_of(rows[_i].a), analysis_of(rows[_i].b), 0);
     ck_assert_msg(diff, "%s", dx_context_message(ctx));
-    const char *text = squeeze_spaces(keep_text(dx_report_diff(diff, 0)));
+    const char *text = squeeze_spaces(keep_text(dx_report_diff(diff, DX_REPORT_ALL)));
     ck_assert_msg(dx_diff_verdict(diff) == rows[_i].verdict, "%s", text);
     assert_contains(text, rows[_i].part);
     ck_assert(!dx_diff_witness(diff, 0) ==

@@ -1,5 +1,7 @@
 #include "support/programs.h"
 
+#include <stdlib.h>
+
 /* CumSum is in no group, so each result needs memory. */
 #define STEP(x) "CumSum(" x ", 0)"
 
