@@ -49,8 +49,10 @@ static const struct {
     {X "a = my.Op(x); y = Neg(x)", X UP_TO(8), UNKNOWN,
      "at n = 9, but A is not proved to run there"},
     {LOOKS_UP(100), LOOKS_UP(50), UNKNOWN, "from -100 to 99 in A, and from -50 to 49 in B"},
-    {X "y = Neg(x)", X "y = Expand(x, Cast(Cast(Shape(x), to=6), to=7))", UNKNOWN,
-     "A is not proved to assume n <= 2147483647"},
+    {X "y = Neg(x)", X "y = Expand(x, Cast(Cast(Shape(x), to=6), to=7))", DIFFERENT,
+     "witness x float32[2147483648]"},
+    {X "y = Neg(x)", X "y = Expand(x, Cast(Mul(Cast(Shape(x), to=1), 1.0), to=7))", UNKNOWN,
+     "A is not proved to assume n <= "},
     {"x = sequence float32[n]; y = SequenceLength(x)",
      "x = sequence float32[n]; y = SequenceLength(x)", UNKNOWN, "cannot be compared"},
 };
