@@ -213,8 +213,10 @@ static void charge_flops(counter *c, const dx_op *op)
 /* Weights are no activations, and nor are the sizes that the host works out. */
 static dx_expr activation_bytes(counter *c, const dx_value *value)
 {
-    const dx_shape *shape = value ? dx_current_shape(c->analysis, value) : &dx_absent_shape;
-    if (shape->kind == DX_SHAPE_ABSENT || c->roles[value->id] & FIXED || shape->elements)
+    if (!value || c->roles[value->id] & FIXED)
+        return DX_ZERO;
+    const dx_shape *shape = dx_current_shape(c->analysis, value);
+    if (shape->kind == DX_SHAPE_ABSENT || shape->elements)
         return DX_ZERO;
     if (shape->kind != DX_SHAPE_SEQUENCE)
         return bytes_of(c->env, shape, -1);

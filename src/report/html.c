@@ -257,7 +257,7 @@ char *dx_report_html(dx_analysis *analysis, const char *title)
     dx_fusion *fusion = cost ? dx_fusion_plan(analysis) : NULL;
     dx_memory *memory = dx_memory_plan(fusion);
     char *page = NULL;
-    if (memory) {
+    if (fusion && memory) {
         dx_report report = dx_start_report(analysis, DX_REPORT_JSON);
         write_page(&report, title, cost, fusion, memory);
         page = dx_finish_report(&report);

@@ -164,6 +164,6 @@ int64_t dx_placement_bytes(const dx_placement *placement)
 
 int64_t dx_placement_offset_of(const dx_placement *placement, const dx_value *value)
 {
-    const dx_lifetime *buffer = dx_buffer_holding(placement ? placement->memory : NULL, value);
+    const dx_lifetime *buffer = placement ? dx_buffer_holding(placement->memory, value) : NULL;
     return buffer ? placement->extents[buffer - placement->memory->buffers.items].offset : -1;
 }
