@@ -51,6 +51,6 @@ void exercise(dx_context *ctx, dx_graph *graph)
     dx_memory_free(memory);
     dx_fusion_free(fusion);
     if (dx_pass_fold(analysis) == DX_OK)
-        (void)dx_analysis_infer_all(analysis);
+        (void)dx_pass_make_dynamic(analysis, NULL, "batch", NULL, NULL);
     dx_graph_free(graph);
 }

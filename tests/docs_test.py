@@ -16,17 +16,19 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
-    for block in re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S):
-        for example in re.split(r"^\$ dimex ", block, flags=re.M)[1:]:
-            yield example.split("\n", 1)
+    return re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
-def output_of(dimex, arguments):
+def transcript(dimex, example):
+    """An example's commands share a folder."""
+    text = ""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "examples").symlink_to(ROOT / "examples")
-        command = [dimex, *shlex.split(arguments)]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        return done.stdout + done.stderr
+        for arguments in re.findall(r"^\$ dimex (.*)", example, re.M):
+            command = [dimex, *shlex.split(arguments)]
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+            text += f"$ dimex {arguments}\n{done.stdout}{done.stderr}"
+    return text
 
 
 def named_files(text):
@@ -62,9 +64,9 @@ class Manual(unittest.TestCase):
     def test_examples_print_what_is_shown(self):
         found = [example for page in PAGES for example in examples(page)]
         self.assertGreater(len(found), 10)
-        for arguments, shown in found:
-            with self.subTest(arguments):
-                self.assertEqual(output_of(Path(sys.argv[1]).resolve(), arguments), shown)
+        for shown in found:
+            with self.subTest(shown.partition("\n")[0]):
+                self.assertEqual(transcript(Path(sys.argv[1]).resolve(), shown), shown)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:

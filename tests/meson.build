@@ -104,6 +104,7 @@ suites = [
   'passes/fold',
   'passes/fold_pir',
   'passes/inplace',
+  'passes/make_dynamic',
   'passes/make_static',
   'passes/sharding',
   'passes/squeeze_to_reshape',

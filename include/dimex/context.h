@@ -33,7 +33,8 @@ typedef enum dx_status {
     DX_ERROR_LIMIT = 6,         /* Past one of the documented limits. */
     DX_ERROR_UNDEFINED = 7,     /* An expression has no value, as on division by zero. */
     DX_ERROR_CONTRADICTION = 8, /* The facts cannot all hold: the model can never run. */
-    DX_ERROR_DEVICE = 9         /* A device or its library is missing, or has failed. */
+    DX_ERROR_DEVICE = 9,        /* A device or its library is missing, or has failed. */
+    DX_ERROR_REFUSED = 10       /* The model is valid, but cannot be rewritten as was asked. */
 } dx_status;
 
 /* The library's version, such as "0.1.0". */

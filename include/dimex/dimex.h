@@ -9,6 +9,7 @@
 #include <dimex/device.h>
 #include <dimex/dialect.h>
 #include <dimex/diff.h>
+#include <dimex/dynamic.h>
 #include <dimex/expr.h>
 #include <dimex/fold.h>
 #include <dimex/formats.h>

@@ -59,7 +59,9 @@ exit_code fail(const dx_context *ctx)
 {
     if (!has_lost_reader())
         refuse("%s", dx_context_message(ctx));
-    return dx_context_status(ctx) == DX_ERROR_CONTRADICTION ? EXIT_CANNOT_RUN : EXIT_BAD_INPUT;
+    dx_status status = dx_context_status(ctx);
+    return status == DX_ERROR_CONTRADICTION || status == DX_ERROR_REFUSED ? EXIT_CANNOT_RUN
+                                                                          : EXIT_BAD_INPUT;
 }
 
 exit_code print_result(const invocation *call, char *text)

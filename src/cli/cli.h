@@ -111,6 +111,10 @@ exit_code read_model(const invocation *call, const char *path, dx_graph **graph)
 exit_code with_model(const invocation *call,
                      exit_code (*use)(const invocation *call, dx_graph *graph));
 
+/* The same, for a command that gives --input another meaning. */
+exit_code with_model_as_stored(const invocation *call,
+                               exit_code (*use)(const invocation *call, dx_graph *graph));
+
 /* For commands that speak of all sizes. A model that can never run is left for them to explain. */
 void allow_empty_caches(dx_graph *graph);
 

@@ -89,13 +89,13 @@ exit_code read_model(const invocation *call, const char *path, dx_graph **graph)
     return analysis ? register_rules(call, analysis) : fail(call->ctx);
 }
 
-exit_code with_model(const invocation *call,
-                     exit_code (*use)(const invocation *call, dx_graph *graph))
+static exit_code use_model(const invocation *call, bool overrides_inputs,
+                           exit_code (*use)(const invocation *call, dx_graph *graph))
 {
     dx_graph *graph = NULL;
     exit_code code = read_model(call, call->operands[0], &graph);
     dx_analysis *analysis = dx_graph_analysis(graph);
-    if (code == EXIT_OK)
+    if (code == EXIT_OK && overrides_inputs)
         code = override_inputs(call, graph, analysis);
     if (code == EXIT_OK)
         code = assume_facts(call, analysis);
@@ -103,4 +103,16 @@ exit_code with_model(const invocation *call,
         code = use(call, graph);
     dx_graph_free(graph);
     return code;
+}
+
+exit_code with_model(const invocation *call,
+                     exit_code (*use)(const invocation *call, dx_graph *graph))
+{
+    return use_model(call, true, use);
+}
+
+exit_code with_model_as_stored(const invocation *call,
+                               exit_code (*use)(const invocation *call, dx_graph *graph))
+{
+    return use_model(call, false, use);
 }

@@ -36,6 +36,7 @@ static const pass passes[] = {
     {"fold", NULL, run_fold},
     {"group", dx_pass_group, NULL},
     {"inplace", NULL, run_inplace},
+    {"make-dynamic", NULL, run_make_dynamic},
     {"make-static", NULL, run_make_static},
     {"remove-xshape", dx_pass_remove_xshape, NULL},
     {"sharding", NULL, run_sharding, .only_reads = true},
@@ -117,6 +118,7 @@ static exit_code run(const invocation *call)
         const char *name, *pass;
     } owned[] = {{OPTION_NO_NEED_BUFFER, "--no-need-buffer", "inplace"},
                  {OPTION_BACKWARD, "--backward", "inplace"},
+                 {OPTION_BATCH, "--batch", "make-dynamic"},
                  {OPTION_MAX_CONSTANT, "--max-constant", "make-static"},
                  {OPTION_MESH, "--mesh", "sharding"},
                  {OPTION_SHARD, "--shard", "sharding"}};
@@ -130,7 +132,8 @@ static exit_code run(const invocation *call)
     if (last_flag(call, OPTION_BIND) && !asks_for(call, "fold") && !asks_for(call, "make-static") &&
         !asks_for(call, "check-inference"))
         return refuse("--bind needs --pass fold, make-static or check-inference");
-    return with_model(call, optimise);
+    return asks_for(call, "make-dynamic") ? with_model_as_stored(call, optimise)
+                                          : with_model(call, optimise);
 }
 
 static const struct option options[] = {
@@ -141,6 +144,7 @@ static const struct option options[] = {
     {"shapes", no_argument, NULL, OPTION_SHAPES},
     {"no-need-buffer", required_argument, NULL, OPTION_NO_NEED_BUFFER},
     {"backward", required_argument, NULL, OPTION_BACKWARD},
+    {"batch", no_argument, NULL, OPTION_BATCH},
     BIND_OPTION,
     {"max-constant", required_argument, NULL, OPTION_MAX_CONSTANT},
     {"mesh", required_argument, NULL, OPTION_MESH},
@@ -166,6 +170,9 @@ const command opt_command = {
         "  inplace             let ops reuse the buffers that nothing needs later\n"
         "    --no-need-buffer NAME  an output that is kept only for its shape\n"
         "    --backward FILE        find such outputs from the last program in FILE\n"
+        "  make-dynamic        free the sizes that an ONNX model was exported with\n"
+        "    --batch                give axis 0 of every input the size 'batch'\n"
+        "    --input NAME=DIMS      here, the shape that it is to have: 'x=[batch,3,h,w]'\n"
         "  make-static         for the sizes of --bind or --input, compute all that is constant\n"
         "    --max-constant SIZE    the largest constant to make; the default is 16MiB\n"
         "  remove-xshape       upgrade legacy reshape, squeeze, unsqueeze and flatten\n"

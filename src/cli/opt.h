@@ -9,6 +9,7 @@ enum {
     OPTION_SHAPES,
     OPTION_NO_NEED_BUFFER,
     OPTION_BACKWARD,
+    OPTION_BATCH,
     OPTION_MAX_CONSTANT,
 
     OPTION_MESH,
@@ -27,6 +28,9 @@ exit_code run_sharding(session *s);
 
 /* Puts `separator` first, if there is anything to say of this op. */
 void print_sharding(const session *s, dx_printer *printer, const dx_op *op, const char *separator);
+
+/* opt_dynamic.c */
+exit_code run_make_dynamic(session *s);
 
 /* opt_fold.c */
 exit_code run_fold(session *s);

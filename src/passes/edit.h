@@ -123,6 +123,8 @@ struct dx_builders {
 
     /* The rest is optional. */
 
+    const struct dx_axis_rules *axis_rules; /* See dynamic/dynamic.h. */
+
     /* Sets pinned[id] for the values that these ops would run differently for if a runtime could
      * tell more about them. The ops in their blocks are listed too. */
     void (*pin_values)(dx_analysis *analysis, dx_op *const *ops, uint32_t count, bool *pinned);

@@ -173,6 +173,32 @@ static bool makes_static(dx_context *own, dx_graph *graph)
            dx_pass_make_static(dx_graph_analysis(graph), 0, NULL) == DX_OK;
 }
 
+/* A graph of its own, with a reshape, a table and an op that runs row by row. */
+static bool frees_dims(dx_context *own, dx_graph *example)
+{
+    (void)example;
+    dx_graph *graph = dx_graph_new(own);
+    dx_block *top = dx_graph_block(graph);
+    dx_expr dims[] = {dx_expr_integer(own, 1), dx_expr_integer(own, 3), dx_expr_integer(own, 2)};
+    dx_value *x = dx_block_add_input(top, "x", DX_FLOAT32, 3, dims),
+             *target = dx_block_add_constant(top, "target", DX_INT64, 1, (int64_t[]){2},
+                                             (int64_t[]){2, 3}),
+             *ones = dx_block_add_constant(top, "ones", DX_FLOAT32, 1, (int64_t[]){3},
+                                           (float[]){1, 1, 1});
+    x = dx_op_result(dx_block_add_op(top, "Transpose", NULL, &x, 1, 1), 0);
+    x = dx_op_result(dx_block_add_op(top, "Reshape", NULL, (dx_value *[]){x, target}, 2, 1), 0);
+    x = dx_op_result(dx_block_add_op(top, "Add", NULL, (dx_value *[]){x, ones}, 2, 1), 0);
+    x = dx_op_result(dx_block_add_op(top, "ReduceMax", NULL, &x, 1, 1), 0);
+    dims[0] = dx_expr_parse(own, "batch");
+    dims[1] = dx_expr_parse(own, "n");
+    dx_analysis *analysis = dx_graph_analysis(graph);
+    const dx_shape *shape = dx_shape_new_tensor(analysis, DX_FLOAT32, 3, dims, NULL);
+    bool done = dx_block_add_output(top, x) == DX_OK && shape && dx_context_status(own) == DX_OK &&
+                dx_pass_make_dynamic(analysis, &shape, NULL, NULL, NULL) == DX_OK;
+    dx_graph_free(graph);
+    return done;
+}
+
 static bool writes(dx_context *own, dx_graph *graph)
 {
     (void)own;
@@ -182,9 +208,9 @@ static bool writes(dx_context *own, dx_graph *graph)
     return written;
 }
 
-static bool (*const runs[])(dx_context *, dx_graph *) = {reports,       checks,           plans,
-                                                         fits_a_budget, counts_and_packs, compares,
-                                                         rewrites,      makes_static,     writes};
+static bool (*const runs[])(dx_context *, dx_graph *) = {
+    reports,  checks,   plans,        fits_a_budget, counts_and_packs,
+    compares, rewrites, makes_static, frees_dims,    writes};
 
 /* Returns whether the run made that many allocations. */
 static bool run_failing_at(int run, long allocation, const char *model)

@@ -196,6 +196,7 @@ const dx_builders dx_onnx_builders = {
     .concat = add_concat,
     .concat_cost = 1,
     .group_type = DX_GROUP_TYPE,
+    .axis_rules = &dx_onnx_axis_rules,
     .pin_values = dx_onnx_pin_values,
     .reshape = add_reshape,
     .simplify_op = simplify_op,

@@ -10,5 +10,6 @@ enum {
 };
 
 extern const struct dx_builders dx_onnx_builders;
+extern const struct dx_axis_rules dx_onnx_axis_rules;
 
 #endif

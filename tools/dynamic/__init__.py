@@ -1,0 +1,1 @@
+"""Checks of make-dynamic against onnxruntime."""
