@@ -1,7 +1,7 @@
-"""Fold each model and make it static, check what it computes, and count its ops beside onnxslim's.
+"""Fold each model, check that it computes what it did, and count its ops beside onnxslim's.
 
-The sizes are those of NAME.truth.json.gz beside a model, or else a few small ones. The static
-columns are for the first of them. Ops in subgraphs count too.
+The sizes are those of NAME.truth.json.gz beside a model, or else a few small ones. With --static,
+both tools are given the first of them. Ops in subgraphs count too.
 """
 
 import subprocess
@@ -22,8 +22,8 @@ SLIM = """
 import sys, onnx, onnxslim
 onnx.save(onnxslim.slim(onnx.load(sys.argv[1]), input_shapes=sys.argv[3:] or None), sys.argv[2])
 """
-PATIENCE_S = 120
-COLUMNS = ("ops", "fold", "onnxslim", "make-static", "static onnxslim")
+PATIENCE_S = 60
+COLUMNS = ("ops", "dimex", "onnxslim")
 
 Row = dict[str, int]
 
@@ -44,57 +44,56 @@ def slimmed(model: Path, feed: Feed) -> bytes | None:
     return out.read_bytes()
 
 
-def measure(tool: Path, source: Path, folder: Path, with_peer: bool) -> Row:
+def measure(tool: Path, source: Path, folder: Path, is_static: bool, with_peer: bool) -> Row:
     """The ops under each column. One is missing where the tool refuses or fails."""
     model, truth = with_random_weights(source), load_truth(source)
     feeds, _ = feeds_for(model.graph, truth)
-    trial = Trial(tool, Desk(folder), model.SerializeToString(), feeds)
+    trial = Trial(tool, Desk(folder), model.SerializeToString(), feeds[:1] if is_static else feeds)
     if not trial.source.runs:
         raise Difference("the original does not run")
-    run = trial.source.runs[0]
-    static = trial.make_static_for(run)
-    files = {"ops": trial.source.model, "fold": trial.fold(), "make-static": static}
+    ours = trial.make_static_for(0) if is_static else trial.fold()
     if trial.faults:
         raise Difference("; ".join(trial.faults))
-    if static and truth.get("data_symbols") == 0 and {"Shape", "Size"} & set(op_types(static)):
+    is_closable = is_static and truth.get("data_symbols") == 0
+    if ours and is_closable and {"Shape", "Size"} & set(op_types(ours)):
         raise Difference("its shapes follow from the inputs, but the static model computes one")
-    if with_peer:
-        files["onnxslim"] = slimmed(trial.path, {})
-        files["static onnxslim"] = slimmed(trial.path, feeds[run])
-    return {column: len(op_types(file)) for column, file in files.items() if file}
+    theirs = slimmed(trial.path, feeds[0] if is_static else {}) if with_peer else None
+    files = zip(COLUMNS, (trial.source.model, ours, theirs), strict=True)
+    return {column: len(op_types(file)) for column, file in files if file}
 
 
-def summarise(rows: list[Row], ours: str, theirs: str, with_peer: bool) -> None:
-    columns = [ours, theirs] if with_peer else [ours]
-    complete = [row for row in rows if all(row.get(column) for column in columns)]
-    for column in columns if complete else ():
-        left = geometric_mean(row[column] / row["ops"] for row in complete)
-        print(f"{column}: {left:.1%} of the ops are left (geometric mean of {len(complete)})")
+def summarise(rows: list[Row], with_peer: bool) -> None:
+    tools = COLUMNS[1:] if with_peer else COLUMNS[1:2]
+    complete = [row for row in rows if all(row.get(tool) for tool in tools)]
+    for tool in tools if complete else ():
+        left = geometric_mean(row[tool] / row["ops"] for row in complete)
+        print(f"{tool}: {left:.1%} of the ops are left (geometric mean of {len(complete)})")
     if with_peer:
-        fewer = sum(row[ours] < row[theirs] for row in complete)
-        more = sum(row[ours] > row[theirs] for row in complete)
-        print(f"{ours} leaves fewer ops than {theirs} in {fewer} models, and more in {more}")
+        fewer = sum(row["dimex"] < row["onnxslim"] for row in complete)
+        more = sum(row["dimex"] > row["onnxslim"] for row in complete)
+        print(f"dimex leaves fewer ops than onnxslim in {fewer} models, and more in {more}")
 
 
 def main() -> int:
     parser = parser_for(__doc__)
     parser.add_argument("models", type=Path, help="a folder of .onnx files")
+    parser.add_argument("--static", action="store_true", help="measure make-static, not fold")
     parser.add_argument("--quick", action="store_true", help="leave out onnxslim")
     options = parser.parse_args()
-    print(f"{'model':32}" + "".join(f"{column:>16}" for column in COLUMNS))
+    tool, with_peer = options.build / "dimex", not options.quick
+    print(f"{'model':40}" + "".join(f"{column:>12}" for column in COLUMNS))
     rows, failed = [], 0
     for source in sorted(options.models.glob("*.onnx")):
         with tempfile.TemporaryDirectory() as folder:
             try:
-                row = measure(options.build / "dimex", source, Path(folder), not options.quick)
+                row = measure(tool, source, Path(folder), options.static, with_peer)
             except Difference as failure:
                 failed += 1
-                print(f"{source.stem:32}FAILED: {' '.join(str(failure).split())[:300]}", flush=True)
+                print(f"{source.stem:40}FAILED: {' '.join(str(failure).split())[:300]}", flush=True)
                 continue
         rows.append(row)
-        print(f"{source.stem:32}" + "".join(f"{row.get(c, '-'):>16}" for c in COLUMNS), flush=True)
-    summarise(rows, "fold", "onnxslim", not options.quick)
-    summarise(rows, "make-static", "static onnxslim", not options.quick)
+        print(f"{source.stem:40}" + "".join(f"{row.get(c, '-'):>12}" for c in COLUMNS), flush=True)
+    summarise(rows, with_peer)
     print(f"{len(rows)} models compute the same outputs, {failed} failed")
     return 1 if failed else 0
 

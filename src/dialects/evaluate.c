@@ -89,13 +89,14 @@ static bool rounds(dx_function function)
            (function >= DX_F_DIV && function < DX_F_FLOOR);
 }
 
-static const dx_array *map(interpreter *in, dx_function function, const dx_array *const *operands)
+static const dx_array *map(interpreter *in, dx_function function, const dx_array *const *operands,
+                           int count)
 {
     map_step step = {.function = function};
     dx_array shape = {0};
     int arity = dx_functions[function].arity;
     for (int j = 0; j < arity; j++) {
-        if (!dx_provided(in->v, operands[j]))
+        if (!dx_provided(in->v, j < count && operands[j]))
             return NULL;
         step.from[j] = operands[j]->dtype;
         shape.rank = operands[j]->rank > shape.rank ? operands[j]->rank : shape.rank;
@@ -154,8 +155,9 @@ static const dx_array *reduce(interpreter *in, dx_function function, const dx_ar
     for (int64_t i = 0; result && i < result->count; i++, dx_next_point(point, shape.dims, x->rank))
         dx_array_put(result, i,
                      fold_row(function, x, dx_offset_of(&strides, point, x->rank), &row));
-    return is_mean ? map(in, DX_F_DIV, (const dx_array *[]){result, number(in, (double)row.count)})
-                   : result;
+    return is_mean
+               ? map(in, DX_F_DIV, (const dx_array *[]){result, number(in, (double)row.count)}, 2)
+               : result;
 }
 
 static const dx_array *reshape(interpreter *in, const dx_array *x, const dx_array *like)
@@ -243,7 +245,8 @@ static const dx_array *interpret(interpreter *in, const dx_formula_term *term,
     case DX_TERM_SLICE:
         return move(in, x, term->kind == DX_TERM_TRANSPOSE);
     default:
-        return map(in, term->function, (const dx_array *[]){x, y, made[term->operands[2]]});
+        return map(in, term->function, (const dx_array *[]){x, y, made[term->operands[2]]},
+                   DX_MAX_ARITY);
     }
 }
 

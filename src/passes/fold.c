@@ -256,7 +256,7 @@ static void fold_ops(dx_folder *f, const dx_walk *walk)
     for (int attempt = 0; attempt < 2; attempt++) {
         f->is_frugal = attempt > 0;
         fold_in_order(f, walk->order);
-        if (live_ops(f, walk, &after) && after <= before)
+        if (f->may_grow || (live_ops(f, walk, &after) && after <= before))
             break;
         dx_restore(&f->edit, snapshot);
     }
@@ -311,13 +311,13 @@ static bool fix_inputs(dx_editor *e)
     return !needs_facts;
 }
 
-static void fold_graph(dx_folder *f, bool may_grow)
+static void fold_graph(dx_folder *f)
 {
     dx_editor *e = &f->edit;
     dx_find_pinned(e, NULL);
     bool are_inputs_fixed = fix_inputs(e);
     if (e->status == DX_OK && e->build->lower_sequences)
-        lower_sequences(e, may_grow);
+        lower_sequences(e, f->may_grow);
     if (e->status != DX_OK)
         return;
     dx_find_pinned(e, NULL);
@@ -336,14 +336,14 @@ static void fold_graph(dx_folder *f, bool may_grow)
 
 dx_status dx_fold(dx_analysis *analysis, bool may_grow)
 {
-    dx_folder f = {.edit = dx_begin_edit(analysis)};
+    dx_folder f = {.edit = dx_begin_edit(analysis), .may_grow = may_grow};
     dx_status *status = &f.edit.status;
     f.edit.sharpens_types = true;
     while (*status == DX_OK && (*status = dx_analysis_infer_all(analysis)) == DX_OK &&
            dx_inline_branches(&f.edit))
         continue;
     if (*status == DX_OK)
-        fold_graph(&f, may_grow);
+        fold_graph(&f);
     return dx_end_edit(&f.edit);
 }
 

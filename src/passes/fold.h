@@ -27,10 +27,11 @@ struct dx_folder {
     dx_names tensors, sources, parts; /* These map bytes to what has been seen or made already. */
     uint8_t *marks;                   /* By op. */
     uint32_t op_count, learned;
+    bool may_grow;
     bool is_frugal; /* It writes no new forms of symbolic shapes. */
 };
 
-/* dx_pass_fold. If it `may_grow`, it replaces sequences whatever that costs. */
+/* dx_pass_fold. If it `may_grow`, it keeps whatever it has folded, even if that takes more ops. */
 dx_status dx_fold(dx_analysis *analysis, bool may_grow);
 
 /* Under the folder's facts. */

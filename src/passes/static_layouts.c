@@ -61,7 +61,7 @@ static bool cut_to(nest *n, const dx_array *shape)
         for (int64_t left = shape->dims[axis]; left > 1;) {
             loop *next = &n->at[at];
             int64_t size = left < next->size ? left : next->size;
-            if (left % size || next->size % size || cut.count == MAX_LOOPS)
+            if (!size || left % size || next->size % size || cut.count == MAX_LOOPS)
                 return false;
             next->size /= size;
             left /= size;
@@ -98,7 +98,7 @@ typedef struct plan {
 static bool plan_from(const nest *n, const dx_array *from, const dx_array *end, plan *p)
 {
     dx_strides strides = dx_strides_of(from, from->rank);
-    int moved[DX_MAX_RANK], ones[DX_MAX_RANK], moved_count = 0, one_count = 0;
+    int moved[DX_MAX_RANK] = {0}, ones[DX_MAX_RANK], moved_count = 0, one_count = 0;
     for (int axis = 0; axis < from->rank; axis++)
         if (from->dims[axis] == 1)
             ones[one_count++] = axis;
@@ -111,7 +111,8 @@ static bool plan_from(const nest *n, const dx_array *from, const dx_array *end, 
                 size *= from->dims[axis];
             }
         }
-        if (size != n->at[i].size || strides.at[moved[moved_count - 1]] != n->at[i].stride)
+        if (!moved_count || size != n->at[i].size ||
+            strides.at[moved[moved_count - 1]] != n->at[i].stride)
             return false;
     }
     *p = (plan){*from, *from, {0}};

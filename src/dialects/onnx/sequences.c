@@ -188,7 +188,7 @@ void dx_onnx_lower_sequences(dx_editor *e, const dx_op *const *ops, uint32_t cou
 {
     lowering l = {e, dx_arena_zeroed(&e->arena, e->graph->value_count * sizeof(list *)),
                   e->graph->value_count, may_grow};
-    for (uint32_t i = 0; i < count && !e->ctx->out_of_memory; i++) {
+    for (uint32_t i = 0; l.lists && i < count && !e->ctx->out_of_memory; i++) {
         e->op = (dx_op *)ops[i];
         if (e->op->result_count == 1 && !e->op->def->host_rule && !dx_has_pinned_result(e, e->op) &&
             dx_is_of_known_version(e->op))
