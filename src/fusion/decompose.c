@@ -196,6 +196,16 @@ static int add_channels(expander *e, int x)
                                                           : add_view(e, DX_P_RESHAPE, x, dims);
 }
 
+static int add_spread(expander *e, int x)
+{
+    dx_dims own = dims_of(&e->decomposition->at[x]), dims = {0};
+    int next = 0;
+    for (int i = 0; i < e->result->rank; i++)
+        dx_push(&dims, e->axes >> i & 1 ? DX_ONE : dx_dim(own, next++));
+    return next == own.rank ? add_view(e, DX_P_RESHAPE, x, dims)
+                            : refuse(e, "has axes that are not known");
+}
+
 static int add_name(expander *e, dx_span name)
 {
     if (dx_has_operand(&e->r, dx_operand_named(name)))
@@ -240,6 +250,8 @@ static int add_term(expander *e, const dx_formula_term *term, const int *made)
         return add_mean(e, x);
     case DX_TERM_CHANNELS:
         return add_channels(e, x);
+    case DX_TERM_SPREAD:
+        return add_spread(e, x);
     case DX_TERM_RESHAPE:
         return add_reshape(e, x);
     case DX_TERM_TRANSPOSE:

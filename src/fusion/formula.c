@@ -27,6 +27,7 @@ static const struct {
     {"amax", DX_TERM_REDUCE, DX_F_MAX},
     {"mean", DX_TERM_MEAN},
     {"channels", DX_TERM_CHANNELS},
+    {"spread", DX_TERM_SPREAD},
     {"reshape", DX_TERM_RESHAPE},
     {"transpose", DX_TERM_TRANSPOSE},
     {"slice", DX_TERM_SLICE},

@@ -5,7 +5,8 @@
  *     a?b                            a, or b if the op has no such operand or attribute
  *     sum mean prod amin amax        reductions over the op's axes
  *     reshape transpose slice        as the op's rule has it
- *     channels                       a vector, lined up with axis 1 of x */
+ *     channels                       a vector, lined up with axis 1 of x
+ *     spread                         with new axes of 1 where the op's axes are, in the result */
 #ifndef DX_FUSION_FORMULA_H
 #define DX_FUSION_FORMULA_H
 
@@ -24,6 +25,7 @@ typedef enum dx_term_kind {
     DX_TERM_REDUCE, /* as is this. */
     DX_TERM_MEAN,
     DX_TERM_CHANNELS,
+    DX_TERM_SPREAD,
     DX_TERM_RESHAPE,
     DX_TERM_TRANSPOSE,
     DX_TERM_SLICE
