@@ -42,6 +42,9 @@ void exercise(dx_context *ctx, dx_graph *graph)
     dx_string_free(dx_report_graph(analysis, DX_REPORT_JSON));
     dx_string_free(
         dx_report_explanation(analysis, dx_block_output(dx_graph_block(graph), 0), DX_ALL_AXES));
+    dx_cost *cost = dx_cost_count(analysis, NULL, 0, 2);
+    dx_string_free(dx_report_cost(cost, DX_REPORT_ALL));
+    dx_cost_free(cost);
     dx_fusion *fusion = dx_fusion_plan(analysis);
     dx_memory *memory = dx_memory_plan(fusion);
     dx_string_free(dx_report_fusion(fusion, DX_REPORT_WHY));

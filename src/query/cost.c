@@ -169,7 +169,8 @@ static void note_weight(counter *c, const dx_value *value)
 static void find_weights(counter *c, const dx_block *block)
 {
     for (uint32_t i = 0; i < block->constants.count; i++)
-        note_weight(c, block->constants.items[i]);
+        if (block->constants.items[i]->constant) /* Not an input's default. */
+            note_weight(c, block->constants.items[i]);
     for (uint32_t i = 0; i < block->ops.count; i++) {
         const dx_op *op = block->ops.items[i];
         if (is_weight_op(op))

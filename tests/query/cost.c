@@ -1,4 +1,5 @@
 #include "support/pir_texts.h"
+#include "support/protos.h"
 
 #define MS "com.microsoft."
 #define X "x = float32[n, 4]; w = float32[4, 4]; rows = Gather(Shape(x), 0); "
@@ -149,6 +150,15 @@ START_TEST(a_weight_counts_once_and_for_its_first_reader)
 }
 END_TEST
 
+START_TEST(the_default_of_an_input_is_no_weight)
+{
+    dx_span model = encode_model("input{x = float32[k]} initializer{name:'x' dims:1 dtype:1} "
+                                 "initializer{name:'w' dims:3 dtype:1}",
+                                 "");
+    check_row(read_model(model), DX_MEASURE_WEIGHTS, (row){.figure = "12"});
+}
+END_TEST
+
 static const row caches[] = {
     {"Concat(float16[b, 2, p, 8], float16[b, 2, 1, 8], axis=2)", "32*b"},
     {"Concat(float16[1, 2, 7, 8], float16[1, 2, 1, 8], axis=2)", "32"},
@@ -174,5 +184,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, counts_paddle_flops, 0, COUNT(paddle_flops));
     tcase_add_loop_test(tests, counts_traffic, 0, COUNT(traffic));
     tcase_add_loop_test(tests, finds_caches_also_at_given_sizes, 0, COUNT(caches));
+    tcase_add_test(tests, the_default_of_an_input_is_no_weight);
     tcase_add_test(tests, a_weight_counts_once_and_for_its_first_reader);
 }
