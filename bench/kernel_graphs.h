@@ -20,12 +20,15 @@ typedef struct kernel_graph {
 
 extern const kernel_graph kernel_graphs[GRAPH_COUNT];
 
+/* A transpose of its input. */
+extern const kernel_graph transposition;
+
 /* As quick as a copy. */
 extern const kernel_graph negation;
 
 /* int8(r + v), whose output can be huge while its inputs are small. */
 extern const kernel_graph outer_bytes;
 
-dx_graph *build_kernel_graph(dx_context *ctx, const kernel_graph *g);
+dx_graph *build_kernel_graph(dx_context *ctx, const kernel_graph *g, dx_dtype dtype);
 
 #endif

@@ -49,6 +49,7 @@ typedef struct summary {
 static dx_context *ctx;
 static dx_device *device;
 static int64_t shrink = 1;
+static dx_dtype dtype = DX_FLOAT32;
 
 static void need(bool holds, const char *problem)
 {
@@ -60,7 +61,7 @@ static void need(bool holds, const char *problem)
 
 static subject open_subject(const kernel_graph *g)
 {
-    subject s = {.g = g, .graph = build_kernel_graph(ctx, g)};
+    subject s = {.g = g, .graph = build_kernel_graph(ctx, g, dtype)};
     s.fusion = dx_fusion_plan(dx_graph_analysis(s.graph));
     s.launcher = dx_launcher_new(s.fusion, device);
     need(s.launcher, NULL);

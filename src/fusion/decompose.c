@@ -62,10 +62,23 @@ static int add(expander *e, dx_primitive p, dx_dims dims)
     return decomposition->count++;
 }
 
-static int add_number(expander *e, double number)
+/* What floats of this dtype are computed in. */
+static dx_dtype widened(dx_dtype dtype)
 {
-    return add(e, (dx_primitive){.kind = DX_P_NUMBER, .dtype = DX_FLOAT32, .number = number},
+    return dtype == DX_FLOAT64 ? DX_FLOAT64 : DX_FLOAT32;
+}
+
+static int add_number(expander *e, double number, dx_dtype dtype)
+{
+    return add(e, (dx_primitive){.kind = DX_P_NUMBER, .dtype = widened(dtype), .number = number},
                DX_SCALAR);
+}
+
+/* A formula's numbers and an op's attributes are as precise as the first operand or the result. */
+static int add_literal(expander *e, double number)
+{
+    bool is_double = dx_has_operand(&e->r, 0) && dx_operand(&e->r, 0)->dtype == DX_FLOAT64;
+    return add_number(e, number, is_double ? DX_FLOAT64 : e->result->dtype);
 }
 
 static int add_size(expander *e, dx_expr size)
@@ -75,8 +88,9 @@ static int add_size(expander *e, dx_expr size)
 
 static bool has_kernels(dx_dtype dtype)
 {
-    return dtype == DX_FLOAT32 || dtype == DX_FLOAT16 || dtype == DX_BOOL || dtype == DX_INT64 ||
-           dtype == DX_INT32 || dtype == DX_INT8 || dtype == DX_UINT8;
+    return dtype == DX_FLOAT64 || dtype == DX_FLOAT32 || dtype == DX_FLOAT16 ||
+           dtype == DX_BFLOAT16 || dtype == DX_BOOL || dtype == DX_INT64 || dtype == DX_INT32 ||
+           dtype == DX_INT8 || dtype == DX_UINT8;
 }
 
 static bool is_plain_tensor(expander *e, const dx_shape *shape)
@@ -112,7 +126,7 @@ static int add_operand(expander *e, int index)
     dx_expr only = shape->element_count == 1 && may_be_scalar ? shape->elements[0] : DX_NO_EXPR;
     if (only && dx_dtype_is_float(shape->dtype) &&
         dx_real_at(analysis, only).kind == DX_REAL_CONSTANT)
-        return add_number(e, dx_real_at(analysis, only).constant);
+        return add_number(e, dx_real_at(analysis, only).constant, shape->dtype);
     if (only && !dx_dtype_is_float(shape->dtype) && is_host_integer(analysis, only) &&
         !is_read_from(analysis, only, e->r.op->operands[index]))
         return add_size(e, dx_as_integer(e->r.env, only));
@@ -134,8 +148,9 @@ static int add_map(expander *e, dx_function function, int x, int y, int z)
         if (p.operands[i] == MISSING)
             return refuse(e, "lacks an operand");
         const dx_primitive *operand = &e->decomposition->at[p.operands[i]];
-        if (dx_dtype_is_float(operand->dtype) && (i || function != DX_F_WHERE))
-            p.dtype = DX_FLOAT32;
+        if (dx_dtype_is_float(operand->dtype) && (i || function != DX_F_WHERE) &&
+            p.dtype != DX_FLOAT64)
+            p.dtype = widened(operand->dtype);
         dx_dims longer = operand->rank > dims.rank ? dims_of(operand) : dims;
         for (int back = 1; back <= operand->rank && back <= dims.rank; back++) {
             dx_expr a = dx_dim(dims, -back), b = operand->dims[operand->rank - back];
@@ -144,7 +159,7 @@ static int add_map(expander *e, dx_function function, int x, int y, int z)
         }
         dims = longer;
     }
-    if (function >= DX_F_DIV && p.dtype != DX_FLOAT32)
+    if (function >= DX_F_DIV && p.dtype == DX_INT64)
         return refuse(e, "has a kernel for floats only");
     if (function >= DX_F_EQUAL && function <= DX_F_NOT)
         p.dtype = DX_BOOL;
@@ -157,7 +172,8 @@ static int add_reduction(expander *e, dx_function function, int x)
     uint32_t axes = e->axes & ((1U << operand->rank) - 1);
     dx_primitive p = {.kind = DX_P_REDUCE,
                       .function = function,
-                      .dtype = dx_dtype_is_float(operand->dtype) ? DX_FLOAT32 : DX_INT64,
+                      .dtype =
+                          dx_dtype_is_float(operand->dtype) ? widened(operand->dtype) : DX_INT64,
                       .operands = {x},
                       .operand_count = 1,
                       .reduced = axes};
@@ -214,7 +230,7 @@ static int add_name(expander *e, dx_span name)
     if (!a)
         return MISSING;
     return a->kind == DX_ATTRIBUTE_INTS ? add_size(e, dx_int(e->r.env, a->ints[0]))
-                                        : add_number(e, a->floats[0]);
+                                        : add_literal(e, a->floats[0]);
 }
 
 static dx_expr element_count(expander *e, dx_dims dims)
@@ -236,7 +252,7 @@ static int add_term(expander *e, const dx_formula_term *term, const int *made)
     if (term->kind == DX_TERM_NAME)
         return add_name(e, term->name);
     if (term->kind == DX_TERM_INTEGER || term->kind == DX_TERM_FLOAT)
-        return term->kind == DX_TERM_FLOAT ? add_number(e, term->number)
+        return term->kind == DX_TERM_FLOAT ? add_literal(e, term->number)
                                            : add_size(e, DX_SMALL((int)term->number));
     int x = made[term->operands[0]], y = made[term->operands[1]];
     if (term->kind == DX_TERM_FALLBACK)
@@ -321,14 +337,14 @@ void dx_decompose(dx_analysis *analysis, const dx_op *op, dx_decomposition *deco
         refuse(&e, "has a formula that is too long");
     if (decomposition->problem)
         return;
-    /* Between ops, float16 keeps the precision of float32. A bare operand is a cast. */
+    /* Between ops, a 16-bit float keeps the precision of float32. A bare operand is a cast. */
     bool keeps_precision = dx_dtype_is_float(e.result->dtype) &&
                            decomposition->at[last].kind >= DX_P_MAP &&
                            dx_dtype_is_float(decomposition->at[last].dtype);
     decomposition->at[decomposition->count++] =
         (dx_primitive){.kind = DX_P_MAP,
                        .function = DX_F_COPY,
-                       .dtype = keeps_precision ? DX_FLOAT32 : e.result->dtype,
+                       .dtype = keeps_precision ? widened(e.result->dtype) : e.result->dtype,
                        .operands = {last},
                        .operand_count = 1,
                        .rank = e.result->rank,

@@ -17,9 +17,9 @@ typedef enum dx_primitive_kind {
 
 _Static_assert(DX_P_SIZE < DX_P_MAP && DX_P_MAP < DX_P_RESHAPE, "leaves, then maps, then the rest");
 
-/* A map works in float32 if any operand is a float, and otherwise in int64; "where" does not count
- * its condition. DX_F_COPY converts to the primitive's dtype, wrapping or rounding as that needs.
- */
+/* A map works in float64 if any operand is one, in float32 if any is another float, and otherwise
+ * in int64; "where" does not count its condition. DX_F_COPY converts to the primitive's dtype,
+ * wrapping or rounding as that needs. */
 typedef enum dx_function {
     DX_F_COPY,
     DX_F_ADD,
@@ -73,7 +73,7 @@ enum {
 typedef struct dx_primitive {
     dx_primitive_kind kind;
     dx_function function;
-    dx_dtype dtype; /* float32, int64 or bool, except of an input, a copy or a view of one. */
+    dx_dtype dtype; /* One that maps work in, or bool, except of an input, a copy or a view. */
     int operands[DX_MAX_ARITY], operand_count; /* Indices of other primitives. */
     int rank;
     const dx_expr *dims;

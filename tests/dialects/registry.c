@@ -5,6 +5,21 @@
 
 static const dx_dialect *const dialects[] = {&dx_onnx_dialect, &dx_pir_dialect};
 
+/* A misspelt attribute would give way to its default without a word. */
+static void check_formula(const dx_op_record *record)
+{
+    dx_formula formula;
+    ck_assert_msg(dx_parse_formula(record->formula, &formula), "%s has no valid formula",
+                  record->type);
+    for (const dx_formula_term *t = formula.terms; t < formula.terms + formula.count; t++) {
+        if (t->kind != DX_TERM_NAME || dx_operand_named(t->name) >= 0)
+            continue;
+        const char *name = keep_text(strndup(t->name.data, t->name.size));
+        ck_assert_msg(dx_lists(record->attributes, name), "%s does not list %s", record->type,
+                      name);
+    }
+}
+
 static void check_record(const dx_dialect *dialect, const dx_op_record *record)
 {
     dx_traits traits = record->traits;
@@ -14,9 +29,8 @@ static void check_record(const dx_dialect *dialect, const dx_op_record *record)
     ck_assert_msg(!(traits & DX_PURE) || !(traits & (DX_EFFECTS | DX_EXTERNAL | DX_IN_PLACE |
                                                      DX_ROLE_OF_ALL(DX_WRITTEN))),
                   "%s is not pure", record->type);
-    dx_formula formula;
-    ck_assert_msg(!record->formula || dx_parse_formula(record->formula, &formula),
-                  "%s has no valid formula", record->type);
+    if (record->formula)
+        check_formula(record);
     if (!(traits & DX_HAS_IN_PLACE_FORM))
         return;
     dx_text type = {.ctx = ctx};

@@ -55,7 +55,7 @@ static const struct {
      NULL},
     {"p = MatMul(float32[r, 4], float32[4, 4]); Relu(p)", "1 [4*r]", "is opaque"},
     {"p = Div(int64[n], int64[n]); Neg(p)", "1 [n]", "has a kernel for floats only"},
-    {"p = Relu(float64[n]); Cast(p, to=1)", "", "has a dtype that kernels do not handle"},
+    {"p = Relu(int16[n]); Cast(p, to=1)", "", "has a dtype that kernels do not handle"},
 };
 
 static const char *show_groups(const dx_fusion *fusion)

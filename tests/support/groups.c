@@ -166,7 +166,8 @@ static void add_mask(sized_graph *g, tensor *t)
 
 static void add_cast(sized_graph *g, tensor *t)
 {
-    t->dtype = PICK(((dx_dtype[]){DX_FLOAT32, DX_FLOAT32, DX_FLOAT16, DX_INT32, DX_INT64}));
+    t->dtype =
+        PICK(((dx_dtype[]){DX_FLOAT32, DX_FLOAT64, DX_FLOAT16, DX_BFLOAT16, DX_INT32, DX_INT64}));
     dx_op_set_int(APPLY(g, t, "Cast", t->value), "to", t->dtype);
 }
 
@@ -221,7 +222,8 @@ static tensor first_tensor(sized_graph *g)
 {
     static const int64_t sizes[] = {0,  1,  1,  2,  3,  4,   5,   7,    8,    8,    12,   16,
                                     24, 31, 32, 33, 64, 127, 256, 1000, 1031, 4104, 9001, 40000};
-    tensor t = {.dtype = PICK(((dx_dtype[]){DX_FLOAT32, DX_FLOAT32, DX_FLOAT16, DX_INT32})),
+    tensor t = {.dtype = PICK(((dx_dtype[]){DX_FLOAT32, DX_FLOAT32, DX_FLOAT16, DX_BFLOAT16,
+                                            DX_FLOAT64, DX_INT32})),
                 .rank = (int)random_between(1, 4)};
     for (int64_t i = t.rank, room = MAX_ELEMENTS; i-- > 0;) {
         int64_t size = PICK(sizes);

@@ -74,6 +74,16 @@ dx_traits dx_parse_traits(dx_context *ctx, const char *text)
     return traits;
 }
 
+/* Whether the term is an integer whatever op it is applied to. */
+static bool is_always_integer(const dx_formula *formula, const dx_formula_term *term)
+{
+    bool holds = term->kind == DX_TERM_INTEGER || term->kind == DX_TERM_MAP;
+    for (int i = 0; holds && term->kind == DX_TERM_MAP && i < dx_functions[term->function].arity;
+         i++)
+        holds = is_always_integer(formula, &formula->terms[term->operands[i]]);
+    return holds;
+}
+
 dx_status dx_check_host_formula(dx_context *ctx, const char *text)
 {
     dx_formula formula;
@@ -81,10 +91,15 @@ dx_status dx_check_host_formula(dx_context *ctx, const char *text)
         expected(ctx, formula.expected, text, formula.at);
         return ctx->status;
     }
-    for (int i = 0; i < formula.count; i++)
-        if (formula.terms[i].kind == DX_TERM_TRANSPOSE || formula.terms[i].kind == DX_TERM_SLICE)
+    for (const dx_formula_term *t = formula.terms; t < formula.terms + formula.count; t++) {
+        if (t->kind == DX_TERM_TRANSPOSE || t->kind == DX_TERM_SLICE)
             return dx_fail(ctx, DX_ERROR_ARGUMENT,
                            "only a built-in rule can say how '%.400s' moves its axes", text);
+        if (t->kind == DX_TERM_MAP && t->function >= DX_F_DIV && is_always_integer(&formula, t))
+            return dx_fail(ctx, DX_ERROR_ARGUMENT,
+                           "'%.400s' gives integers to %s, which takes floats: write 2.0 for 2",
+                           text, dx_functions[t->function].name);
+    }
     return DX_OK;
 }
 

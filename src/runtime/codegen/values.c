@@ -45,22 +45,12 @@ dx_ref dx_value_of(dx_emitter *e, int primitive, const dx_item *item)
                       dx_varies(e->group, primitive) ? item->index : item->row_index);
 }
 
-/* The type that a map or a reduction converts its operands to. */
-static dx_scalar operand_type(const dx_group *group, const dx_primitive *p)
-{
-    dx_scalar type = DX_T_I64;
-    for (int i = p->function == DX_F_WHERE; i < p->operand_count; i++) {
-        dx_scalar own = dx_working_type(group->primitives[p->operands[i]].dtype);
-        type = own > type ? own : type;
-    }
-    return type;
-}
-
 static dx_ref operand_of(dx_emitter *e, const dx_primitive *p, int index, const dx_item *item)
 {
     if (index >= p->operand_count)
         return DX_NO_REF;
-    return dx_cast(&e->code, operand_type(e->group, p), dx_value_of(e, p->operands[index], item));
+    dx_scalar type = dx_working_type(dx_working_dtype(e->group->primitives, p));
+    return dx_cast(&e->code, type, dx_value_of(e, p->operands[index], item));
 }
 
 static int use_count(const dx_group *group, int primitive)

@@ -1,6 +1,5 @@
 #include "runtime/reference/evaluate.h"
 
-#include <float.h>
 #include <math.h>
 
 typedef struct array {
@@ -78,8 +77,8 @@ static void advance(int64_t *point, const array *a)
 static void map(evaluator *e, const dx_primitive *p, array *result)
 {
     const dx_primitive *all = e->group->primitives;
-    bool of_floats = dx_works_in_floats(all, p), is_copy = p->function == DX_F_COPY;
-    dx_dtype working = is_copy ? p->dtype : of_floats ? DX_FLOAT32 : DX_INT64;
+    bool is_copy = p->function == DX_F_COPY;
+    dx_dtype working = is_copy ? p->dtype : dx_working_dtype(all, p);
     view views[DX_MAX_ARITY];
     for (int j = 0; j < p->operand_count; j++)
         views[j] = broadcast_view(&e->arrays[p->operands[j]], result->rank);
@@ -91,7 +90,7 @@ static void map(evaluator *e, const dx_primitive *p, array *result)
             if (all[p->operands[j]].dtype != working)
                 operands[j] = dx_convert_number(operands[j], all[p->operands[j]].dtype, working);
         }
-        result->at[i] = is_copy ? operands[0] : dx_apply_function(p->function, of_floats, operands);
+        result->at[i] = is_copy ? operands[0] : dx_apply_function(p->function, working, operands);
     }
 }
 
@@ -117,9 +116,9 @@ static void move(evaluator *e, const dx_primitive *p, array *result)
 static void reduce(evaluator *e, const dx_primitive *p, array *result)
 {
     const array *source = &e->arrays[p->operands[0]];
-    bool of_floats = dx_dtype_is_float(p->dtype), is_sum = of_floats && p->function == DX_F_ADD;
+    bool is_sum = dx_dtype_is_float(p->dtype) && p->function == DX_F_ADD;
     double terms = result->count ? (double)source->count / (double)result->count : 0;
-    double error = (16 + sqrt(terms) / 2) * FLT_EPSILON;
+    double error = (16 + sqrt(terms) / 2) * dx_epsilon_of(p->dtype);
     view v = broadcast_view(result, result->rank);
     for (int64_t i = 0; i < result->count; i++)
         result->at[i] = dx_identity_of(e->group->primitives, p);
@@ -131,11 +130,11 @@ static void reduce(evaluator *e, const dx_primitive *p, array *result)
             total->tolerance +=
                 term.tolerance + (isfinite(term.real) ? error * fabs(term.real) : 0);
         } else {
-            *total = dx_apply_function(p->function, of_floats, (dx_number[]){*total, term});
+            *total = dx_apply_function(p->function, p->dtype, (dx_number[]){*total, term});
         }
     }
     for (int64_t i = 0; i < result->count && is_sum; i++)
-        result->at[i] = dx_convert_number(result->at[i], DX_FLOAT32, DX_FLOAT32);
+        result->at[i] = dx_convert_number(result->at[i], p->dtype, p->dtype);
 }
 
 static void read_input(evaluator *e, const dx_primitive *p, array *result)
@@ -152,7 +151,7 @@ static void evaluate(evaluator *e, const dx_primitive *p, array *result)
     if (p->kind == DX_P_INPUT)
         read_input(e, p, result);
     else if (p->kind == DX_P_NUMBER)
-        result->at->real = (float)p->number;
+        result->at->real = p->dtype == DX_FLOAT64 ? p->number : (float)p->number;
     else if (p->kind == DX_P_SIZE)
         result->at->integer = size_of(e, p->size);
     else if (p->kind == DX_P_RESHAPE)

@@ -12,12 +12,21 @@ enum {
     LIBRARY_ULPS = 16       /* The error that OpenCL allows in erf and pow. */
 };
 
-bool dx_works_in_floats(const dx_primitive *primitives, const dx_primitive *map)
+dx_dtype dx_working_dtype(const dx_primitive *primitives, const dx_primitive *map)
 {
-    for (int i = map->function == DX_F_WHERE; i < map->operand_count; i++)
-        if (dx_dtype_is_float(primitives[map->operands[i]].dtype))
-            return true;
-    return false;
+    dx_dtype working = DX_INT64;
+    for (int i = map->function == DX_F_WHERE; i < map->operand_count; i++) {
+        dx_dtype dtype = primitives[map->operands[i]].dtype;
+        if (dx_dtype_is_float(dtype) && working != DX_FLOAT64)
+            working = dtype == DX_FLOAT64 ? DX_FLOAT64 : DX_FLOAT32;
+    }
+    return working;
+}
+
+/* In float64, the evaluator rounds as much as a kernel does. */
+double dx_epsilon_of(dx_dtype working)
+{
+    return working == DX_FLOAT64 ? 2 * DBL_EPSILON : FLT_EPSILON;
 }
 
 dx_number dx_identity_of(const dx_primitive *primitives, const dx_primitive *reduction)
@@ -54,11 +63,33 @@ static uint16_t to_half(double real)
     return (uint16_t)(bits | (signbit(real) ? HALF_SIGN : 0));
 }
 
+/* A bfloat16 is the upper half of a float32. */
+typedef union single {
+    float real;
+    uint32_t bits;
+} single;
+
+static double from_bfloat(uint16_t bits)
+{
+    return (single){.bits = (uint32_t)bits << 16}.real;
+}
+
+static uint16_t to_bfloat(double real)
+{
+    int exponent = fabs(real) < FLT_MIN || !isfinite(real) ? FLT_MIN_EXP - 1 : ilogb(real);
+    float nearest = (float)ldexp(rint(ldexp(real, 7 - exponent)), exponent - 7);
+    return (uint16_t)((single){nearest}.bits >> 16);
+}
+
 dx_number dx_read_number(const void *buffer, dx_dtype dtype, int64_t index)
 {
     switch (dtype) {
     case DX_FLOAT32:
         return (dx_number){.real = ((const float *)buffer)[index]};
+    case DX_FLOAT64:
+        return (dx_number){.real = ((const double *)buffer)[index]};
+    case DX_BFLOAT16:
+        return (dx_number){.real = from_bfloat(((const uint16_t *)buffer)[index])};
     case DX_FLOAT16:
         return (dx_number){.real = from_half(((const uint16_t *)buffer)[index])};
     case DX_INT64:
@@ -76,6 +107,10 @@ void dx_write_number(void *buffer, dx_dtype dtype, int64_t index, dx_number numb
 {
     if (dtype == DX_FLOAT32)
         ((float *)buffer)[index] = (float)number.real;
+    else if (dtype == DX_FLOAT64)
+        ((double *)buffer)[index] = number.real;
+    else if (dtype == DX_BFLOAT16)
+        ((uint16_t *)buffer)[index] = to_bfloat(number.real);
     else if (dtype == DX_FLOAT16)
         ((uint16_t *)buffer)[index] = to_half(number.real);
     else if (dtype == DX_INT64)
@@ -110,7 +145,10 @@ static int64_t truncated(double real)
 
 static double rounded(double real, dx_dtype dtype)
 {
-    return dtype == DX_FLOAT16 ? from_half(to_half(real)) : (double)(float)real;
+    real = dtype == DX_FLOAT64 ? real : (double)(float)real;
+    return dtype == DX_FLOAT16    ? from_half(to_half(real))
+           : dtype == DX_BFLOAT16 ? from_bfloat(to_bfloat(real))
+                                  : real;
 }
 
 /* An integer is either certain or could be anything. */
@@ -123,7 +161,9 @@ dx_number dx_convert_number(dx_number number, dx_dtype from, dx_dtype to)
 {
     if (!dx_dtype_is_float(from) && !dx_dtype_is_float(to))
         return integer_number(wrapped(number.integer, to), number.tolerance == 0);
-    double real = dx_dtype_is_float(from) ? number.real : (double)(float)number.integer;
+    double real = dx_dtype_is_float(from) ? number.real
+                  : to == DX_FLOAT64      ? (double)number.integer
+                                          : (double)(float)number.integer;
     double low = real - number.tolerance, high = real + number.tolerance;
     if (to == DX_BOOL)
         return integer_number(real != 0, number.tolerance == 0 || low > 0 || high < 0);
@@ -214,22 +254,22 @@ static bool is_unstable(dx_function function, dx_number a, dx_number b)
     return (function == DX_F_SIN || function == DX_F_COS) && a.tolerance > 0.1;
 }
 
-static dx_number apply_to_reals(dx_function function, dx_number a, dx_number b)
+static dx_number apply_to_reals(dx_function function, dx_dtype working, dx_number a, dx_number b)
 {
     double exact = of_reals(function, a.real, b.real), moved = 0;
-    dx_number result = {.real = (float)exact, .tolerance = HUGE_VAL};
+    dx_number result = {.real = rounded(exact, working), .tolerance = HUGE_VAL};
     if (isinf(a.tolerance + b.tolerance) || is_unstable(function, a, b))
         return result;
     for (int corner = 0; corner < (b.tolerance > 0 ? 4 : a.tolerance > 0 ? 2 : 0); corner++) {
         double other = of_reals(function, corner & 1 ? a.real + a.tolerance : a.real - a.tolerance,
                                 corner & 2 ? b.real + b.tolerance : b.real - b.tolerance);
-        moved = fmax(moved, isinf(result.real) ? distance(result.real, (float)other)
+        moved = fmax(moved, isinf(result.real) ? distance(result.real, rounded(other, working))
                                                : distance(exact, other));
     }
     result.tolerance = moved;
     if (isfinite(exact) && exact != 0 && ulps_of(function)) {
         result.tolerance +=
-            isfinite(result.real) ? ulps_of(function) * fabs(exact) * FLT_EPSILON : 0;
+            isfinite(result.real) ? ulps_of(function) * fabs(exact) * dx_epsilon_of(working) : 0;
         result.tolerance +=
             fabs(exact) < FLT_MIN ? FLT_MIN : 0; /* A device may flush it to zero. */
     }
@@ -245,8 +285,9 @@ static dx_number compare_reals(dx_function function, dx_number a, dx_number b)
                                      distance(a.real, b.real) > a.tolerance + b.tolerance);
 }
 
-dx_number dx_apply_function(dx_function function, bool of_floats, const dx_number *operands)
+dx_number dx_apply_function(dx_function function, dx_dtype working, const dx_number *operands)
 {
+    bool of_floats = dx_dtype_is_float(working);
     dx_number a = operands[0], b = dx_functions[function].arity > 1 ? operands[1] : (dx_number){0};
     if (function == DX_F_WHERE) {
         dx_number chosen = (of_floats ? a.real != 0 : a.integer != 0) ? b : operands[2];
@@ -259,6 +300,7 @@ dx_number dx_apply_function(dx_function function, bool of_floats, const dx_numbe
     if (function >= DX_F_AND && function <= DX_F_NOT)
         return integer_number(of_integers(function, a.real != 0, b.real != 0),
                               a.tolerance + b.tolerance == 0);
-    return function >= DX_F_EQUAL && function <= DX_F_LESS_EQUAL ? compare_reals(function, a, b)
-                                                                 : apply_to_reals(function, a, b);
+    return function >= DX_F_EQUAL && function <= DX_F_LESS_EQUAL
+               ? compare_reals(function, a, b)
+               : apply_to_reals(function, working, a, b);
 }

@@ -13,8 +13,11 @@ typedef struct dx_number {
     double tolerance; /* How far a right kernel may be from it, since it rounds in its own order. */
 } dx_number;
 
-/* Whether a map converts its operands to float32, rather than to int64. */
-bool dx_works_in_floats(const dx_primitive *primitives, const dx_primitive *map);
+/* What a map or a reduction converts its operands to: float64, float32 or int64. */
+dx_dtype dx_working_dtype(const dx_primitive *primitives, const dx_primitive *map);
+
+/* The relative error that one rounding in a working dtype accounts for. */
+double dx_epsilon_of(dx_dtype working);
 
 /* What a reduction of no elements gives. */
 dx_number dx_identity_of(const dx_primitive *primitives, const dx_primitive *reduction);
@@ -27,7 +30,7 @@ void dx_write_number(void *buffer, dx_dtype dtype, int64_t index, dx_number numb
 /* As DX_F_COPY does. A float saturates at the ends of int64, and a NaN gives 0. */
 dx_number dx_convert_number(dx_number number, dx_dtype from, dx_dtype to);
 
-/* Any function but DX_F_COPY, of operands that are all floats or all integers. */
-dx_number dx_apply_function(dx_function function, bool of_floats, const dx_number *operands);
+/* Any function but DX_F_COPY, of operands that are all of the working dtype. */
+dx_number dx_apply_function(dx_function function, dx_dtype working, const dx_number *operands);
 
 #endif

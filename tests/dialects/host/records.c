@@ -51,6 +51,7 @@ static const char *const malformed[][2] = {
     {SAME "; view", "an operand's number in parentheses at column 5"},
     {SAME "; pure view(0)", "',' or the end"},
     {SAME "; pure, writes(0)", "is not pure"},
+    {SAME "; = x * sqrt(1 + 1)", "gives integers to sqrt, which takes floats"},
     {SAME "; pure; effects", "one list of traits and one formula"},
     {SAME "; = x +", "a number, a name or '(' at column 5"},
     {SAME "; = sigmoid(x)", "a known function at column 2"},

@@ -14,6 +14,8 @@ static const struct {
     {"Round(Div(float32[6], 2.0))", {0, 0, 1, 2, 2, 2}},
     {"Cast(Cast(Mul(float32[6], 100.5), to=3), to=1)", {0, 100, -55, 45, -110, -10}},
     {"Cast(Cast(Add(float32[6], 2048.0), to=10), to=1)", {2048, 2048, 2050, 2052, 2052, 2052}},
+    {"Cast(Cast(Add(float32[6], 256.0), to=16), to=1)", {256, 256, 258, 260, 260, 260}},
+    {"Div(Cast(float32[6], to=11), Cast(3.0, to=11))", {0, 1. / 3, 2. / 3, 1, 4. / 3, 5. / 3}},
 };
 
 START_TEST(evaluates_a_group)
@@ -50,14 +52,14 @@ END_TEST
 START_TEST(slack_widens_only_where_rounding_could_matter)
 {
     dx_number near_one = {.real = 1, .tolerance = 1e-6}, half = {.real = 0.5, .tolerance = 1e-6};
-    ck_assert_double_eq(dx_apply_function(DX_F_FLOOR, true, &half).tolerance, 0);
-    ck_assert_double_eq(dx_apply_function(DX_F_FLOOR, true, &near_one).tolerance, 1);
-    ck_assert_double_eq(dx_apply_function(DX_F_LESS, true, (dx_number[]){half, near_one}).tolerance,
-                        0);
+    ck_assert_double_eq(dx_apply_function(DX_F_FLOOR, DX_FLOAT32, &half).tolerance, 0);
+    ck_assert_double_eq(dx_apply_function(DX_F_FLOOR, DX_FLOAT32, &near_one).tolerance, 1);
+    ck_assert_double_eq(
+        dx_apply_function(DX_F_LESS, DX_FLOAT32, (dx_number[]){half, near_one}).tolerance, 0);
     ck_assert_double_infinite(
-        dx_apply_function(DX_F_LESS, true, (dx_number[]){half, half}).tolerance);
-    ck_assert_double_eq_tol(dx_apply_function(DX_F_ADD, true, (dx_number[]){half, half}).tolerance,
-                            2e-6, 2e-7);
+        dx_apply_function(DX_F_LESS, DX_FLOAT32, (dx_number[]){half, half}).tolerance);
+    ck_assert_double_eq_tol(
+        dx_apply_function(DX_F_ADD, DX_FLOAT32, (dx_number[]){half, half}).tolerance, 2e-6, 2e-7);
 }
 END_TEST
 
