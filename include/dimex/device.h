@@ -16,7 +16,8 @@ typedef enum dx_backend {
     DX_BACKEND_OPENCL = 1 /* The first device with shared virtual memory; a GPU if there is one. */
 } dx_backend;
 
-/* Fails with DX_ERROR_DEVICE if a library or the device is missing. Close it before the context. */
+/* Fails with DX_ERROR_DEVICE if a library or the device is missing. Close it before the context.
+ * A CUDA device keeps the CUDA context that it was opened in, whichever thread uses it later. */
 DX_API dx_device *dx_device_open(dx_context *ctx, dx_backend backend);
 DX_API void dx_device_close(dx_device *device);
 

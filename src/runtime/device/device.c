@@ -2,12 +2,15 @@
 
 #include <dlfcn.h>
 
-bool dx_import_library(dx_context *ctx, const char *what, const char *const *files,
+bool dx_has_library(const char *file)
+{
+    return dlopen(file, RTLD_NOW | RTLD_LOCAL) != NULL;
+}
+
+bool dx_import_library(dx_context *ctx, const char *what, const char *file,
                        const dx_import *imports, void *functions)
 {
-    void *library = NULL;
-    for (; !library && *files; files++)
-        library = dlopen(*files, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return !dx_fail(ctx, DX_ERROR_DEVICE, "cannot load %s: %s", what, dlerror());
     for (; imports->name; imports++) {

@@ -2,6 +2,7 @@
 #ifndef DX_RUNTIME_DEVICE_DEVICE_H
 #define DX_RUNTIME_DEVICE_DEVICE_H
 
+#include "runtime/device/imports.h"
 #include "runtime/plan/kernel.h"
 
 /* One launch of a kernel from dx_kernel_source. */
@@ -54,14 +55,14 @@ struct dx_device {
 /* Takes over the source, and compiles it unless it has before. NULL on failure. */
 void *dx_device_kernel(dx_device *device, char *source);
 
-typedef struct dx_import {
-    const char *name;
-    size_t offset; /* Of its pointer, in a struct of them. */
-} dx_import;
+/* How NVRTC compiles for a GPU. An architecture is 10 * major + minor. */
+typedef struct dx_cuda_target {
+    int architecture; /* 0 if there is no way. */
+    bool is_ptx;      /* Which the driver compiles further. */
+} dx_cuda_target;
 
-/* Loads the first of these files that is found, and never unloads it: drivers start threads and do
- * not expect to be unloaded. Both lists end with NULL. */
-bool dx_import_library(dx_context *ctx, const char *what, const char *const *files,
-                       const dx_import *imports, void *functions);
+/* Versions are 1000 * major + 10 * minor, and `known` are NVRTC's architectures. */
+dx_cuda_target dx_cuda_target_for(int gpu, int driver_version, int nvrtc_version, const int *known,
+                                  int count);
 
 #endif

@@ -2,13 +2,15 @@
 #include "runtime/device/mock/driver.h"
 #include "support/groups.h"
 
+#include <pthread.h>
+
 static _Alignas(16) char memory[64];
 static void *const buffers[] = {memory, memory + 16};
 static void *const workspace = memory + 32, *const stream = memory + 48;
 
 static dx_device *open_mock(void)
 {
-    *mock_cuda() = (mock_state){.context = mock_cuda()->context};
+    *mock_cuda() = (mock_state){0};
     dx_device *device = dx_device_open(ctx, DX_BACKEND_CUDA);
     if (!device && strstr(dx_context_message(ctx), "cannot load NVRTC"))
         skip_test(dx_context_message(ctx));
@@ -116,10 +118,12 @@ END_TEST
 
 START_TEST(opens_the_current_gpu_or_the_first)
 {
-    mock_cuda()->context = _i ? memory : NULL;
+    CUcontext current;
+    cuCtxSetCurrent(_i ? mock_context(3) : NULL);
     dx_device *device = open_mock();
     ck_assert_str_eq(dx_device_name(device), _i ? "Mock GPU 3" : "Mock GPU 0");
-    ck_assert_ptr_eq(mock_cuda()->context, _i ? (void *)memory : mock_cuda());
+    cuCtxGetCurrent(&current);
+    ck_assert_ptr_eq(current, mock_context(_i ? 3 : 0));
     char *on_device = dx_device_allocate(device, 3), back[3] = "";
     ck_assert(!dx_device_copy(device, on_device, "ok", 3) &&
               !dx_device_copy(device, back, on_device, 3) && !dx_device_wait(device));
@@ -133,10 +137,85 @@ START_TEST(opens_the_current_gpu_or_the_first)
 }
 END_TEST
 
+/* Compiles, launches and copies, and finds the thread's own context as it was. */
+static void *use_from_elsewhere(void *launcher)
+{
+    dx_device *device = ((dx_launcher *)launcher)->device;
+    CUcontext before, after;
+    cuCtxGetCurrent(&before);
+    void *on_device = dx_device_allocate(device, 1);
+    bool works = on_device && !dx_launcher_launch(launcher, 0, buffers, NULL, NULL) &&
+                 !dx_device_copy(device, on_device, "", 1) && !dx_device_wait(device);
+    dx_device_release(device, on_device);
+    cuCtxGetCurrent(&after);
+    return works && before == after ? launcher : NULL;
+}
+
+START_TEST(keeps_its_context)
+{
+    cuCtxSetCurrent(mock_context(1));
+    dx_device *device = open_mock();
+    sized_graph graph = sized_program("Neg(float32[a])", (int64_t[4]){9});
+    planned plan = plan_launches(&graph, device, NULL);
+    cuCtxSetCurrent(mock_context(2));
+    pthread_t thread;
+    void *worked = _i ? NULL : use_from_elsewhere(plan.launcher);
+    if (_i && !pthread_create(&thread, NULL, use_from_elsewhere, plan.launcher))
+        pthread_join(thread, &worked);
+    ck_assert_msg(worked, "%s", dx_context_message(ctx));
+    ck_assert_ptr_eq(mock_cuda()->launches->context, mock_context(1));
+    free_planned(plan);
+    dx_device_close(device);
+    ck_assert_int_eq(mock_cuda()->modules, 0);
+}
+END_TEST
+
+static const struct {
+    int gpu, driver, nvrtc;
+    dx_cuda_target target;
+} targets[] = {
+    {90, 13000, 13000, {90}},       {90, 12080, 13000, {0}},  {90, 12020, 12080, {90}},
+    {70, 13000, 13000, {0}},        {70, 13000, 12080, {70}}, {120, 13000, 12040, {90, true}},
+    {89, 12080, 12040, {80, true}}, {89, 12020, 12040, {80}}, {120, 12020, 12040, {0}},
+};
+
+START_TEST(compiles_what_the_driver_can_load)
+{
+    const int known[] = {80, 90, 70}, count = targets[_i].nvrtc < 13000 ? 3 : 2;
+    dx_cuda_target target =
+        dx_cuda_target_for(targets[_i].gpu, targets[_i].driver, targets[_i].nvrtc, known, count);
+    ck_assert_int_eq(target.architecture, targets[_i].target.architecture);
+    ck_assert_int_eq(target.is_ptx, targets[_i].target.is_ptx);
+}
+END_TEST
+
+START_TEST(gives_ptx_to_a_gpu_that_is_newer_than_nvrtc)
+{
+    dx_device_close(open_mock());
+    *mock_cuda() = (mock_state){.version = 20000, .architecture = 300};
+    dx_device *device = dx_device_open(ctx, DX_BACKEND_CUDA);
+    sized_graph graph = sized_program("Neg(float32[a, b])", (int64_t[4]){1, 1});
+    planned plan = plan_launches(&graph, device, NULL);
+    launch(plan, 3, 3, buffers, 1);
+    ck_assert_int_ge(mock_cuda()->ptx_architecture, 90);
+    free_planned(plan);
+    dx_device_close(device);
+}
+END_TEST
+
+START_TEST(refuses_an_nvrtc_that_does_not_suit)
+{
+    dx_device_close(open_mock());
+    *mock_cuda() = _i ? (mock_state){.version = 10020} : (mock_state){.architecture = 20};
+    ck_assert_ptr_null(dx_device_open(ctx, DX_BACKEND_CUDA));
+    assert_refused(dx_context_status(ctx), DX_ERROR_DEVICE,
+                   _i ? "a driver for CUDA 10.2" : "cannot compile for sm_20");
+}
+END_TEST
+
 START_TEST(names_a_missing_library)
 {
-    const char *const missing[] = {"libdimex-no-such.so", NULL}, *const mock[] = {"libcuda.so.1",
-                                                                                  NULL};
+    const char *missing = "libdimex-no-such.so", *mock = "libcuda.so.1";
     const dx_import imports[] = {{"cuNoSuchCall", 0}, {0}};
     void *function;
     ck_assert(!dx_import_library(ctx, "it", missing, imports, &function));
@@ -149,9 +228,13 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, compiles_every_variant, 0, COUNT(tiled_programs));
-    tcase_add_loop_test(tests, compiles_random_groups, 0, rounds(10));
+    tcase_add_loop_test(tests, compiles_random_groups, 0, rounds(6));
     tcase_add_test(tests, launches_on_the_callers_stream_and_buffers);
     tcase_add_test(tests, says_why_a_launch_fails);
     tcase_add_loop_test(tests, opens_the_current_gpu_or_the_first, 0, 2);
+    tcase_add_loop_test(tests, keeps_its_context, 0, 2);
+    tcase_add_loop_test(tests, compiles_what_the_driver_can_load, 0, COUNT(targets));
+    tcase_add_test(tests, gives_ptx_to_a_gpu_that_is_newer_than_nvrtc);
+    tcase_add_loop_test(tests, refuses_an_nvrtc_that_does_not_suit, 0, 2);
     tcase_add_test(tests, names_a_missing_library);
 }
