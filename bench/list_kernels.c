@@ -17,7 +17,7 @@ static json_t *describe(const kernel_graph *g, dx_dtype dtype, const dx_kernel *
     json_t *entry = json_pack(
         "{ss, ss, ss#, ss, ss, si, ss}", "graph", g->name, "inputs", g->inputs, "output",
         &g->output, 1, "dtype", dx_dtype_info_of(dtype)->name, "variant", dx_text_view(&name),
-        "items", kernel->geometries[variant / DX_FORMS].packs * kernel->width, "source", source);
+        "items", dx_packs_at_once(kernel, variant) * kernel->width, "source", source);
     dx_text_free(&name);
     free(source);
     return entry;

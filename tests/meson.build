@@ -20,6 +20,8 @@ test_support = static_library(
   build_by_default: false,
 )
 
+subdir('runtime/codegen/emulator')
+
 suites = [
   'analysis/laziness',
   'analysis/queries',
@@ -118,6 +120,7 @@ suites = [
   'report/explanation',
   'report/report',
   'report/wording',
+  'runtime/codegen/emulated',
   'runtime/codegen/kernels',
   'runtime/plan/launcher',
   'runtime/plan/memory',
@@ -141,7 +144,7 @@ foreach suite : suites
       suite + '.c',
       include_directories: test_headers,
       dependencies: test_dependencies,
-      link_with: test_support,
+      link_with: [test_support, emulator],
       link_args: link_args.get(suite, []),
       build_by_default: false,
     ),

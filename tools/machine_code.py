@@ -91,7 +91,12 @@ class Instruction:
 def compile_kernel(nvrtc: ctypes.CDLL, source: str, target: str) -> tuple[bytes, str]:
     """The machine code, and the log."""
     program = ctypes.c_void_p()
-    options = [f"--gpu-architecture={target}", "--ptxas-options=-v", "--disable-warnings", "--no-cache"]
+    options = [
+        f"--gpu-architecture={target}",
+        "--ptxas-options=-v",
+        "--disable-warnings",
+        "--no-cache",
+    ]
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"fused.cu", 0, None, None)
     error = nvrtc.nvrtcCompileProgram(
         program, len(options), (ctypes.c_char_p * len(options))(*map(str.encode, options))
@@ -204,7 +209,9 @@ def main() -> None:
     listed = json.loads(subprocess.check_output([options.build / "bench" / "list_kernels"]))
     kernels = [Kernel(**entry) for entry in listed]
     kernels = [k for k in kernels if re.search(options.only, f"{k.graph} {k.dtype} {k.variant}")]
-    cases = sorted(sample(kernels, options.targets, options.every), key=lambda c: kernels.index(c[0]))
+    cases = sorted(
+        sample(kernels, options.targets, options.every), key=lambda c: kernels.index(c[0])
+    )
     nvrtc, disassembler = ctypes.CDLL("libnvrtc.so.13"), find_disassembler()
 
     print(f"{'':53}regs  spills  128-bit  waits  per elem")

@@ -211,7 +211,7 @@ static void add_normalization(sized_graph *g, tensor *t)
     tensor weights = {.dtype = t->dtype, .rank = 1, .dims = {t->dims[t->rank - 1]}};
     if (!is_float(t))
         return;
-    if (random_between(0, 1))
+    if (random_between(0, 1) || !size_of(g, weights.dims[0])) /* No norm takes an empty row. */
         dx_op_set_int(APPLY(g, t, "Softmax", t->value), "axis", random_axis(t));
     else
         APPLY(g, t, "LayerNormalization", t->value, input(g, weights).value,

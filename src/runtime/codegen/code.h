@@ -64,14 +64,14 @@ enum {
     DX_N_LOAD_VECTOR,
 
     /* Statements */
-    DX_N_SHUFFLE,   /* The value in the thread whose number differs by a mask. A whole warp does it.
-                     */
+    DX_N_SHUFFLE,   /* A value of the thread whose number differs by a mask, in a whole warp. */
     DX_N_REGISTERS, /* This and the next have as many elements as the immediate says. */
     DX_N_SHARED,
     DX_N_STORE,
     DX_N_STORE_LANE,
     DX_N_STORE_VECTOR,
     DX_N_BARRIER,
+    DX_N_RETURN,
     DX_N_IF,
     DX_N_LOOP, /* From, below and step. A loop's value is its counter. */
     DX_N_PARTLY_UNROLLED,
@@ -150,7 +150,7 @@ dx_ref dx_load_if(dx_code *c, dx_ref memory, dx_ref index, dx_ref mask);
 
 dx_ref dx_open_unrolled(dx_code *c, int count);
 void dx_open_if(dx_code *c, dx_ref condition);
-void dx_statement(dx_code *c, int operation); /* A barrier, an else or an end. */
+void dx_statement(dx_code *c, int operation); /* One without operands. */
 void dx_close(dx_code *c, int depth);
 
 #endif

@@ -48,6 +48,7 @@ const dx_language dx_cuda_language = {
     .global = "",
     .shared = "",
     .no_alias = "__restrict__",
+    .needs_fences = true,
     .spellings = {
         [DX_F_MUL] = {.of_f32 = "__fmul_rn($0, $1)", .of_f64 = "__dmul_rn($0, $1)"},
         [DX_F_MIN] = {.of_f32 = "least($0, $1)"},
@@ -61,6 +62,7 @@ const dx_language dx_cuda_language = {
         [DX_N_SHUFFLE] = {"const $T $N = __shfl_xor_sync(0xffffffffu, $0, $1);"},
         [DX_N_SHARED] = {"__shared__ $T $N[$I];"},
         [DX_N_BARRIER] = {"__syncthreads();"},
+        [DX_N_LOOP] = {"_Pragma(\"unroll 1\") for ($T $N = $0; $N < $1; $N += $2) {"},
         [DX_N_PARTLY_UNROLLED] = {"_Pragma(\"unroll 8\") for ($T $N = $0; $N < $1; $N += $2) {"},
         [DX_N_UNROLLED] = {"_Pragma(\"unroll\") for (u32 $N = 0; $N < $I; $N++) {"},
     }};

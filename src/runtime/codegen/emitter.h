@@ -33,8 +33,9 @@ typedef struct dx_emitter {
     const dx_geometry *geometry;
     dx_tiling tiling;
     int packs, width;
+    int pieces; /* Of this many packs each, into which the variant cuts the tiling's tile. */
     int sweeps; /* Over the row, so far. */
-    bool is_vector, has_shuffles;
+    bool is_vector, has_shuffles, needs_fences;
     bool is_whole; /* No item of the tile lies outside. */
     bool lacks_argument;
 
@@ -63,6 +64,11 @@ int dx_rows_per_thread(const dx_emitter *e);
 bool dx_packs_columns(const dx_emitter *e);
 
 dx_item dx_item_at(dx_emitter *e, dx_ref pack, dx_ref lane);
+
+/* In the scalar form of a long row, a thread's items are constant distances apart. An access that
+ * runs along the row then needs one address for all of them, and a mask in place of clamping.
+ * DX_NO_REF for any other access. */
+dx_ref dx_unclamped_address_of(dx_emitter *e, const dx_access *access, const dx_item *item);
 
 /* In a transposed block, with the lanes along the cross axis. */
 dx_item dx_crossed_item_at(dx_emitter *e, dx_ref pack, dx_ref lane);

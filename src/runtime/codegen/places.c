@@ -1,6 +1,6 @@
 /* Where a thread's items lie, in the iteration space and in memory.
  *
- * An index that is out of bounds is clamped, and what it loads is dropped. So no load waits for a
+ * An index that is out of bounds is clamped or masked, and its item dropped. So no load waits for a
  * branch, and all loads of a tile are in flight together. */
 #include "runtime/codegen/emitter.h"
 
@@ -96,16 +96,54 @@ dx_ref dx_staged_index(dx_emitter *e, const dx_item *item, bool is_crossed, dx_d
     return is_crossed ? dx_times_plus(c, line, pitch, along) : dx_times_plus(c, along, pitch, line);
 }
 
+static bool has_constant_steps(const dx_emitter *e)
+{
+    return !e->is_vector && (e->tiling == DX_HELD_LONG || e->tiling == DX_STREAMED);
+}
+
+/* Each warp takes a stretch of the row, whatever the size of the team. */
+static dx_ref first_column(dx_emitter *e)
+{
+    dx_code *c = &e->code;
+    dx_ref lane = dx_compute(c, DX_N_BIT_AND, e->member, dx_u32(c, DX_WARP - 1));
+    dx_ref items = dx_u32(c, e->packs * e->width);
+    return dx_plus(c, e->base, dx_times_plus(c, dx_minus(c, e->member, lane), items, lane));
+}
+
+static dx_item stepped_item(dx_emitter *e, dx_item item)
+{
+    dx_code *c = &e->code;
+    dx_ref first = first_column(e), step = dx_times(c, item.index, dx_u32(c, DX_WARP));
+    dx_ref left = dx_minus(c, e->columns, dx_compute(c, DX_F_MIN, first, e->columns));
+    dx_ref most = dx_u32(c, DX_WARP * e->packs * e->width);
+    item.place.column = clamped(e, &item, dx_plus(c, first, step), e->columns, false);
+    item.is_inside = dx_below(c, step, dx_cast(c, DX_T_U32, dx_compute(c, DX_F_MIN, left, most)));
+    return item;
+}
+
+dx_ref dx_unclamped_address_of(dx_emitter *e, const dx_access *access, const dx_item *item)
+{
+    dx_code *c = &e->code;
+    if (!has_constant_steps(e) || e->group->reduced_rank > 1 ||
+        access->strides[e->group->rank - 1] != DX_ONE)
+        return DX_NO_REF;
+    dx_place first = {item->place.row, first_column(e)};
+    dx_ref start = dx_cast(c, DX_T_U64, dx_address_of(e, access, &first));
+    return dx_times_plus(c, item->index, dx_u32(c, DX_WARP), start);
+}
+
 dx_item dx_item_at(dx_emitter *e, dx_ref pack, dx_ref lane)
 {
     dx_code *c = &e->code;
     dx_item item = unplaced_item(e, pack, lane);
     if (e->tiling == DX_TRANSPOSED)
         return item_in_square(e, item, e->kernel->cross_axis, e->group->rank - 1);
+    item.place.row = e->row ? dx_load_at(c, e->row, item.row_index) : DX_NO_REF;
+    if (has_constant_steps(e))
+        return stepped_item(e, item);
     dx_ref turn = e->tiling == DX_COLUMNS || e->is_vector ? pack : item.index;
     dx_ref wanted = dx_times_plus(c, dx_times_plus(c, turn, e->team, e->member),
                                   dx_u32(c, dx_packs_columns(e) ? e->width : 1), e->base);
-    item.place.row = e->row ? dx_load_at(c, e->row, item.row_index) : DX_NO_REF;
     item.place.column = clamped(e, &item, wanted, e->columns, dx_packs_columns(e));
     return item;
 }

@@ -40,12 +40,14 @@ static void emit_flat(dx_emitter *e)
 {
     dx_code *c = &e->code;
     dx_ref count = dx_times(c, e->team, dx_u32(c, e->packs * e->width));
-    dx_ref first = dx_times(c, e->block, count);
+    dx_ref first = dx_times(c, e->block, dx_times(c, count, dx_u32(c, e->pieces)));
+    dx_ref end = dx_times_plus(c, count, dx_u32(c, e->pieces), first);
     e->member = e->thread;
-    e->base = first;
     e->is_whole = true;
-    dx_open_if(c, dx_compute(c, DX_F_LESS_EQUAL, dx_plus(c, first, count), e->columns));
+    dx_open_if(c, dx_compute(c, DX_F_LESS_EQUAL, end, e->columns));
+    e->base = e->pieces > 1 ? DX_NODE(c, DX_N_LOOP, c->index_type, first, end, count) : first;
     dx_emit_tile(e, 0);
+    dx_close(c, e->pieces > 1);
     dx_statement(c, DX_N_ELSE);
     e->is_vector &= e->tiling == DX_FLAT && e->group->rank > 1;
     e->packs = 1;
@@ -163,7 +165,7 @@ static void emit_sweep(dx_emitter *e, int pass)
         dx_emit_tile(e, pass);
         return;
     }
-    dx_ref tiles = dx_size_as_index(e, e->geometry->tiles);
+    dx_ref tiles = dx_times(c, dx_size_as_index(e, e->geometry->tiles), dx_u32(c, e->pieces));
     dx_open_if(c, dx_runs_pass(e, pass));
     dx_ref tile = DX_NODE(c, DX_N_LOOP, c->index_type, e->split, tiles, e->splits);
     if (e->sweeps++ % 2)
@@ -182,7 +184,9 @@ static void fold_splits(dx_emitter *e, int reduction, int number, int pass)
     dx_scalar type = dx_node_at(c, own).type;
     dx_open_if(c, dx_below(c, dx_u32(c, pass), stage_of(e)));
     dx_ref parts = dx_workspace_after(e, number, type);
-    dx_ref split = DX_NODE(c, DX_N_PARTLY_UNROLLED, c->index_type, e->member, e->splits, e->team);
+    /* A team of columns is small, so each of its threads has many parts. */
+    int loop = e->tiling == DX_COLUMNS ? DX_N_PARTLY_UNROLLED : DX_N_LOOP;
+    dx_ref split = DX_NODE(c, loop, c->index_type, e->member, e->splits, e->team);
     dx_item row = open_rows(e);
     dx_ref part = dx_load_at(c, parts, dx_times_plus(c, split, e->rows, row.place.row));
     dx_store_at(c, own, row.row_index,
@@ -289,10 +293,12 @@ char *dx_kernel_source(const dx_kernel *kernel, int variant, dx_backend backend)
                     .group = kernel->group,
                     .geometry = g,
                     .tiling = (dx_tiling)(variant / DX_FORMS),
-                    .packs = g->packs,
+                    .packs = dx_packs_at_once(kernel, variant),
+                    .pieces = g->packs / dx_packs_at_once(kernel, variant),
                     .width = kernel->width,
                     .is_vector = variant & DX_VECTOR,
-                    .has_shuffles = language->spellings[DX_N_SHUFFLE].usual != NULL};
+                    .has_shuffles = language->spellings[DX_N_SHUFFLE].usual != NULL,
+                    .needs_fences = language->needs_fences};
     emit_kernel(&e);
     if (e.lacks_argument)
         dx_fail(e.code.ctx, DX_ERROR_ARGUMENT, "a kernel needs a size that it is not passed");

@@ -13,16 +13,19 @@ static void fold_in_warp(dx_emitter *e, int reduction, dx_ref from, dx_ref to, i
     dx_code *c = &e->code;
     dx_ref parts = e->values[reduction];
     int lanes = dx_rows_per_thread(e);
+    dx_function function = e->group->primitives[reduction].function;
+    bool is_idempotent = function == DX_F_MIN || function == DX_F_MAX;
+    dx_ref bits = dx_minus(c, to, from), always = dx_literal(c, DX_T_BOOL, true);
     for (int bit = 1; bit < most; bit *= 2) {
-        dx_ref mask = dx_u32(c, bit);
-        dx_ref counts =
-            dx_both(c, dx_compute(c, DX_F_LESS_EQUAL, from, mask), dx_below(c, mask, to));
-        /* One shuffle costs less than a branch around it. */
-        dx_open_if(c, lanes > 1 ? counts : dx_literal(c, DX_T_BOOL, true));
+        /* With a mask of 0, a thread gets its own part. One shuffle costs less than a branch. */
+        dx_ref mask = dx_compute(c, DX_N_BIT_AND, bits, dx_u32(c, bit));
+        dx_ref counts = dx_cast(c, DX_T_BOOL, mask);
+        dx_open_if(c, lanes > 1 ? counts : always);
         dx_ref lane = dx_open_unrolled(c, lanes), own = dx_load_at(c, parts, lane);
-        dx_ref other = DX_NODE(c, DX_N_SHUFFLE, dx_node_at(c, own).type, own, mask);
-        dx_store_at(c, parts, lane,
-                    dx_where(c, counts, dx_fold_pair(e, reduction, own, other), own));
+        dx_ref other = DX_NODE(c, DX_N_SHUFFLE, dx_node_at(c, own).type, own,
+                               is_idempotent ? mask : dx_u32(c, bit));
+        dx_ref folded = dx_fold_pair(e, reduction, own, other);
+        dx_store_at(c, parts, lane, dx_where(c, is_idempotent ? always : counts, folded, own));
         dx_close(c, 2);
     }
 }

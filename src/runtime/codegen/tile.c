@@ -110,7 +110,10 @@ static void emit_load(dx_emitter *e, int load)
                                      DX_N_LOAD_VECTOR, like.type, like.lanes, {buffer, address}}));
     } else {
         dx_item item = item_at(e, pack, dx_open_unrolled(c, e->width));
-        dx_store_at(c, into, item.index, dx_load_at(c, buffer, address_of_lane(e, access, &item)));
+        dx_ref unclamped = dx_unclamped_address_of(e, access, &item);
+        dx_store_at(c, into, item.index,
+                    unclamped ? dx_load_if(c, buffer, unclamped, item.is_inside)
+                              : dx_load_at(c, buffer, address_of_lane(e, access, &item)));
     }
     dx_close(c, is_packed(e, load) ? 1 : 2);
 }
@@ -234,7 +237,8 @@ static void emit_store(dx_emitter *e, int index)
     dx_item item = dx_item_at(e, pack, packs ? dx_u32(c, 0) : dx_open_unrolled(c, e->width));
     dx_ref value = packs ? dx_get(c, gather_pack(e, store, pack))
                          : dx_to_stored(c, dx_value_of(e, store->primitive, &item), store->dtype);
-    dx_ref address = address_of_lane(e, store, &item);
+    dx_ref unclamped = dx_unclamped_address_of(e, store, &item);
+    dx_ref address = unclamped ? unclamped : address_of_lane(e, store, &item);
     dx_open_if(c, e->has_row ? dx_both(c, item.is_inside, dx_load_at(c, e->has_row, item.row_index))
                              : item.is_inside);
     dx_code_node like = dx_node_at(c, value);
@@ -253,15 +257,50 @@ static bool is_loaded_now(const dx_emitter *e, int load, const bool *needs)
                                       : needs[input];
 }
 
+/* Left alone, NVRTC and ptxas move some loads down among the arithmetic, and the thread then waits
+ * for memory more than once. A branch that is never taken, but needs all that was loaded, keeps the
+ * loads above it. */
+static void emit_fence(dx_emitter *e, uint32_t loads)
+{
+    dx_code *c = &e->code;
+    dx_ref never = dx_literal(c, DX_T_I32, -(int64_t)c->nodes.count);
+    dx_open_if(c, dx_equals(c, DX_NODE(c, DX_N_STAGE, DX_T_I32, DX_NO_REF), never));
+    for (int i = 0; i < e->group->load_count; i++) {
+        if (!(loads >> i & 1))
+            continue;
+        dx_code_node like = dx_node_at(c, e->loaded[i]);
+        dx_ref workspace = DX_NODE(c, DX_N_WORKSPACE, DX_T_I64, DX_NO_REF);
+        dx_ref start = dx_u32(c, i * e->packs * e->width);
+        dx_ref sink =
+            dx_append(c, (dx_code_node){DX_N_VIEW, like.type, like.lanes, {workspace, start}});
+        dx_ref index = dx_open_unrolled(c, (int)like.immediate);
+        dx_store_at(c, sink, index, dx_load_at(c, e->loaded[i], index));
+        dx_close(c, 1);
+    }
+    dx_statement(c, DX_N_RETURN);
+    dx_close(c, 1);
+}
+
+static void emit_loads(dx_emitter *e, const bool *needs)
+{
+    uint32_t loads = 0;
+    for (int i = 0; i < e->group->load_count; i++) {
+        if (is_loaded_now(e, i, needs)) {
+            emit_load(e, i);
+            loads |= 1U << i;
+        }
+    }
+    if (loads && e->needs_fences && e->packs * e->width > 1)
+        emit_fence(e, loads);
+}
+
 void dx_emit_tile(dx_emitter *e, int pass)
 {
     const dx_group *group = e->group;
     bool needs[DX_MAX_PRIMITIVES] = {0};
     dx_ref squares[DX_MAX_LOADS] = {0};
     find_needs(e, pass, needs);
-    for (int i = 0; i < group->load_count; i++)
-        if (is_loaded_now(e, i, needs))
-            emit_load(e, i);
+    emit_loads(e, needs);
     if (e->tiling == DX_TRANSPOSED)
         emit_staging(e, squares);
     emit_values(e, needs, squares);

@@ -179,6 +179,8 @@ static void consider_held(planner *p, dx_tiling tiling, int items, int largest_t
     dx_expr fits = dx_and(env, dx_le(env, DX_ONE, columns),
                           dx_le(env, columns, DX_SMALL(items * largest_team)));
     dx_expr team = threads_for(env, columns, items, largest_team);
+    if (tiling == DX_HELD_LONG)
+        team = dx_max(env, team, DX_SMALL(DX_WARP));
     int64_t most = dx_interval_of(env, dx_max(env, team, usual)).hi;
     dx_geometry *g = consider(p, tiling, fits, items / p->kernel->width,
                               most < largest_team ? (int)most : largest_team);
@@ -355,18 +357,30 @@ bool dx_has_variant(const dx_kernel *kernel, int variant)
            (!(variant & DX_VECTOR) || g->is_vector != DX_FALSE);
 }
 
+int dx_packs_at_once(const dx_kernel *kernel, int variant)
+{
+    dx_tiling tiling = (dx_tiling)(variant / DX_FORMS);
+    bool can_loop = tiling != DX_HELD_SHORT && tiling != DX_HELD_LONG && tiling != DX_TRANSPOSED;
+    bool is_halved = can_loop && !(variant & DX_VECTOR) && kernel->width == 8;
+    return kernel->geometries[tiling].packs / (is_halved ? 2 : 1);
+}
+
 int dx_resident_blocks(const dx_kernel *kernel, int variant)
 {
     const dx_group *group = kernel->group;
-    const dx_geometry *g = &kernel->geometries[variant / DX_FORMS];
-    int items = g->packs * kernel->width, registers = SPARE_REGISTERS;
+    dx_tiling tiling = (dx_tiling)(variant / DX_FORMS);
+    const dx_geometry *g = &kernel->geometries[tiling];
+    int items = dx_packs_at_once(kernel, variant) * kernel->width;
+    int registers = SPARE_REGISTERS * (variant & DX_WIDE ? 2 : 1);
+    if (tiling == (variant & DX_VECTOR ? DX_RAGGED : DX_HELD_SHORT))
+        registers += SPARE_REGISTERS / 2; /* Each element has an address of its own. */
     for (int i = 0; i < group->load_count; i++) {
         int bytes = dx_dtype_info_of(group->loads[i].dtype)->bytes;
         bool is_packed = variant & DX_VECTOR && g->packed >> i & 1;
         if (dx_varies(group, group->loads[i].primitive))
             registers += items * (is_packed || bytes > 4 ? bytes : 4) / 4;
     }
-    if (variant / DX_FORMS == DX_HELD_LONG)
+    if (tiling == DX_HELD_LONG || tiling == DX_TRANSPOSED)
         registers += items;
     int threads = smaller(PROCESSOR_REGISTERS / registers, PROCESSOR_THREADS);
     return threads > g->max_block ? threads / g->max_block : 1;

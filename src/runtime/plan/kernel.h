@@ -89,6 +89,10 @@ void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits);
 /* Whether some size or alignment could pick the variant. */
 bool dx_has_variant(const dx_kernel *kernel, int variant);
 
+/* The packs that a variant loads together: fewer than its tile has, if each lane takes a register.
+ */
+int dx_packs_at_once(const dx_kernel *kernel, int variant);
+
 /* How many of a variant's largest blocks fit a processor, with registers for all their loads. */
 int dx_resident_blocks(const dx_kernel *kernel, int variant);
 

@@ -118,7 +118,7 @@ static void reduce(evaluator *e, const dx_primitive *p, array *result)
     const array *source = &e->arrays[p->operands[0]];
     bool is_sum = dx_dtype_is_float(p->dtype) && p->function == DX_F_ADD;
     double terms = result->count ? (double)source->count / (double)result->count : 0;
-    double error = (16 + sqrt(terms) / 2) * dx_epsilon_of(p->dtype);
+    double error = (16 + sqrt(terms) / 2) * dx_rounding_error_in(p->dtype);
     view v = broadcast_view(result, result->rank);
     for (int64_t i = 0; i < result->count; i++)
         result->at[i] = dx_identity_of(e->group->primitives, p);

@@ -24,7 +24,7 @@ dx_dtype dx_working_dtype(const dx_primitive *primitives, const dx_primitive *ma
 }
 
 /* In float64, the evaluator rounds as much as a kernel does. */
-double dx_epsilon_of(dx_dtype working)
+double dx_rounding_error_in(dx_dtype working)
 {
     return working == DX_FLOAT64 ? 2 * DBL_EPSILON : FLT_EPSILON;
 }
@@ -268,8 +268,9 @@ static dx_number apply_to_reals(dx_function function, dx_dtype working, dx_numbe
     }
     result.tolerance = moved;
     if (isfinite(exact) && exact != 0 && ulps_of(function)) {
-        result.tolerance +=
-            isfinite(result.real) ? ulps_of(function) * fabs(exact) * dx_epsilon_of(working) : 0;
+        result.tolerance += isfinite(result.real)
+                                ? ulps_of(function) * fabs(exact) * dx_rounding_error_in(working)
+                                : 0;
         result.tolerance +=
             fabs(exact) < FLT_MIN ? FLT_MIN : 0; /* A device may flush it to zero. */
     }

@@ -17,7 +17,7 @@ typedef struct dx_number {
 dx_dtype dx_working_dtype(const dx_primitive *primitives, const dx_primitive *map);
 
 /* The relative error that one rounding in a working dtype accounts for. */
-double dx_epsilon_of(dx_dtype working);
+double dx_rounding_error_in(dx_dtype working);
 
 /* What a reduction of no elements gives. */
 dx_number dx_identity_of(const dx_primitive *primitives, const dx_primitive *reduction);

@@ -7,8 +7,7 @@
 
 enum {
     TIMED_LAUNCHES = 10,
-    CANARY_BYTES = 256, /* On each side. */
-    CANARY = 0xfb       /* Makes a huge number in every dtype, so that a stray read shows too. */
+    CANARY = 0xfb /* Makes a huge number in every dtype, so that a stray read shows too. */
 };
 
 /* A buffer between canaries, on the device and on the host. */
@@ -53,9 +52,9 @@ static dx_status prepare(test_run *b, int index)
     dx_dtype dtype = is_buffer ? dx_buffer_at(b->group, index)->dtype : DX_INT64;
     size_t width = dx_dtype_info_of(dtype)->bytes;
     region *r = &b->regions[index];
-    r->start = CANARY_BYTES + (b->validation->unaligned >> index & 1 ? width : 0);
+    r->start = DX_CANARY_BYTES + (b->validation->unaligned >> index & 1 ? width : 0);
     r->bytes = (size_t)(is_buffer ? launch->bytes[index] : launch->settings[DX_WORKSPACE]);
-    r->total = r->start + r->bytes + CANARY_BYTES;
+    r->total = r->start + r->bytes + DX_CANARY_BYTES;
     r->device = dx_device_allocate(b->launcher->device, r->total);
     if (!r->device)
         return DX_ERROR_DEVICE;

@@ -5,6 +5,10 @@
 #include "runtime/plan/launcher.h"
 #include "runtime/reference/evaluate.h"
 
+enum {
+    DX_CANARY_BYTES = 256 /* On each side of a buffer. */
+};
+
 typedef struct dx_validation {
     /* Given */
     uint64_t seed;

@@ -1,10 +1,12 @@
-/* Kernels, run through OpenCL and held against the evaluator. */
+/* Kernels, held against the evaluator: as CUDA on the emulator, and as OpenCL. */
+#include "runtime/codegen/emulator/emulator.h"
 #include "support/groups.h"
 
 #include <stdio.h>
 
 enum {
-    RANDOM_GRAPHS = 12,
+    RANDOM_GRAPHS = 8,
+    EMULATED_GRAPHS = 24,
     UNALIGNED = 0xffffff
 };
 
@@ -26,12 +28,19 @@ static const row rows[] = {
     {"ReduceMax(int32[b, a], [0])", {9, 0}, "columns/scalar"},
     {"ReduceProd(float32[a, b], [1])", {300, 7}, "held8/scalar"},
     {"LayerNormalization(Add(float32[a, b], float32[a, b]), float32[b], float32[b])",
-     {2, 50001},
+     {2, 20001},
      "streamed/scalar"},
-    {"LayerNormalization(Add(float32[a, b], 100.0), float32[b])", {2, 50000}, "streamed/vector"},
-    {"LogSoftmax(Mul(float32[a, b], 1000.0))", {2, 50000}, "streamed/vector"},
+    {"LayerNormalization(Add(float32[a, b], 100.0), float32[b])", {2, 20000}, "streamed/vector"},
+    {"LogSoftmax(Mul(float32[a, b], 1000.0))", {2, 20000}, "streamed/vector"},
     {"Softmax(float32[a, b, c], axis=1)", {3, 700, 12}, "columns/vector"},
     {"Cast(Mul(Pow(Sqrt(float32[a]), Log(float32[a])), 1000.0), to=3)", {999}, "flat/vector"},
+    {"Gelu(Add(bfloat16[a, b], bfloat16[b]))", {70, 72}, "flat/vector"},
+    {"Softmax(Add(bfloat16[a, b], bfloat16[b]))", {5, 333}, "held8/scalar"},
+    {"LayerNormalization(float64[a, b], float64[b])", {5, 332}, "held8/vector"},
+    {"Add(Transpose(float32[c, b, a], perm=[2, 1, 0]), Transpose(float32[a, c, b], perm=[0, 2, "
+     "1]))",
+     {33, 3, 70},
+     "transposed/scalar"},
 };
 
 /* For the programs of tiled_programs. */
@@ -42,9 +51,18 @@ static const struct {
 } tilings[] = {
     {0, DX_FLAT, {{77, 136}, {3, 8}}},          {0, DX_RAGGED, {{77, 133}, {3, 1}}},
     {4, DX_TRANSPOSED, {{72, 136}, {129, 17}}}, {1, DX_HELD_SHORT, {{70, 36}, {3, 4095}}},
-    {1, DX_HELD_LONG, {{3, 4100}, {2, 16003}}}, {1, DX_STREAMED, {{2, 70000}, {20, 32769}}},
+    {1, DX_HELD_LONG, {{3, 4100}, {2, 16003}}}, {1, DX_STREAMED, {{2, 33000}, {9, 16385}}},
     {2, DX_COLUMNS, {{24, 3000}, {2051, 5}}},   {3, DX_COLUMNS, {{4, 9001}, {131, 65}}},
 };
+
+/* A table is gone through twice, first on the emulator. */
+static dx_device *device_for(int *index, int count)
+{
+    bool emulates = *index < count;
+    seed_random((uint64_t)*index);
+    *index %= count;
+    return emulates ? open_emulator((emulation){.margin = DX_CANARY_BYTES}) : open_device(false);
+}
 
 static dx_validation check_group(planned plan, size_t group, uint32_t unaligned)
 {
@@ -59,7 +77,7 @@ static dx_validation check_group(planned plan, size_t group, uint32_t unaligned)
 
 START_TEST(computes_what_the_evaluator_does)
 {
-    dx_device *device = open_device(false);
+    dx_device *device = device_for(&_i, COUNT(rows));
     sized_graph graph = sized_program(rows[_i].program, rows[_i].sizes);
     planned plan = plan_launches(&graph, device, NULL);
     ck_assert_uint_eq(plan.launcher->count, 1);
@@ -71,11 +89,13 @@ START_TEST(computes_what_the_evaluator_does)
 }
 END_TEST
 
-/* The limits are so low that small sizes take wide indices, and several launches. */
+/* The limits are so low that small sizes take wide indices, and several launches. The
+ * emulator has each tiling with both indices, and PoCL with one. */
 START_TEST(runs_every_variant)
 {
-    dx_device *device = open_device(false);
-    int index = _i / 2, wide = _i % 2 ? DX_WIDE : 0, seen = 0;
+    int wide = _i % 2 ? DX_WIDE : 0, seen = 0,
+        index = _i < 2 * COUNT(tilings) ? _i / 2 : _i - COUNT(tilings);
+    dx_device *device = device_for(&index, COUNT(tilings));
     dx_limits limits = {2, wide ? 1 : INT32_MAX, DX_MAX_BLOCK, 2};
     for (int run = 0; run < 4 && device->limits.max_block == DX_MAX_BLOCK; run++) {
         switch_context();
@@ -133,8 +153,8 @@ static int count_of(const char *text, const char *part)
 /* With one processor, 5 rows are not split, and 1 row is. */
 START_TEST(reads_a_long_row_no_more_than_it_must)
 {
-    static const int64_t sizes[][4] = {{5, 33001}, {1, 70001}, {2, 0}};
-    dx_device *device = open_device(false);
+    static const int64_t sizes[][4] = {{5, 17001}, {1, 33001}, {2, 0}};
+    dx_device *device = device_for(&_i, COUNT(long_rows));
     dx_limits limits = device->limits;
     limits.processors = 1;
     bool takes_empty_rows = !strstr(long_rows[_i].program, "LayerNormalization");
@@ -147,7 +167,7 @@ START_TEST(reads_a_long_row_no_more_than_it_must)
         const dx_launch *launch = plan.launcher->launches;
         const char *source =
             keep_text(dx_kernel_source(&launch->kernel, DX_FORMS * DX_STREAMED, device->backend));
-        ck_assert_int_eq(count_of(source, "= buffer0["), long_rows[_i].readings);
+        ck_assert_int_eq(count_of(source, " buffer0["), long_rows[_i].readings);
         ck_assert_int_eq(launch->settings[DX_SPLITS] > 1, run == 1);
         dx_validation validation = check_group(plan, 0, UNALIGNED);
         ck_assert_int_le(20 * validation.undecided, validation.elements);
@@ -159,7 +179,9 @@ END_TEST
 
 START_TEST(random_groups_match_the_evaluator)
 {
-    dx_device *device = open_device(_i % 8 == 0);
+    dx_device *device = _i < rounds(EMULATED_GRAPHS)
+                            ? open_emulator((emulation){_i % 4 ? 900 : 750, DX_CANARY_BYTES})
+                            : open_device(_i % 8 == 0);
     seed_random((uint64_t)_i);
     sized_graph graph = random_graph();
     dx_limits limits = device->limits;
@@ -216,10 +238,12 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, computes_what_the_evaluator_does, 0, COUNT(rows));
-    tcase_add_loop_test(tests, runs_every_variant, 0, 2 * COUNT(tilings));
-    tcase_add_loop_test(tests, reads_a_long_row_no_more_than_it_must, 0, COUNT(long_rows));
-    tcase_add_loop_test(tests, random_groups_match_the_evaluator, 0, rounds(RANDOM_GRAPHS));
+    tcase_add_loop_test(tests, computes_what_the_evaluator_does, 0, 2 * COUNT(rows));
+    tcase_add_loop_test(tests, runs_every_variant, 0, 3 * COUNT(tilings));
+    tcase_add_loop_test(tests, reads_a_long_row_no_more_than_it_must, 0,
+                        COUNT(long_rows) + 3); /* PoCL is slow to compile. */
+    tcase_add_loop_test(tests, random_groups_match_the_evaluator, 0,
+                        rounds(EMULATED_GRAPHS + RANDOM_GRAPHS));
     tcase_add_loop_test(tests, notices_a_wrong_kernel, 0, 2);
     tcase_add_test(tests, says_when_there_is_no_device);
 }
