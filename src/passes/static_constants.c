@@ -17,14 +17,16 @@ typedef enum obstacle {
     TOO_LARGE,
     DISPUTED,
     UNSUPPORTED,
+    DECLINED, /* Its evaluator does not take these operands, and a runtime may be as strict. */
     PINNED,
     OBSTACLE_COUNT
 } obstacle;
 
 typedef enum need {
     UNNEEDED,
-    CLOSE, /* To what any runtime computes. */
-    EXACT  /* A remaining op could magnify a difference. */
+    CLOSE,   /* To what any runtime computes. */
+    EXACT,   /* A remaining op could magnify a difference. */
+    COMPUTED /* A runtime could refuse the model if it saw a constant there. */
 } need;
 
 typedef struct constants {
@@ -117,10 +119,11 @@ static obstacle evaluate(constants *c, const dx_op *op, dx_arena *scratch)
         return found;
     for (uint32_t i = 0; i < op->operand_count; i++)
         operands[i] = read_operand(c, &v, i);
-    if (!v.r.stopped)
-        evaluator->evaluate(&v);
-    if (v.r.stopped || c->e->ctx->out_of_memory)
+    if (v.r.stopped)
         return UNSUPPORTED;
+    evaluator->evaluate(&v);
+    if (v.r.stopped || c->e->ctx->out_of_memory)
+        return DECLINED;
     if (op->operand_count && dx_bytes_of(v.results) > c->max_bytes)
         return TOO_LARGE;
     for (uint32_t i = 0; i < op->result_count; i++)
@@ -172,7 +175,9 @@ static bool may_take_sizes(const constants *c, const dx_op *op)
 static void ask_for_operands(constants *c, const dx_walk *walk, const dx_op *op)
 {
     obstacle found = c->obstacles[op->id];
-    c->asked = (found && found != TOO_LARGE) || may_take_sizes(c, op) ? EXACT : CLOSE;
+    c->asked = found == DECLINED                                        ? COMPUTED
+               : (found && found != TOO_LARGE) || may_take_sizes(c, op) ? EXACT
+                                                                        : CLOSE;
     if (!dx_is_open(walk, op)) {
         dx_visit_uses(op, ask_for, c);
         return;
@@ -191,7 +196,8 @@ static bool may_go(constants *c, const dx_op *op)
         return false;
     for (uint32_t i = 0; i < op->result_count; i++) {
         const dx_value *y = &op->results[i];
-        if (c->needs[y->id] && dx_is_pinned(c->e, y) && op->operand_count)
+        if (op->operand_count &&
+            (c->needs[y->id] == COMPUTED || (c->needs[y->id] && dx_is_pinned(c->e, y))))
             c->obstacles[op->id] = PINNED;
         else if (!meets(c->arrays[y->id], c->needs[y->id]))
             c->obstacles[op->id] = DISPUTED;
@@ -223,6 +229,7 @@ static void describe(const constants *c, const dx_walk *walk, obstacle which, dx
         [TOO_LARGE] = "the constants would be too large",
         [DISPUTED] = "runtimes may round or overflow differently",
         [UNSUPPORTED] = "dimex does not compute them",
+        [DECLINED] = "dimex does not compute them for these operands",
         [PINNED] = "a runtime must not learn their values"};
     const dx_op *example = NULL;
     uint32_t count = 0;

@@ -96,6 +96,7 @@ static const struct {
     {"Min(Neg([0.0]), [0.0])", "Min"},
     {"Clip(Log([0.0]), _, 1.0)", "Clip"},
     {"ScatterElements([1, 2], [0, 0], [5, 6])", "ScatterElements"},
+    {"opset 9; OneHot(Cast(Mul(Sin([4.0]), 2.0), to=7), 3, [5, 7])", "Sin Mul Cast OneHot"},
     {"Sin(Exp([20.0]))", "Exp Sin"},
 
     /* A quantised model keeps its form, and chance is no constant. */
