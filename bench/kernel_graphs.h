@@ -29,6 +29,7 @@ extern const kernel_graph negation;
 /* int8(r + v), whose output can be huge while its inputs are small. */
 extern const kernel_graph outer_bytes;
 
+/* In float32, float16 or bfloat16. */
 dx_graph *build_kernel_graph(dx_context *ctx, const kernel_graph *g, dx_dtype dtype);
 
 #endif

@@ -1,10 +1,11 @@
-/* usage: time_kernels [--opencl] [--shrink N] [BASELINE.json]
+/* usage: time_kernels [--opencl] [--shrink N] [--dtype NAME] [BASELINE.json]
  *
- * Checks and times 7 float32 graphs at 7 shapes, as a share of the speed of a device copy that
+ * Checks and times 7 graphs at 7 shapes, as a share of the speed of a device copy that
  * moves the same bytes. Launches rotate over several sets of buffers, so that the cache does not
  * count.
- * --shrink divides the sizes, for a trial without a GPU. The baseline is PyTorch's times there:
- * {GRAPH: {"rows": [{"shape": [ROWS, COLS], "compiled_us": T, "eager_us": T}, ...]}}. */
+ * The dtype is float32, float16 or bfloat16.
+ * --shrink divides the sizes, for a trial without a GPU. The baseline is PyTorch's times in that
+ * dtype: {GRAPH: {"rows": [{"shape": [ROWS, COLS], "compiled_us": T, "eager_us": T}, ...]}}. */
 #include "kernel_graphs.h"
 #include "timing.h"
 
@@ -87,17 +88,21 @@ static void bind(subject *s, shape at)
     need(dx_launcher_bind(s->launcher, s->dims) == DX_OK, NULL);
 }
 
-/* Of numbers between 0 and 1. */
+static size_t element_bytes(void)
+{
+    return dtype == DX_FLOAT32 ? sizeof(float) : sizeof(uint16_t);
+}
+
+/* Of positive numbers below 2. Each half of a word is such a number in both 16-bit dtypes too. */
 static void *random_floats(size_t count)
 {
-    float *host = malloc(count * sizeof *host);
-    void *memory = dx_device_allocate(device, count * sizeof *host);
+    size_t bytes = count * element_bytes(), words = bytes / sizeof(uint32_t) + 1;
+    uint32_t *host = malloc(words * sizeof *host);
+    void *memory = dx_device_allocate(device, bytes);
     need(host, "out of memory");
-    for (size_t i = 0; i < count; i++)
-        host[i] = (float)((uint32_t)i * 2654435761U >> 8) * 0x1p-24F;
-    need(memory && !dx_device_copy(device, memory, host, count * sizeof *host) &&
-             !dx_device_wait(device),
-         NULL);
+    for (size_t i = 0; i < words; i++)
+        host[i] = 0x3c003c00U | ((uint32_t)i * 2654435761U & 0x03ff03ffU);
+    need(memory && !dx_device_copy(device, memory, host, bytes) && !dx_device_wait(device), NULL);
     free(host);
     return memory;
 }
@@ -113,7 +118,7 @@ static void allocate(subject *s, shape at)
         size_t count = (size_t)((*kind == 'v' ? 1 : at.rows) * (*kind == 'r' ? 1 : at.cols));
         for (int set = 0; set < BUFFER_SETS; set++)
             s->buffers[set][i] = random_floats(count);
-        s->bytes += count * sizeof(float);
+        s->bytes += count * element_bytes();
     }
     s->workspace = dx_device_allocate(device, (size_t)dx_launcher_workspace_bytes(s->launcher, 0));
 }
@@ -161,7 +166,7 @@ static double device_us(const subject *s, dx_status (*work)(const subject *s, in
 static double copy_us(size_t bytes)
 {
     subject s = open_subject(&negation);
-    allocate(&s, (shape){1, (int64_t)(bytes / 2 / sizeof(float))});
+    allocate(&s, (shape){1, (int64_t)(bytes / 2 / element_bytes())});
     double best = fmin(device_us(&s, copy), device_us(&s, launch));
     release(&s);
     close_subject(&s);
@@ -201,6 +206,7 @@ static void check_past_32_bits(void)
     static int8_t last_row[COLS];
     for (int i = 0; i < ROWS; i++)
         numbers[i] = (float)(i % 61);
+    dtype = DX_FLOAT32;
     subject s = open_subject(&outer_bytes);
     bind(&s, (shape){ROWS, COLS});
     void *input = dx_device_allocate(device, sizeof numbers);
@@ -267,6 +273,15 @@ static void measure(const kernel_graph *g, json_t *baseline, summary *summaries)
     close_subject(&s);
 }
 
+static dx_dtype dtype_named(const char *name)
+{
+    dx_dtype found = strcmp(name, "float16") == 0    ? DX_FLOAT16
+                     : strcmp(name, "bfloat16") == 0 ? DX_BFLOAT16
+                                                     : DX_FLOAT32;
+    need(strcmp(name, dx_dtype_name(found)) == 0, "the dtype is float32, float16 or bfloat16");
+    return found;
+}
+
 int main(int argc, char **argv)
 {
     static const char *const labels[] = {"share of copy bandwidth", "speed over torch.compile",
@@ -279,12 +294,14 @@ int main(int argc, char **argv)
             backend = DX_BACKEND_OPENCL;
         else if (strcmp(argv[i], "--shrink") == 0 && i + 1 < argc)
             shrink = strtoll(argv[++i], NULL, 10);
+        else if (strcmp(argv[i], "--dtype") == 0 && i + 1 < argc)
+            dtype = dtype_named(argv[++i]);
         else if (*argv[i] != '-' && !baseline)
             need((baseline = json_load_file(argv[i], 0, &error)) != NULL, error.text);
         else
             shrink = 0;
     }
-    need(shrink >= 1, "usage: time_kernels [--opencl] [--shrink N] [BASELINE.json]");
+    need(shrink >= 1, "usage: time_kernels [--opencl] [--shrink N] [--dtype NAME] [BASELINE.json]");
     ctx = dx_context_new();
     device = dx_device_open(ctx, backend);
     need(device, NULL);

@@ -9,7 +9,7 @@ spills    bytes that it stores to local memory; must be 0
 waits     how often it waits for loads of its inputs, of the times that it must: once for each
           sweep over them. More means that some load was issued only after another's first use.
 per elem  instructions for each element: at most 30 in the 16-bit vector variants of softmax
-          and bias-GELU that have 32-bit indices
+          and bias-GELU that have 32-bit indices, `ragged` aside
 
 The last three are counted along the longest path through the kernel, which goes once through each
 loop and does not enter the slow path of a division. The exit status is 1 if anything misses.
@@ -118,7 +118,7 @@ def compile_kernel(nvrtc: ctypes.CDLL, source: str, target: str) -> tuple[bytes,
 
 
 def longest_path(listing: str) -> list[Instruction]:
-    """From the entry to an exit, by forward branches only."""
+    """From the entry to an exit, by forward branches only, and not into a trap."""
     code: list[Instruction] = []
     labels: dict[str, int] = {}
     for line in listing.splitlines():
@@ -139,7 +139,8 @@ def longest_path(listing: str) -> list[Instruction]:
         elif instruction.opcode.startswith(("EXIT", "RET")) and not instruction.is_guarded:
             successors = [len(code)]
         following[at] = max(successors, key=lambda successor: lengths[successor])
-        lengths[at] = 1 + lengths[following[at]]
+        traps = instruction.opcode.startswith("BPT") and not instruction.is_guarded
+        lengths[at] = -len(code) if traps else 1 + lengths[following[at]]
     path, at = [], 0
     while at < len(code):
         path.append(code[at])
@@ -216,14 +217,17 @@ def main() -> None:
 
     print(f"{'':53}regs  spills  128-bit  waits  per elem")
     missed = 0
+    compiled: dict[tuple[str, str], tuple[str, str]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         for kernel, target in cases:
             name = f"{kernel.graph} {kernel.dtype} {kernel.variant} {target}"
             stem = (options.keep or Path(scratch)) / re.sub("[ /]", "-", name)
-            image, log = compile_kernel(nvrtc, kernel.source, target)
-            stem.with_suffix(".cubin").write_bytes(image)
-            command = [disassembler, "--print-code", "--no-dataflow", f"{stem}.cubin"]
-            listing = subprocess.check_output(command, text=True)
+            if (kernel.source, target) not in compiled:  # Some tilings share their scalar form.
+                image, log = compile_kernel(nvrtc, kernel.source, target)
+                stem.with_suffix(".cubin").write_bytes(image)
+                command = [disassembler, "--print-code", "--no-dataflow", f"{stem}.cubin"]
+                compiled[kernel.source, target] = log, subprocess.check_output(command, text=True)
+            log, listing = compiled[kernel.source, target]
             stem.with_suffix(".cu").write_text(kernel.source)
             stem.with_suffix(".sass").write_text(listing)
             figures, misses = judge(kernel, log, listing)

@@ -71,7 +71,7 @@ enum {
     DX_N_STORE_LANE,
     DX_N_STORE_VECTOR,
     DX_N_BARRIER,
-    DX_N_RETURN,
+    DX_N_TRAP,
     DX_N_IF,
     DX_N_LOOP, /* From, below and step. A loop's value is its counter. */
     DX_N_PARTLY_UNROLLED,

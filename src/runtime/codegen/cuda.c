@@ -62,6 +62,8 @@ const dx_language dx_cuda_language = {
         [DX_N_SHUFFLE] = {"const $T $N = __shfl_xor_sync(0xffffffffu, $0, $1);"},
         [DX_N_SHARED] = {"__shared__ $T $N[$I];"},
         [DX_N_BARRIER] = {"__syncthreads();"},
+        /* __trap() leaves ptxas a false edge onwards, which costs registers. */
+        [DX_N_TRAP] = {"__brkpt(); return;"},
         [DX_N_LOOP] = {"_Pragma(\"unroll 1\") for ($T $N = $0; $N < $1; $N += $2) {"},
         [DX_N_PARTLY_UNROLLED] = {"_Pragma(\"unroll 8\") for ($T $N = $0; $N < $1; $N += $2) {"},
         [DX_N_UNROLLED] = {"_Pragma(\"unroll\") for (u32 $N = 0; $N < $I; $N++) {"},

@@ -17,7 +17,7 @@ typedef struct dx_language {
     const char *prelude;
     const char *kernel; /* Before the name. $0 is the largest block, and $1 the resident ones. */
     const char *global, *shared, *no_alias;
-    bool needs_fences;                         /* To keep a tile's loads together. */
+    bool needs_fences; /* To keep a tile's loads together. They need DX_N_TRAP. */
     dx_spelling spellings[DX_OPERATION_COUNT]; /* Those that plain C does not have. */
 } dx_language;
 

@@ -72,7 +72,6 @@ static const dx_spelling c_spellings[DX_OPERATION_COUNT] = {
     [DX_N_STORE] = {"$0[$1] = $2;"},
     [DX_N_STORE_LANE] = {"$0[$1].at[$2] = $3;"},
     [DX_N_STORE_VECTOR] = {"*($S$T *)&$0[$1] = $2;"},
-    [DX_N_RETURN] = {"return;"},
     [DX_N_IF] = {"if ($0) {"},
     [DX_N_LOOP] = {FOR},
     [DX_N_PARTLY_UNROLLED] = {FOR},

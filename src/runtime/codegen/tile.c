@@ -263,7 +263,12 @@ static bool is_loaded_now(const dx_emitter *e, int load, const bool *needs)
 static void emit_fence(dx_emitter *e, uint32_t loads)
 {
     dx_code *c = &e->code;
+    /* No stage is negative. A condition that did not change in a loop would be moved out of it. */
     dx_ref never = dx_literal(c, DX_T_I32, -(int64_t)c->nodes.count);
+    if (e->pieces > 1) {
+        dx_ref low = dx_compute(c, DX_N_BIT_AND, e->base, dx_u32(c, INT32_MAX / 2));
+        never = dx_minus(c, never, dx_cast(c, DX_T_I32, low));
+    }
     dx_open_if(c, dx_equals(c, DX_NODE(c, DX_N_STAGE, DX_T_I32, DX_NO_REF), never));
     for (int i = 0; i < e->group->load_count; i++) {
         if (!(loads >> i & 1))
@@ -277,7 +282,7 @@ static void emit_fence(dx_emitter *e, uint32_t loads)
         dx_store_at(c, sink, index, dx_load_at(c, e->loaded[i], index));
         dx_close(c, 1);
     }
-    dx_statement(c, DX_N_RETURN);
+    dx_statement(c, DX_N_TRAP);
     dx_close(c, 1);
 }
 

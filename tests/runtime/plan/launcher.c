@@ -121,11 +121,36 @@ START_TEST(keeps_the_models_text_out_of_kernels)
 }
 END_TEST
 
+static const struct {
+    const char *program;
+    int variant;
+    const char *text;
+} sources[] = {
+    {rows, DX_FORMS *DX_HELD_LONG, "__launch_bounds__(512, 1)"},
+    {"Softmax(float32[a, 8192])", DX_FORMS *DX_HELD_LONG, "__launch_bounds__(256, 2)"},
+    {columns, DX_FORMS *DX_COLUMNS, "__launch_bounds__(256, 4)"},
+    {rows, DX_FORMS *DX_HELD_SHORT, "] = most("},
+    {flat, DX_FORMS *DX_FLAT + DX_VECTOR, "(const floatx4 *)&buffer1["},
+    {"Add(Mul(float32[a], float32[a]), 1.0)", DX_FORMS *DX_FLAT, "] = fma("},
+};
+
+START_TEST(writes_cuda_that_suits_the_variant)
+{
+    sized_graph graph = sized_program(sources[_i].program, (int64_t[4]){1, 1});
+    planned plan = plan_launches(&graph, NULL, NULL);
+    const char *source = keep_text(
+        dx_kernel_source(&plan.launcher->launches->kernel, sources[_i].variant, DX_BACKEND_CUDA));
+    ck_assert_msg(strstr(source, sources[_i].text), "no %s", sources[_i].text);
+    free_planned(plan);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, shapes_a_launch, 0, COUNT(launches));
     tcase_add_loop_test(tests, stays_within_the_limits, 0, rounds(24));
     tcase_add_test(tests, reports_formulas_until_sizes_are_bound);
     tcase_add_test(tests, loads_a_scalar_input_rather_than_asking_for_it);
+    tcase_add_loop_test(tests, writes_cuda_that_suits_the_variant, 0, COUNT(sources));
     tcase_add_test(tests, keeps_the_models_text_out_of_kernels);
 }

@@ -47,6 +47,7 @@ typedef struct dim3 {
 
 #define threadIdx ((dim3){emulated.hooks.thread()})
 #define blockIdx ((dim3){emulated.hooks.block()})
+#define __brkpt() emulated.hooks.fail("traps")
 #define __syncthreads() emulated.hooks.barrier()
 #define __shfl_xor_sync(lanes, value, mask)                                                        \
     ({                                                                                             \
