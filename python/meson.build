@@ -2,16 +2,7 @@
 python = import('python').find_installation(pure: false)
 package = python.get_install_dir() / 'dimex'
 
-python.install_sources(
-  'dimex/__init__.py',
-  'dimex/__main__.py',
-  'dimex/_native.py',
-  'dimex/annotate.py',
-  'dimex/expr.py',
-  'dimex/model.py',
-  'dimex/py.typed',
-  subdir: 'dimex',
-)
+install_subdir('dimex', install_dir: python.get_install_dir(), exclude_directories: ['__pycache__', 'lib'])
 
 shared = shared_library(
   'dimex',

@@ -1,9 +1,12 @@
-"""The C library."""
+"""The C library. Each module declares the functions that it calls, with `declare`."""
 
 import ctypes
+import itertools
 import threading
 import weakref
-from ctypes import c_char_p, c_int, c_int64, c_size_t, c_uint, c_uint32, c_void_p
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from ctypes import c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -11,66 +14,52 @@ FOLDER = Path(__file__).parent / "lib"
 CONTRADICTION, OUT_OF_MEMORY = 8, 1
 
 _TYPES = {
-    "p": c_void_p,
+    "p": c_void_p,  # Also an array, a callback, and a string that must be freed.
     "s": c_char_p,
-    "e": c_uint32,
-    "i": c_int,
+    "e": c_uint32,  # dx_expr
+    "i": c_int,  # Also an enum.
     "u": c_uint,
+    "l": c_int64,
     "z": c_size_t,
+    "d": c_double,
+    "b": c_bool,
     "v": None,
 }
 
-# The result's type, then the arguments'. A string that must be freed is a plain pointer.
-_SIGNATURES = {
-    "version": "s",
-    "context_new": "p",
-    "context_free": "vp",
-    "context_status": "ip",
-    "context_message": "sp",
-    "string_free": "vp",
-    "expr_parse": "eps",
-    "expr_print": "ppe",
-    "env_new": "pp",
-    "env_free": "vp",
-    "env_assume": "ipe",
-    "env_simplify": "epe",
-    "read_file": "pps",
-    "onnx_read_bytes": "ppsz",
-    "pir_read_bytes": "ppszi",
-    "onnx_write_file": "ipspp",
-    "graph_free": "vp",
-    "graph_analysis": "pp",
-    "graph_find_value": "pps",
-    "graph_block": "pp",
-    "block_input_count": "zp",
-    "block_input": "ppz",
-    "value_name": "sp",
-    "value_dtype": "ip",
-    "value_set_type": "ipiip",
-    "analysis_infer": "ipp",
-    "analysis_infer_all": "ip",
-    "analysis_assume": "ipe",
-    "analysis_parse": "eps",
-    "analysis_find_dim": "ipsp",
-    "analysis_find_value": "ppsz",
-    "analysis_equate_inputs": "ip",
-    "analysis_follow_names": "ippzz",
-    "analysis_allow_empty_caches": "ip",
-    "analysis_checkpoint": "ip",
-    "analysis_rollback": "ip",
-    "analysis_prove": "ipe",
-    "analysis_register_signature": "ips",
-    "report_graph": "ppu",
-    "report_explanation": "pppi",
-    "report_sizes": "pppzup",
-    "report_profile": "pppzup",
-}
-
 library = ctypes.CDLL(str(FOLDER / "libdimex.so"))
-for _name, _signature in _SIGNATURES.items():
-    _function = getattr(library, f"dx_{_name}")
-    _function.restype, *_arguments = (_TYPES[letter] for letter in _signature)
-    _function.argtypes = _arguments
+
+
+def declare(**signatures: str) -> None:
+    """Types functions of `library`: `expr_parse="eps"` has the result, and then the arguments."""
+    for name, signature in signatures.items():
+        function = getattr(library, f"dx_{name}")
+        function.restype, *arguments = (_TYPES[letter] for letter in signature)
+        function.argtypes = arguments
+
+
+declare(
+    version="s",
+    context_new="p",
+    context_free="vp",
+    context_status="ip",
+    context_message="sp",
+    string_free="vp",
+    expr_parse="eps",
+    graph_free="vp",
+)
+
+
+def listed(item: Callable[..., Any], *arguments: Any) -> list[Any]:
+    """What `item(*arguments, index)` gives, up to its first null."""
+    return list(itertools.takewhile(bool, (item(*arguments, i) for i in itertools.count())))
+
+
+def counted(count: Callable[[int], int], item: Callable[[int, int], Any], owner: int) -> list[Any]:
+    return [item(owner, i) for i in range(count(owner))]
+
+
+def decoded(text: bytes) -> str:
+    return text.decode(errors="replace")
 
 
 class Sizes(ctypes.Structure):
@@ -118,6 +107,15 @@ class Context:
     def did(self, status: int) -> None:
         if status:
             raise self.failure()
+
+    @contextmanager
+    def owning(self, pointer: int | None, free: Callable[[int], None]) -> Iterator[int]:
+        """Passes on a new object, unless it is null, and frees it afterwards."""
+        owned = self.got(pointer)
+        try:
+            yield owned
+        finally:
+            free(owned)
 
     def text(self, pointer: int | None) -> str:
         """Takes over a string that the library has made."""

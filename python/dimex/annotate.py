@@ -8,9 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ._native import library
+from ._graph import Graph, Proto
+from ._native import declare, library
 from .expr import Expr
-from .model import Graph, Proto
+
+declare(onnx_write_file="ipspp")
 
 
 def infer_shapes(

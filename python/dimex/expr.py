@@ -9,7 +9,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ._native import Context, Error, library
+from ._native import Context, Error, declare, library
+
+declare(expr_print="ppe", env_new="pp", env_free="vp", env_assume="ipe", env_simplify="epe")
 
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,

@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import ctypes
-import fnmatch
 import functools
 import json
-import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
-from ._native import Context, Error, Sizes, library
+from ._graph import Dim, Graph, Shape, Source, Span
+from ._native import Context, Sizes, declare, library
 from .expr import Expr
 
+declare(
+    analysis_prove="ipe",
+    report_graph="ppu",
+    report_explanation="pppi",
+    report_sizes="pppzup",
+    report_profile="pppzup",
+)
+
 _JSON, _ALL_AXES = 1, -(2**31)
-
-Dim = int | Expr
-Shape = Sequence[Dim | str | None] | str
-Span = tuple[int, int] | tuple[int, int, int]
-
-
-class Proto(Protocol):
-    def SerializeToString(self) -> bytes: ...
-
-
-Source = str | os.PathLike[str] | bytes | Proto
 
 
 @dataclass(frozen=True)
@@ -129,67 +125,6 @@ class _Report:
 
     def unchecked(self) -> list[Unchecked]:
         return [Unchecked(item["op"], item["reason"]) for item in self.json.get("unchecked", [])]
-
-
-def _dims_of(shape: Shape) -> list[str | None]:
-    """Each dim as text, or None if it is open."""
-    if isinstance(shape, str):
-        text = re.sub(r"^[\[(](.*?),?\s*[\])]$", r"\1", shape.strip())
-        has_crosses = "," not in text and re.search(r"[\d?]x.|.x[-\d?]", text)
-        shape = re.split("x" if has_crosses else r",(?![^(]*\))", text) if text else []
-    dims = (str(dim).strip() for dim in shape)
-    return [None if dim in {"None", "?", "-1"} else dim for dim in dims]
-
-
-class Graph:
-    """A model in the C library, with what the caller has said about it."""
-
-    def __init__(self, source: Source) -> None:
-        self.context = context = Context()
-        if isinstance(source, str | os.PathLike):
-            pointer = library.dx_read_file(context.pointer, os.fsencode(source))
-        else:
-            # An ONNX graph points into these bytes.
-            self.bytes = source if isinstance(source, bytes) else source.SerializeToString()
-            if re.match(rb"(\xef\xbb\xbf)?\s*\{", self.bytes):
-                pointer = library.dx_pir_read_bytes(context.pointer, self.bytes, len(self.bytes), 0)
-            else:
-                pointer = library.dx_onnx_read_bytes(context.pointer, self.bytes, len(self.bytes))
-        self.pointer = context.got(pointer)
-        context.graphs.append(pointer)
-        self.analysis = context.got(library.dx_graph_analysis(pointer))
-
-    def find(self, name: str) -> int:
-        value = library.dx_analysis_find_value(self.analysis, name.encode(), 0)
-        if not value:
-            raise Error(f"the model has no value named {name!r}")
-        return int(value)
-
-    def parse_sizes(self, text: Expr | str) -> int:
-        return int(self.context.got(library.dx_analysis_parse(self.analysis, str(text).encode())))
-
-    def sizes(self, name: str, span: tuple[int, ...]) -> Sizes:
-        sizes = Sizes(0, span[0], span[len(span) // 2], span[-1])
-        if library.dx_analysis_find_dim(self.analysis, str(name).encode(), ctypes.byref(sizes)):
-            sizes.dim = self.parse_sizes(name)
-        return sizes
-
-    def override(self, shapes: Mapping[str, Shape]) -> None:
-        top = library.dx_graph_block(self.pointer)
-        values = (library.dx_block_input(top, i) for i in range(library.dx_block_input_count(top)))
-        inputs = {library.dx_value_name(v).decode(errors="replace"): v for v in values}
-        for pattern in sorted(shapes, key=inputs.__contains__):  # An exact name wins.
-            matches = [inputs[name] for name in inputs if fnmatch.fnmatchcase(name, pattern)]
-            dims = [self.context.parse(dim) if dim else 0 for dim in _dims_of(shapes[pattern])]
-            array = (ctypes.c_uint32 * len(dims))(*dims)
-            for value in matches if matches and pattern not in inputs else [self.find(pattern)]:
-                dtype = library.dx_value_dtype(value)
-                self.context.did(library.dx_value_set_type(value, dtype, len(dims), array))
-        self.context.did(library.dx_analysis_equate_inputs(self.analysis))
-
-    def assume(self, facts: Iterable[Expr | str]) -> None:
-        for fact in [facts] if isinstance(facts, str | Expr) else facts:
-            self.context.did(library.dx_analysis_assume(self.analysis, self.parse_sizes(fact)))
 
 
 class Model:
