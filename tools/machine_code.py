@@ -136,8 +136,8 @@ def longest_path(listing: str) -> list[Instruction]:
             successors = [labels[target[0]], *successors[:may_fall]]
             if instruction.opcode.startswith("BRA.DIV"):  # Taken only by a warp that has diverged.
                 successors = [at + 1]
-        elif instruction.opcode.startswith(("EXIT", "RET")) and not instruction.is_guarded:
-            successors = [len(code)]
+        elif instruction.opcode.startswith(("EXIT", "RET")):
+            successors = [len(code), *successors[: instruction.is_guarded]]
         following[at] = max(successors, key=lambda successor: lengths[successor])
         traps = instruction.opcode.startswith("BPT") and not instruction.is_guarded
         lengths[at] = -len(code) if traps else 1 + lengths[following[at]]

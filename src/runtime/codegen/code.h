@@ -73,7 +73,7 @@ enum {
     DX_N_BARRIER,
     DX_N_TRAP,
     DX_N_IF,
-    DX_N_LOOP, /* From, below and step. A loop's value is its counter. */
+    DX_N_LOOP, /* From, below and step, which read no memory. A loop's value is its counter. */
     DX_N_PARTLY_UNROLLED,
     DX_N_UNROLLED, /* From 0 up to the immediate. */
     DX_N_ELSE,

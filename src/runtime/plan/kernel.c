@@ -372,8 +372,11 @@ int dx_resident_blocks(const dx_kernel *kernel, int variant)
     const dx_geometry *g = &kernel->geometries[tiling];
     int items = dx_packs_at_once(kernel, variant) * kernel->width;
     int registers = SPARE_REGISTERS * (variant & DX_WIDE ? 2 : 1);
-    if (tiling == (variant & DX_VECTOR ? DX_RAGGED : DX_HELD_SHORT))
-        registers += SPARE_REGISTERS / 2; /* Each element has an address of its own. */
+    bool is_scattered = variant & DX_VECTOR ? tiling == DX_RAGGED
+                                            : tiling == DX_HELD_SHORT ||
+                                                  (tiling == DX_COLUMNS && kernel->width == 8);
+    if (is_scattered)
+        registers += SPARE_REGISTERS / 2; /* Each lane has an address of its own. */
     for (int i = 0; i < group->load_count; i++) {
         int bytes = dx_dtype_info_of(group->loads[i].dtype)->bytes;
         bool is_packed = variant & DX_VECTOR && g->packed >> i & 1;
