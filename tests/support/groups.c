@@ -308,7 +308,7 @@ const char *show_variant(int variant)
 const char *__lsan_default_suppressions(void); /* NOLINT */
 const char *__lsan_default_suppressions(void)  /* NOLINT */
 {
-    return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libOpenCL\n";
+    return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libOpenCL\nleak:libstdc++\n";
 }
 
 /* LeakSanitizer can crash at exit on the thread-local storage of a library that was loaded at run

@@ -1,5 +1,6 @@
 #include "runtime/reference/evaluate.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef struct array {
@@ -112,13 +113,13 @@ static void move(evaluator *e, const dx_primitive *p, array *result)
         result->at[i] = source->at[place_in(&v, point, result->rank)];
 }
 
-/* A sum is exact here. A kernel's has a mostly random error, in proportion to the terms. */
+/* A sum is in float64 here. A kernel's has a mostly random error, in proportion to the terms. */
 static void reduce(evaluator *e, const dx_primitive *p, array *result)
 {
     const array *source = &e->arrays[p->operands[0]];
     bool is_sum = dx_dtype_is_float(p->dtype) && p->function == DX_F_ADD;
     double terms = result->count ? (double)source->count / (double)result->count : 0;
-    double error = (16 + sqrt(terms) / 2) * dx_rounding_error_in(p->dtype);
+    double error = (16 + sqrt(terms) / 2) * dx_rounding_error_in(p->dtype) + terms * DBL_EPSILON;
     view v = broadcast_view(result, result->rank);
     for (int64_t i = 0; i < result->count; i++)
         result->at[i] = dx_identity_of(e->group->primitives, p);
