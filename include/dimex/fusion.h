@@ -19,6 +19,20 @@ typedef struct dx_group dx_group;
 /* Infers the graph and plans its groups, without changing it. The plan holds wherever the guards
  * do. Free it before the graph, and do not change the graph meanwhile. */
 DX_API dx_fusion *dx_fusion_plan(dx_analysis *analysis);
+
+/* What a host can do besides launching groups and running ops as they are written. */
+enum {
+    DX_HOST_BIAS = 1 << 0,    /* Its matmul adds a vector to each row of the product. */
+    DX_HOST_STRIDES = 1 << 1, /* Its matmul reads and writes through strides. */
+
+    /* It launches a group that dx_group_runs_once one time only, and keeps the outputs. Work on
+     * weights then gets groups of its own. Where that is a part of an op, such as a batch norm's
+     * scale, the output is a temporary: see dx_fusion_is_temporary. */
+    DX_HOST_ONCE = 1 << 2
+};
+
+/* The same for a host with any of those flags. */
+DX_API dx_fusion *dx_fusion_plan_for(dx_analysis *analysis, unsigned host);
 DX_API void dx_fusion_free(dx_fusion *fusion);
 
 /* In an order in which they can run, each at the place of its last op. */
@@ -28,6 +42,11 @@ DX_API const dx_group *dx_fusion_group(const dx_fusion *fusion, size_t index);
 /* Why the op is not in one group with its earliest user; NULL if it is, or has no user. */
 DX_API const char *dx_fusion_refusal(const dx_fusion *fusion, const dx_op *op);
 
+/* Whether the value belongs to the plan and not to the graph. It has a name and no op, only groups
+ * use it, and the analysis must not be asked about it. */
+DX_API bool dx_fusion_is_temporary(const dx_fusion *fusion, const dx_value *value);
+
+/* An op with several results, or with a part that runs once, may be in several groups. */
 DX_API size_t dx_group_op_count(const dx_group *group);
 DX_API const dx_op *dx_group_op(const dx_group *group, size_t index);
 
@@ -36,6 +55,14 @@ DX_API size_t dx_group_input_count(const dx_group *group);
 DX_API const dx_value *dx_group_input(const dx_group *group, size_t index);
 DX_API size_t dx_group_output_count(const dx_group *group);
 DX_API const dx_value *dx_group_output(const dx_group *group, size_t index);
+DX_API dx_expr dx_group_output_bytes(const dx_group *group, size_t index);
+
+/* Whether its outputs follow from the weights alone, and are the same at all sizes. With
+ * DX_HOST_ONCE, such groups come before all others. */
+DX_API bool dx_group_runs_once(const dx_group *group);
+
+/* Whether it gathers by indices that may be out of range. See dx_launcher_check_indices. */
+DX_API bool dx_group_checks_indices(const dx_group *group);
 
 /* Its iteration space. The reduced axes come last; blocks of threads can split any of the others
  * without exchanging results. */
@@ -45,6 +72,31 @@ DX_API dx_expr dx_group_extent(const dx_group *group, int axis);
 
 /* The memory traffic of its ops one by one, less its own. */
 DX_API dx_expr dx_group_bytes_saved(const dx_group *group);
+
+/* A matmul that has taken over the ops around it, which then run nowhere else unless others need
+ * their results. The host computes the op, with its attributes, on the left and right parts in
+ * place of operands 0 and 1, adds the bias along the last axis, and writes the result part. */
+typedef struct dx_matmul dx_matmul;
+
+typedef enum dx_matmul_part {
+    DX_MATMUL_LEFT = 0,
+    DX_MATMUL_RIGHT = 1,
+    DX_MATMUL_BIAS = 2,
+    DX_MATMUL_RESULT = 3
+} dx_matmul_part;
+
+/* NULL if the op runs as it is written. It runs at the place of the op that gives its result's
+ * base, and fills all of that. */
+DX_API const dx_matmul *dx_fusion_matmul(const dx_fusion *fusion, const dx_op *op);
+
+/* A part's element (i, j, ...) is element offset + i*stride(0) + j*stride(1) + ... of its base, a
+ * dense tensor. No stride is negative, and one of the last two is 1 unless its dim is. The bias has
+ * rank 1, and a base of NULL if there is none. */
+DX_API const dx_value *dx_matmul_base(const dx_matmul *matmul, dx_matmul_part part);
+DX_API dx_expr dx_matmul_offset(const dx_matmul *matmul, dx_matmul_part part);
+DX_API int dx_matmul_rank(const dx_matmul *matmul, dx_matmul_part part);
+DX_API dx_expr dx_matmul_dim(const dx_matmul *matmul, dx_matmul_part part, int axis);
+DX_API dx_expr dx_matmul_stride(const dx_matmul *matmul, dx_matmul_part part, int axis);
 
 /* Puts each group's ops into the region of a "cinn_op.group", in any dialect. Here an op that only
  * asks for a shape counts as a user too, so that no cycle forms. */

@@ -38,6 +38,15 @@ DX_API int64_t dx_launcher_workspace_bytes(const dx_launcher *launcher, size_t g
 DX_API dx_status dx_launcher_launch(dx_launcher *launcher, size_t group, void *const *buffers,
                                     void *workspace, void *stream);
 
+/* A kernel never reads at a gathered index that is out of range. It takes 0 for that element, and
+ * sets a flag on the device. This waits for the device if any group checks indices, and clears the
+ * flags. If one was set, it gives DX_ERROR_CONTRADICTION and a message that names the op, and what
+ * was computed since the last call is not to be used.
+ *
+ * For a host that launches a kernel itself: if dx_group_checks_indices, a pointer to an int32
+ * follows the buffers. The kernel sets that to 1 + the op's index in the group, or leaves it. */
+DX_API dx_status dx_launcher_check_indices(dx_launcher *launcher);
+
 /* Compiles every variant that some size could pick, so that no launch has to. */
 DX_API dx_status dx_launcher_compile(dx_launcher *launcher);
 

@@ -43,6 +43,7 @@ struct dx_group {
     dx_buffer *inputs, *outputs; /* Store i writes output i. */
     int load_count, input_count, output_count;
     dx_expr bytes_saved;
+    bool runs_once, checks_indices;
 };
 
 /* A group's accesses are its loads and then its stores. */
@@ -57,12 +58,30 @@ static inline dx_access *dx_access_at(const dx_group *group, int index)
                                      : &group->stores[index - group->load_count];
 }
 
+/* Elements of a dense tensor. */
+typedef struct dx_strided {
+    const dx_value *base;
+    int rank;
+    dx_expr offset, dims[DX_MAX_RANK], strides[DX_MAX_RANK];
+} dx_strided;
+
+struct dx_matmul {
+    dx_analysis *analysis;
+    dx_strided parts[DX_MATMUL_RESULT + 1];
+};
+
 /* One thing that a host runs: a group, or an op that is in none. */
 typedef struct dx_stage {
     const dx_group *group;
     const dx_op *op;
-    bool is_view; /* The op's result 0 is its operand 0's buffer. */
+    bool is_view;            /* The op's result 0 is its operand 0's buffer. */
+    const dx_matmul *matmul; /* Its parts stand in for the op's first two operands and result. */
 } dx_stage;
+
+/* The values whose buffers a stage reads, and those that it fills. A view fills none. */
+typedef void dx_value_fn(void *user, const dx_value *value);
+void dx_visit_reads(dx_stage stage, dx_value_fn *visit, void *user);
+void dx_visit_writes(dx_stage stage, dx_value_fn *visit, void *user);
 
 typedef struct dx_refusal {
     const dx_op *producer, *user;
@@ -75,11 +94,16 @@ struct dx_fusion {
     DX_VEC(const dx_group *) groups;
     DX_VEC(dx_stage) stages;     /* In order, without the ops that the host knows the results of. */
     DX_VEC(dx_refusal) refusals; /* In order too. */
+
+    /* Temporaries have the ids from the graph's count of values up to this. Their dtypes and sizes
+     * are in the groups' buffers. */
+    uint32_t value_count;
+    const dx_matmul **matmuls; /* By op, or NULL if there are none. */
 };
 
 /* With `keeps_shape_users`, an op that only asks for a value's shape counts as a user like any
  * other, and blocks are not looked into. Such groups can become ops without making a cycle. */
-dx_fusion *dx_plan_block(dx_analysis *analysis, bool keeps_shape_users);
+dx_fusion *dx_plan_block(dx_analysis *analysis, unsigned host, bool keeps_shape_users);
 
 /* lower.c: fills in all but the ops and the bytes saved. False when out of memory. */
 bool dx_lower_space(const dx_space *space, dx_arena *arena, dx_group *group);

@@ -33,6 +33,7 @@ typedef struct planner {
     stage *current;
     const dx_op *op;
     uint32_t next_write; /* The position of the first later op that overwrites a value. */
+    unsigned host;
     bool keeps_shape_users;
 } planner;
 
@@ -232,7 +233,7 @@ static void plan(planner *p)
     }
 }
 
-dx_fusion *dx_plan_block(dx_analysis *analysis, bool keeps_shape_users)
+dx_fusion *dx_plan_block(dx_analysis *analysis, unsigned host, bool keeps_shape_users)
 {
     if (dx_analysis_infer_all(analysis) != DX_OK)
         return NULL;
@@ -244,6 +245,8 @@ dx_fusion *dx_plan_block(dx_analysis *analysis, bool keeps_shape_users)
     if (fusion && p && demands) {
         fusion->analysis = p->analysis = analysis;
         fusion->arena.ctx = p->arena.ctx = ctx;
+        fusion->value_count = dx_graph_of(analysis)->value_count;
+        p->host = host;
         p->fusion = fusion;
         p->demands = demands;
         p->next_write = UINT32_MAX;

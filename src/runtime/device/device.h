@@ -13,7 +13,7 @@ typedef struct dx_call {
     size_t argument_count;
     int64_t first_block;
     int32_t stage;
-    void *pointers[1 + DX_MAX_BUFFERS]; /* The workspace, and the buffers. */
+    void *pointers[2 + DX_MAX_BUFFERS]; /* The workspace, the buffers, and perhaps a flag. */
     int pointer_count;
 } dx_call;
 

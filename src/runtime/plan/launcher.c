@@ -43,6 +43,32 @@ static bool make_room(dx_launcher *launcher)
     return true;
 }
 
+/* Clears the flags on the device. Their old values go to `found`, unless that is NULL. */
+static dx_status exchange_flags(dx_launcher *launcher, int32_t *found)
+{
+    dx_device *device = launcher->device;
+    size_t bytes = launcher->count * sizeof(int32_t);
+    int32_t *zeros = dx_alloc_zeroed(device->ctx, launcher->count, sizeof *zeros);
+    dx_status status = zeros ? dx_device_wait(device) : DX_ERROR_MEMORY;
+    if (status == DX_OK && found)
+        status = dx_device_copy(device, found, launcher->flags, bytes);
+    status = status == DX_OK ? dx_device_copy(device, launcher->flags, zeros, bytes) : status;
+    status = status == DX_OK ? dx_device_wait(device) : status;
+    free(zeros);
+    return status;
+}
+
+static bool make_flags(dx_launcher *launcher)
+{
+    bool is_needed = false;
+    for (size_t i = 0; i < launcher->count; i++)
+        is_needed |= launcher->launches[i].kernel.group->checks_indices;
+    if (!is_needed || !launcher->device)
+        return true;
+    launcher->flags = dx_device_allocate(launcher->device, launcher->count * sizeof(int32_t));
+    return launcher->flags && exchange_flags(launcher, NULL) == DX_OK;
+}
+
 dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_limits limits)
 {
     dx_context *ctx = dx_analysis_context(fusion->analysis);
@@ -58,7 +84,7 @@ dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_l
         dx_plan_kernel(&launcher->launches[launcher->count].kernel,
                        fusion->groups.items[launcher->count], limits);
     launcher->program = ctx->out_of_memory ? NULL : compile_program(launcher);
-    if (launcher->program && make_room(launcher))
+    if (launcher->program && make_room(launcher) && make_flags(launcher))
         return launcher;
     dx_launcher_free(launcher);
     return NULL;
@@ -80,6 +106,8 @@ void dx_launcher_free(dx_launcher *launcher)
         return;
     for (size_t i = 0; i < launcher->count; i++)
         free(launcher->launches[i].kernel.arguments.items);
+    if (launcher->flags)
+        dx_device_release(launcher->device, launcher->flags);
     dx_program_free(launcher->program);
     free(launcher->launches);
     free(launcher->arguments);
@@ -227,5 +255,29 @@ dx_status dx_launcher_launch(dx_launcher *launcher, size_t group, void *const *b
                     .pointers = {workspace},
                     .pointer_count = 1 + buffer_count};
     memcpy(call.pointers + 1, buffers, (size_t)buffer_count * sizeof *buffers);
+    if (launch->kernel.group->checks_indices)
+        call.pointers[call.pointer_count++] = launcher->flags + group;
     return call.kernel && launch_stages(launcher, launch, &call) ? DX_OK : ctx->status;
+}
+
+dx_status dx_launcher_check_indices(dx_launcher *launcher)
+{
+    dx_status status = need_device(launcher);
+    if (status != DX_OK || !launcher->flags)
+        return status;
+    dx_context *ctx = dx_analysis_context(launcher->analysis);
+    int32_t *found = dx_alloc_zeroed(ctx, launcher->count, sizeof *found);
+    status = found ? exchange_flags(launcher, found) : DX_ERROR_MEMORY;
+    for (size_t i = 0; status == DX_OK && i < launcher->count; i++) {
+        const dx_op *op = dx_group_op(launcher->launches[i].kernel.group, (size_t)found[i] - 1);
+        if (!op)
+            continue;
+        dx_text label = {.ctx = ctx};
+        dx_put_op_label_and_type(&label, op);
+        status = dx_fail(ctx, DX_ERROR_CONTRADICTION, "%s takes an index that is out of range",
+                         dx_text_view(&label));
+        dx_text_free(&label);
+    }
+    free(found);
+    return status;
 }

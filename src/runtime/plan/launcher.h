@@ -22,6 +22,7 @@ struct dx_launcher {
     dx_launch *launches; /* By group. */
     size_t count;
     int64_t *arguments, *registers, *results;
+    int32_t *flags; /* On the device, by group. NULL unless some group checks indices. */
     bool is_bound;
 };
 

@@ -14,28 +14,10 @@ typedef struct planner {
     dx_expr in_use, highest;
 } planner;
 
-typedef void value_fn(void *planner, const dx_value *value);
-
 static dx_allocation *owner_of(const dx_memory *memory, const dx_value *value)
 {
     const dx_value *owner = memory->allocations[dx_behind_borders(value)->id].owner;
     return owner ? &memory->allocations[owner->id] : NULL;
-}
-
-static void visit_reads(planner *p, dx_stage stage, value_fn *visit)
-{
-    if (!stage.group)
-        dx_visit_uses(stage.op, visit, p);
-    for (int i = 0; stage.group && i < stage.group->input_count; i++)
-        visit(p, stage.group->inputs[i].value);
-}
-
-static void visit_writes(planner *p, dx_stage stage, value_fn *visit)
-{
-    for (int i = 0; stage.group && i < stage.group->output_count; i++)
-        visit(p, stage.group->outputs[i].value);
-    for (uint32_t i = 0; !stage.group && !stage.is_view && i < stage.op->result_count; i++)
-        visit(p, &stage.op->results[i]);
 }
 
 static void note_use(void *user, const dx_value *value)
@@ -66,8 +48,8 @@ static void find_lifetimes(planner *p, const dx_fusion *fusion)
         note_owner(p, top->inputs.items[i]);
     for (p->stage = 1; p->stage <= fusion->stages.count; p->stage++) {
         dx_stage stage = fusion->stages.items[p->stage - 1];
-        visit_reads(p, stage, note_use);
-        visit_writes(p, stage, note_owner);
+        dx_visit_reads(stage, note_use, p);
+        dx_visit_writes(stage, note_owner, p);
         if (stage.is_view)
             allocations[stage.op->results->id].owner =
                 allocations[dx_behind_borders(stage.op->operands[0])->id].owner;
@@ -161,10 +143,10 @@ static void assign_slots(planner *p, const dx_fusion *fusion)
     p->highest = p->in_use;
     for (p->stage = 1; p->stage <= fusion->stages.count; p->stage++) {
         dx_stage stage = fusion->stages.items[p->stage - 1];
-        visit_writes(p, stage, take_slot);
+        dx_visit_writes(stage, take_slot, p);
         note_peak(p, stage);
-        visit_reads(p, stage, release_slot_if_dead);
-        visit_writes(p, stage, release_slot_if_dead);
+        dx_visit_reads(stage, release_slot_if_dead, p);
+        dx_visit_writes(stage, release_slot_if_dead, p);
     }
     dx_assign_offsets(memory);
     memory->peak = p->highest;
