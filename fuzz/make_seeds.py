@@ -65,6 +65,31 @@ def pir_text(op: str) -> bytes:
 }}""".encode()
 
 
+MLIR_ATTRIBUTES = [
+    "dimension = 0 : i64, iota_dimension = 1 : i64, k = 2 : i64, index = 0 : i32, feature_index = 1 : i64",
+    "dimensions = array<i64: 1>, permutation = array<i64: 1, 0>, broadcast_dimensions = array<i64: 0, 1>, value = dense<[1, 2]> : tensor<2xi32>",
+    "dimension_numbers = #stablehlo.conv<[b, f]x[i, o]->[b, f]>, window_dimensions = array<i64: 2, 1>",
+    "dimension_numbers = #stablehlo.gather<offset_dims = [1], collapsed_slice_dims = [0], index_vector_dim = 1>, slice_sizes = array<i64: 1, 4>",
+    'comparison_direction = #stablehlo<comparison_direction LT>, call_target_name = "stablehlo.dynamic_top_k"',
+]
+
+
+def mlir_text(op: str) -> bytes:
+    operands = ", ".join(random.choices(["%x", "%x", "%s", "%n"], k=random.randint(1, 3)))
+    region = '{^bb0(%v: tensor<?x4xf32>): "stablehlo.return"(%v) : () -> ()}'
+    return f""""func.func"() <{{sym_name = "main"}}> ({{
+  ^bb0(%x: tensor<?x4xf32>, %s: tensor<2xi32>):
+    %n = "func.call"(%x) <{{callee = @rows}}> : (tensor<?x4xf32>) -> tensor<i32>
+    %y = "{op}"({operands}) <{{{random.choice(MLIR_ATTRIBUTES)}}}> {random.choice(["", f"({region}, {region})"])} : () -> tensor<?x4xf32>
+    "func.return"(%y) : (tensor<?x4xf32>) -> ()
+}}) : () -> ()
+"func.func"() <{{sym_name = "rows"}}> ({{
+  ^bb0(%x: tensor<?x4xf32>):
+    %0 = "stablehlo.get_dimension_size"(%x) <{{dimension = 0 : i64}}> : () -> tensor<i32>
+    "func.return"(%0) : (tensor<i32>) -> ()
+}}) : () -> ()""".encode()
+
+
 def pir_json(op: str) -> bytes:
     def result(number: int) -> dict[str, Any]:
         return {
@@ -100,7 +125,9 @@ def main() -> None:
     random.seed(0)
     listed = subprocess.check_output([options.tool, "ops"], text=True).split()
     pir_ops = [word for word in listed if word.startswith("pd_op.") and not word.endswith("_")]
+    mlir_dialects = ("stablehlo.", "chlo.", "shape.", "tensor.", "arith.")
     seeds = {
+        "mlir": [mlir_text(op) for op in listed if op.startswith(mlir_dialects)],
         "algebra": [random.randbytes(600) for _ in range(50)],
         "graphs": [random.randbytes(120) for _ in range(50)],
         "expr_parser": [text.encode() for text in EXPRESSIONS],

@@ -1,5 +1,5 @@
 # With -Dfuzz=true these are libFuzzer's programs. Otherwise they replay what fuzzing has found.
-harnesses = ['algebra', 'expr_parser', 'graphs', 'onnx', 'pir']
+harnesses = ['algebra', 'expr_parser', 'graphs', 'mlir', 'onnx', 'pir']
 
 fuzz_headers = include_directories('../tests')
 fuzz_support = static_library(

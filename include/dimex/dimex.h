@@ -17,6 +17,8 @@
 #include <dimex/ir.h>
 #include <dimex/launch.h>
 #include <dimex/memory.h>
+#include <dimex/mirror.h>
+#include <dimex/mlir.h>
 #include <dimex/onnx.h>
 #include <dimex/passes.h>
 #include <dimex/pir.h>

@@ -8,10 +8,11 @@
 extern "C" {
 #endif
 
-/* ONNX, PIR JSON, or the first program of a PIR text. The contents decide, not the name. */
+/* ONNX, PIR JSON, the first program of a PIR text, or MLIR. The contents decide, not the name. */
 DX_API dx_graph *dx_read_file(dx_context *ctx, const char *path);
 
-/* What a graph was read from: "onnx", "pir-json" or "pir-text". NULL for one that a host built. */
+/* What a graph was read from: "onnx", "pir-json", "pir-text" or "mlir". NULL for one that a host
+ * built. */
 DX_API const char *dx_source_format(const dx_graph *graph);
 
 /* In the format that the graph was read from. One that was built gets its dialect's: ONNX, PIR JSON

@@ -76,7 +76,12 @@ DX_API dx_value *dx_block_add_input(dx_block *block, const char *name, dx_dtype 
 DX_API dx_value *dx_block_add_constant(dx_block *block, const char *name, dx_dtype dtype, int rank,
                                        const int64_t *dims, const void *data);
 
-/* A NULL operand is an omitted optional one. `name` may be NULL. */
+/* A failed lookup gives NULL, which as an optional operand would pass for an omitted one. From this
+ * call on, that is an error. The result stands for an omitted operand instead, and for nothing
+ * else. */
+DX_API dx_value *dx_graph_refuse_null_operands(dx_graph *graph);
+
+/* Until then, a NULL operand is an omitted optional one. `name` may be NULL. */
 DX_API dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name,
                               dx_value *const *operands, size_t operand_count, size_t result_count);
 

@@ -93,14 +93,19 @@ static dx_expr new_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtyp
     (void)snprintf(name + length, sizeof name - (size_t)length, "%d",
                    origin.position < 0 ? 0 : origin.position);
 
-    if (dtype == DX_BOOL) /* A flag goes by its input's name. */
-        return dx_new_symbol(analysis->env, *origin.value->name ? origin.value->name : name, 0, 1);
-
-    /* An input dim has no declared range, so that `dim >= 0` is a fact that a caller can state. */
-    if (origin.is_element)
-        return dx_new_symbol(analysis->env, name, dx_dtype_min(dtype), dx_dtype_max(dtype));
-    return dx_new_symbol(analysis->env, name, origin.cause == DX_CAUSE_INPUT ? INT64_MIN : 0,
-                         INT64_MAX);
+    /* A flag goes by its input's name. An input dim has no declared range, so that `dim >= 0` is a
+     * fact that a caller can state. */
+    bool is_flag = dtype == DX_BOOL, is_input = origin.cause == DX_CAUSE_INPUT;
+    const char *hint = is_flag && *origin.value->name ? origin.value->name : name;
+    int64_t min = is_flag             ? 0
+                  : origin.is_element ? dx_dtype_min(dtype)
+                  : is_input          ? INT64_MIN
+                                      : 0,
+            max = is_flag             ? 1
+                  : origin.is_element ? dx_dtype_max(dtype)
+                                      : INT64_MAX;
+    return is_input ? dx_new_input_symbol(analysis->graph, hint, min, max)
+                    : dx_new_symbol(analysis->env, hint, min, max);
 }
 
 dx_expr dx_fresh_symbol(dx_analysis *analysis, dx_origin origin, dx_dtype dtype)

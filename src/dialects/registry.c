@@ -6,8 +6,10 @@
 
 #include <dimex/formats.h>
 
-/* The first takes each graph, and each file, that no other claims. */
-static const dx_dialect *const dialects[] = {&dx_onnx_dialect, &dx_pir_dialect, NULL};
+/* The first takes each graph, and each file, that no other claims. Of several that claim
+ * a file, the last gets it. */
+static const dx_dialect *const dialects[] = {&dx_onnx_dialect, &dx_pir_dialect,
+                                             &dx_stablehlo_dialect, NULL};
 
 dx_graph *dx_graph_new(dx_context *ctx)
 {

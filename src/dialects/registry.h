@@ -4,7 +4,7 @@
 
 #include "ir/record.h"
 
-extern const dx_dialect dx_onnx_dialect, dx_pir_dialect;
+extern const dx_dialect dx_onnx_dialect, dx_pir_dialect, dx_stablehlo_dialect;
 
 /* The op that holds a fusion group, in any dialect. */
 #define DX_GROUP_TYPE "cinn_op.group"

@@ -59,6 +59,10 @@ static inline dx_expr dx_bool(bool value)
 /* A symbol that did not exist before, named after any text. */
 dx_expr dx_new_symbol(dx_env *env, const char *hint, int64_t min, int64_t max);
 
+/* Lets other graphs take a new symbol for the same hint, until someone declares one of its name. */
+void dx_offer_symbol(dx_env *env, dx_expr symbol);
+dx_expr dx_offered_symbol(dx_env *env, const char *hint, int64_t min, int64_t max);
+
 /* Whether a symbol may have this name. */
 bool dx_is_identifier(const char *name);
 

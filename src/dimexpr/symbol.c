@@ -13,6 +13,7 @@ typedef struct named_symbol {
     dx_node node;
     dx_expr handle;
     unsigned namesakes; /* The last suffix given to a symbol that wanted this name too. */
+    bool is_on_offer;   /* See dx_offer_symbol. */
 } named_symbol;
 
 bool dx_is_reserved_word(const char *text, size_t length)
@@ -84,9 +85,10 @@ dx_expr dx_expr_symbol(dx_context *ctx, const char *name, int64_t min, int64_t m
                 min > max ? "a range that is not empty" : "a name that is an identifier");
         return DX_NO_EXPR;
     }
-    const named_symbol *named = dx_names_meaning(&ctx->store->symbol_names, name);
+    named_symbol *named = dx_names_meaning(&ctx->store->symbol_names, name);
     if (!named)
         return declare(dx_root_env(ctx), name, min, max);
+    named->is_on_offer = false;
     if (named->symbol.min == min && named->symbol.max == max)
         return named->handle;
     dx_fail(ctx, DX_ERROR_ARGUMENT, "symbol '%s' exists already, with another range", name);
@@ -124,6 +126,24 @@ dx_expr dx_new_symbol(dx_env *env, const char *hint, int64_t min, int64_t max)
     while (taken && dx_find_symbol(env, name))
         (void)snprintf(name + length, sizeof name - length, "_%u", ++taken->namesakes + 1);
     return declare(env, name, min, max);
+}
+
+void dx_offer_symbol(dx_env *env, dx_expr symbol)
+{
+    const char *name = dx_expr_symbol_name(dx_context_of(env), symbol);
+    named_symbol *named = dx_names_meaning(&dx_store_of(env)->symbol_names, name ? name : "");
+    if (named)
+        named->is_on_offer = true;
+}
+
+dx_expr dx_offered_symbol(dx_env *env, const char *hint, int64_t min, int64_t max)
+{
+    char name[MAX_HINT + 16];
+    make_identifier(hint, name);
+    const named_symbol *named = dx_names_meaning(&dx_store_of(env)->symbol_names, name);
+    return named && named->is_on_offer && named->symbol.min == min && named->symbol.max == max
+               ? named->handle
+               : DX_NO_EXPR;
 }
 
 void dx_visit_symbols(dx_env *env, dx_expr e, void (*visit)(void *user, dx_expr symbol), void *user)

@@ -106,6 +106,13 @@ dx_value *dx_block_add_constant(dx_block *block, const char *name, dx_dtype dtyp
     return value;
 }
 
+dx_value *dx_graph_refuse_null_operands(dx_graph *graph)
+{
+    if (graph && !graph->omitted)
+        graph->omitted = dx_new_value(graph->top, "");
+    return graph ? graph->omitted : NULL;
+}
+
 dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name,
                        dx_value *const *operands, size_t operand_count, size_t result_count)
 {
@@ -115,9 +122,12 @@ dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name,
     if (!type || !*type || (operand_count && !operands) || operand_count > INT32_MAX ||
         result_count > INT32_MAX)
         return refuse(graph, "an op needs a type and its operands");
-    for (size_t i = 0; i < operand_count; i++)
+    for (size_t i = 0; i < operand_count; i++) {
+        if (!operands[i] && graph->omitted)
+            return refuse(graph, "an operand is NULL, as a failed lookup or call gives");
         if (operands[i] && !dx_is_visible(operands[i], block))
             return refuse(graph, "an operand must belong to the op's block or to one around it");
+    }
 
     name = copy_string(graph, name);
     dx_op *op = name ? dx_new_op(block, dx_op_def_of(graph, type, strlen(type)),
@@ -128,8 +138,8 @@ dx_op *dx_block_add_op(dx_block *block, const char *type, const char *name,
     op->name = name;
     op->version = dx_version_for(graph, type);
     for (size_t i = 0; i < operand_count; i++) {
-        op->operands[i] = operands[i];
-        dx_note_use(operands[i], op);
+        op->operands[i] = operands[i] == graph->omitted ? NULL : operands[i];
+        dx_note_use(op->operands[i], op);
     }
     dx_op_changed(op);
     return op;

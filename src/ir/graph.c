@@ -1,4 +1,5 @@
 /* Creating and freeing the parts of a graph. */
+#include "dimexpr/algebra.h"
 #include "ir/ir.h"
 
 dx_graph *dx_new_graph(dx_context *ctx, const dx_dialect *const *dialects)
@@ -42,8 +43,31 @@ void dx_graph_free(dx_graph *graph)
     free(graph->labels.items);
     free(graph->units.items);
     dx_names_free(&graph->op_defs);
+    dx_names_free(&graph->input_symbols);
     dx_arena_free(&graph->arena);
     free(graph);
+}
+
+static bool claims_symbol(dx_graph *graph, dx_expr symbol)
+{
+    dx_name *entry = symbol ? dx_names_intern(&graph->input_symbols, &graph->arena,
+                                              (const char *)&symbol, sizeof symbol)
+                            : NULL;
+    if (!entry || entry->meaning)
+        return false;
+    entry->meaning = graph;
+    return true;
+}
+
+dx_expr dx_new_input_symbol(dx_graph *graph, const char *hint, int64_t min, int64_t max)
+{
+    dx_env *env = dx_root_env(graph->ctx);
+    dx_expr symbol = dx_offered_symbol(env, hint, min, max);
+    if (claims_symbol(graph, symbol))
+        return symbol;
+    symbol = dx_new_symbol(env, hint, min, max);
+    dx_offer_symbol(env, symbol);
+    return claims_symbol(graph, symbol) ? symbol : DX_NO_EXPR;
 }
 
 dx_value *dx_new_value(dx_block *block, const char *name)

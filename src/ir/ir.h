@@ -175,7 +175,8 @@ struct dx_graph {
     const dx_dialect *const *dialects; /* Those that its ops may come from, up to a NULL. */
     const dx_dialect *dialect;         /* Its file's, or else that of its first op to have one. */
     bool is_dialect_known;
-    dx_names op_defs;
+    dx_names op_defs, input_symbols;
+    dx_value *omitted; /* If set, it stands for an omitted operand, and NULL is refused. */
     DX_VEC(dx_opset) opsets;
     DX_VEC(dx_label) labels;
     DX_VEC(dx_unit) units;
@@ -189,6 +190,7 @@ struct dx_graph {
     bool is_reordered, has_users, has_new_overwrites;
 
     dx_attachment analysis, source;
+    const char *source_format; /* For a reader that keeps no source. */
     dx_status (*write_back)(dx_graph *graph, const char *path); /* If not as its dialect writes. */
     bool (*scan_integers)(dx_graph *graph, const dx_tensor *tensor,
                           int64_t range[2]);                   /* May be NULL. */
@@ -222,6 +224,10 @@ const dx_block *dx_body_of(const dx_op *op);
 
 /* The first dialect is the graph's until an op or a reader tells otherwise. */
 dx_graph *dx_new_graph(dx_context *ctx, const dx_dialect *const *dialects);
+
+/* A symbol for part of an input that has no name fit for one. It is new to the graph, and is named
+ * as it would be if the context had no other graph. */
+dx_expr dx_new_input_symbol(dx_graph *graph, const char *hint, int64_t min, int64_t max);
 
 dx_value *dx_new_value(dx_block *block, const char *name);
 

@@ -103,6 +103,10 @@ dx_status dx_op_set_operand(dx_op *op, size_t index, dx_value *value)
     dx_context *ctx = op->block->graph->ctx;
     if (index >= op->operand_count)
         return dx_fail(ctx, DX_ERROR_ARGUMENT, "the op has no operand %zu", index);
+    if (!value && op->block->graph->omitted)
+        return dx_fail(ctx, DX_ERROR_ARGUMENT,
+                       "the operand is NULL, as a failed lookup or call gives");
+    value = value == op->block->graph->omitted ? NULL : value;
     if (value && !dx_is_visible(value, op->block))
         return dx_fail(ctx, DX_ERROR_ARGUMENT,
                        "an operand must belong to the op's block or to one around it");

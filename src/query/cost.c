@@ -291,18 +291,32 @@ static void count_regions(counter *c, const dx_op *op)
     }
 }
 
+/* As a reduction's is, which says how to combine two elements. */
+static bool has_scalar_regions(const dx_op *op)
+{
+    bool are_scalar =
+        op->def->record.infer && !op->def->host_rule && op->def->record.traits == DX_PURE;
+    DX_EACH_REGION (region, op)
+        for (uint32_t i = 0; i < region->block->inputs.count; i++)
+            are_scalar &=
+                region->block->inputs.items[i]->type && !region->block->inputs.items[i]->type->rank;
+    return are_scalar;
+}
+
 static void count_block(counter *c, const dx_block *block)
 {
     for (uint32_t i = 0; i < block->ops.count && !c->ctx->out_of_memory; i++) {
         const dx_op *op = block->ops.items[i];
         if (is_weight_op(op) || dx_declares_input(op) || !dx_has_run(c->analysis, op))
             continue;
-        if (!op->has_blocks || op->def->record.multiply_adds) {
+        bool is_plain = !op->has_blocks || has_scalar_regions(op);
+        if (is_plain || op->def->record.multiply_adds) {
             charge_flops(c, op);
             charge_traffic(c, op);
         }
         charge_weights(c, op);
-        count_regions(c, op);
+        if (!is_plain)
+            count_regions(c, op);
     }
 }
 

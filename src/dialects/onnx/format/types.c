@@ -31,7 +31,7 @@ static void read_named_dim(dx_reader *reader, dx_span text, bool declare, dx_exp
 static void name_odd_dim(dx_reader *reader, dx_name *name)
 {
     dx_context *ctx = reader->wire.ctx;
-    dx_expr symbol = dx_new_symbol(dx_root_env(ctx), name->text, INT64_MIN, INT64_MAX);
+    dx_expr symbol = dx_new_input_symbol(reader->graph, name->text, INT64_MIN, INT64_MAX);
     give_symbol(reader, name, symbol);
     if (strlen(name->text) == name->length)
         (void)dx_vec_push(ctx, reader->graph->labels, (dx_label){symbol, name->text});

@@ -90,7 +90,7 @@ dx_status dx_onnx_write_file(dx_graph *graph, const char *path,
         return dx_fail(graph->ctx, DX_ERROR_ARGUMENT, "the file to write needs a name");
     if (options && options->size != sizeof *options)
         return dx_fail(graph->ctx, DX_ERROR_ARGUMENT, "the options' size is not their sizeof");
-    if (graph->source.state && !dx_model_file_of(graph))
+    if ((graph->source.state || graph->source_format) && !dx_model_file_of(graph))
         return dx_fail(graph->ctx, DX_ERROR_ARGUMENT, "the graph was read from another format");
     dx_analysis *analysis = dx_graph_analysis(graph);
     if (!analysis || dx_graph_verify(graph) != DX_OK)

@@ -127,6 +127,8 @@ static void refuse_if_foreign(dx_writer *w, const dx_op *op)
     else if (op->def->dialect == &dx_pir_dialect || dx_pir_dialect_of(op) >= 0)
         dx_cannot_write(w, "an op of type ", op->def->type,
                         " as ONNX: it is Paddle's, and no ONNX runtime has it");
+    else if (op->def->dialect && op->def->dialect != &dx_onnx_dialect)
+        dx_cannot_write(w, "an op of type ", op->def->type, " as ONNX: it is another dialect's");
 }
 
 void dx_write_node(dx_writer *w, const dx_op *op)

@@ -21,14 +21,14 @@ typedef struct parser {
 
 static void advance(parser *p)
 {
-    if (dx_pir_reading(p->in.base))
+    if (dx_pir_reading(dx_reader_of(&p->in)))
         p->in.line = dx_next_line(p->in.line);
 }
 
 /* Its name is the value's: "%3" and "%arg_0" as they stand, any other without the sign. */
 static mention scan_mention(dx_scanner *in)
 {
-    dx_pir_reader *reader = in->base;
+    dx_pir_reader *reader = dx_reader_of(in);
     dx_scan_peek(in);
     mention read = {.line = in->line};
     if (dx_scan_accept(in, "<<NULL VALUE>>") || !dx_scan_expect(in, "%"))
@@ -78,7 +78,7 @@ static void scan_mentions(parser *p, mentions *list)
     for (uint32_t count = 0; dx_scan_more(&p->in, &count, ")");) {
         (void)dx_scan_accept(&p->in, "cond=");
         if (!dx_scan_accept(&p->in, "inputs=") || dx_scan_peek(&p->in) != ')')
-            (void)dx_vec_push(p->in.base->ctx, *list, scan_mention(&p->in));
+            (void)dx_vec_push(dx_reader_of(&p->in)->ctx, *list, scan_mention(&p->in));
     }
 }
 
@@ -93,7 +93,7 @@ static void link_values(parser *p, dx_op *op)
             continue;
         if (!op->block->graph->opsets.count || dx_op_is(op, "cf.yield"))
             fail_at(p, use, "is not defined here");
-        (void)dx_vec_push(p->in.base->ctx, p->pending, use);
+        (void)dx_vec_push(dx_reader_of(&p->in)->ctx, p->pending, use);
     }
     for (uint32_t i = 0; i < op->result_count; i++)
         define(p, p->results.items[i], &op->results[i]);
@@ -118,7 +118,7 @@ static void scan_tags(dx_scanner *in, tags *read)
 {
     while (dx_scan_accept(in, "[")) {
         if (dx_scan_accept(in, "id:"))
-            read->id = dx_pir_keep(in->base, dx_scan_word(in, "]"));
+            read->id = dx_pir_keep(dx_reader_of(in), dx_scan_word(in, "]"));
         else if (dx_scan_accept(in, "name:"))
             read->name = dx_scan_name(in, "]");
         else if (dx_scan_accept(in, "opset:"))
@@ -157,7 +157,7 @@ static bool at_opening_brace(dx_scanner *in)
 static dx_op *scan_op(parser *p, dx_block *block)
 {
     dx_scanner *in = &p->in;
-    dx_pir_reader *reader = in->base;
+    dx_pir_reader *reader = dx_reader_of(in);
     dx_scan_expect(in, "(");
     scan_mentions(p, &p->results);
     dx_scan_expect(in, "=");
@@ -192,7 +192,7 @@ static void read_block(parser *p, dx_block *block);
 
 static void read_op(parser *p, dx_block *block)
 {
-    dx_pir_reader *reader = p->in.base;
+    dx_pir_reader *reader = dx_reader_of(&p->in);
     dx_line first = p->in.line;
     dx_op *op = scan_op(p, block);
     bool has_region = at_opening_brace(&p->in);
@@ -227,21 +227,21 @@ static void read_argument(parser *p, dx_block *block, bool is_constant)
     }
     if (is_constant) {
         value->constant = dx_scan_expect(in, ":") ? dx_scan_tensor(in) : NULL;
-        (void)dx_vec_push(in->base->ctx, block->constants, value);
+        (void)dx_vec_push(dx_reader_of(in)->ctx, block->constants, value);
         return;
     }
     value->type = dx_scan_accept(in, ":") ? dx_scan_type(in) : NULL;
     if (strncmp(value->name, "kwarg_", strlen("kwarg_")) == 0)
-        dx_pir_add_keyword(in->base, value, value->name + strlen("kwarg_"));
+        dx_pir_add_keyword(dx_reader_of(in), value, value->name + strlen("kwarg_"));
     else
-        (void)dx_vec_push(in->base->ctx, block->inputs, value);
+        (void)dx_vec_push(dx_reader_of(in)->ctx, block->inputs, value);
 }
 
 static void read_opset(dx_scanner *in)
 {
     dx_opset opset = {.domain = dx_scan_name(in, "")};
     opset.version = scan_version(in);
-    (void)dx_vec_push(in->base->ctx, in->base->graph->opsets, opset);
+    (void)dx_vec_push(dx_reader_of(in)->ctx, dx_reader_of(in)->graph->opsets, opset);
 }
 
 static void read_header(parser *p, dx_block *block)
@@ -250,7 +250,7 @@ static void read_header(parser *p, dx_block *block)
     if (dx_scan_accept(in, "^opset:")) {
         read_opset(in);
     } else if (dx_scan_accept(in, "^version:")) {
-        in->base->source->version = scan_version(in);
+        dx_reader_of(in)->source->version = scan_version(in);
     } else if (block->parent && !block->ops.count && dx_scan_accept(in, "^region:")) {
         block->parent->attributes->name = dx_scan_name(in, "");
     } else if (dx_scan_accept(in, "^const:")) {
@@ -269,9 +269,9 @@ static void read_block(parser *p, dx_block *block)
 {
     unsigned opened = p->in.line.number;
     if (!block)
-        dx_fail(p->in.base->ctx, p->in.base->ctx->status, "line %u: %s", opened,
-                p->in.base->ctx->message);
-    for (advance(p); block && dx_pir_reading(p->in.base); advance(p)) {
+        dx_fail(dx_reader_of(&p->in)->ctx, dx_reader_of(&p->in)->ctx->status, "line %u: %s", opened,
+                dx_reader_of(&p->in)->ctx->message);
+    for (advance(p); block && dx_pir_reading(dx_reader_of(&p->in)); advance(p)) {
         dx_line_kind kind = p->in.line.kind;
         if (kind == DX_LINE_CLOSE || (kind == DX_LINE_ELSE && block->parent))
             return;
@@ -287,7 +287,8 @@ static void read_block(parser *p, dx_block *block)
 void dx_pir_read_text(dx_pir_reader *reader, dx_span bytes, int program)
 {
     int count;
-    parser p = {.in = {reader, dx_find_program(bytes, program, &count)}};
+    parser p = {.in = {reader->graph, &reader->scratch, &reader->failed, reader,
+                       dx_find_program(bytes, program, &count)}};
     if (!count)
         reader->failed = dx_fail(reader->ctx, DX_ERROR_FORMAT,
                                  "no PIR program found: expected a line that ends in '{', then "

@@ -34,7 +34,7 @@ static bool scan_tagged(dx_scanner *in, dx_pir_form form, dx_pir_item *item)
     if (form == DX_PIR_PLACE) {
         if (!dx_scan_accept(in, "Place("))
             return false;
-        item->string = dx_pir_keep(in->base, dx_scan_balanced(in, ")"));
+        item->string = dx_pir_keep(dx_reader_of(in), dx_scan_balanced(in, ")"));
         return dx_scan_accept(in, ")");
     }
     if (kind->kind == DX_ATTRIBUTE_STRINGS) {
@@ -97,13 +97,14 @@ static bool join(dx_pir_reader *reader, list *so_far, list *next)
 static bool scan_item(dx_scanner *in, list *so_far)
 {
     list next = dx_scan_accept(in, "(") ? tagged(scan_tag(in)) : guess_kind(*in);
-    if (next.form == DX_PIR_INT_ARRAY || !join(in->base, so_far, &next))
+    if (next.form == DX_PIR_INT_ARRAY || !join(dx_reader_of(in), so_far, &next))
         return false;
     dx_pir_form form = next.form;
     if (form == DX_PIR_PLAIN && next.kind != DX_ATTRIBUTE_STRINGS)
         form = next.kind == DX_ATTRIBUTE_INTS ? DX_PIR_INT64 : DX_PIR_DOUBLE;
     dx_pir_item item = {0};
-    return scan_tagged(in, form, &item) && dx_vec_push(in->base->ctx, in->base->items, item);
+    return scan_tagged(in, form, &item) &&
+           dx_vec_push(dx_reader_of(in)->ctx, dx_reader_of(in)->items, item);
 }
 
 static bool scan_items(dx_scanner *in, list *items, bool is_single)
@@ -127,14 +128,14 @@ static bool scan_known(dx_scanner *in, dx_op *op, const char *name)
         return false;
     if (is_int_array && (is_single || items.form || items.kind != DX_ATTRIBUTE_INTS))
         return false;
-    dx_pir_add_attribute(in->base, op, name, is_int_array ? DX_PIR_INT_ARRAY : items.form,
+    dx_pir_add_attribute(dx_reader_of(in), op, name, is_int_array ? DX_PIR_INT_ARRAY : items.form,
                          items.kind, is_single);
     return true;
 }
 
 static void scan_value(dx_scanner *in, dx_op *op, const char *name)
 {
-    dx_pir_reader *reader = in->base;
+    dx_pir_reader *reader = dx_reader_of(in);
     const char *start = in->line.at;
     if (dx_scan_accept(in, "(Tensor)")) {
         dx_tensor *tensor = dx_scan_tensor(in);

@@ -6,8 +6,8 @@
 /* "(2*n)", which is not Paddle's. */
 static dx_expr scan_expression(dx_scanner *in)
 {
-    dx_context *ctx = in->base->ctx;
-    dx_expr dim = dx_expr_parse(ctx, dx_pir_keep(in->base, dx_scan_balanced(in, ")")));
+    dx_context *ctx = dx_reader_of(in)->ctx;
+    dx_expr dim = dx_expr_parse(ctx, dx_pir_keep(dx_reader_of(in), dx_scan_balanced(in, ")")));
     dim = dim ? dx_as_integer(dx_root_env(ctx), dim) : DX_NO_EXPR;
     if (!dim)
         dx_scan_fail(in, "%s", ctx->message);
@@ -29,8 +29,9 @@ static bool scan_dim(dx_scanner *in)
     else if (!dx_parse_integer(dx_scan_word(in, "x>"), &size))
         return dx_scan_fail(in, "a dim must be an integer of at most 64 bits");
     else if (size >= 0)
-        dim = dx_expr_integer(in->base->ctx, size);
-    return dx_scan_expect(in, "x") && dx_vec_push(in->base->ctx, in->base->dims, dim);
+        dim = dx_expr_integer(dx_reader_of(in)->ctx, size);
+    return dx_scan_expect(in, "x") &&
+           dx_vec_push(dx_reader_of(in)->ctx, dx_reader_of(in)->dims, dim);
 }
 
 /* The rest of "<3x-1xf32>". Sets `is_known` to whether the element type is. */
@@ -40,7 +41,7 @@ static dx_type scan_dims_and_element(dx_scanner *in, bool *is_known)
     while (is_ranked && scan_dim(in))
         continue;
     dx_span element = dx_scan_balanced(in, ">");
-    dx_type type = dx_pir_take_dims(in->base, dx_pir_element_named(element, false));
+    dx_type type = dx_pir_take_dims(dx_reader_of(in), dx_pir_element_named(element, false));
     type.rank = is_ranked ? type.rank : DX_UNKNOWN_RANK;
     *is_known = type.dtype || dx_span_is(element, "?");
     dx_scan_expect(in, ">");
@@ -54,10 +55,10 @@ static const dx_type *scan_vec(dx_scanner *in, int depth)
     DX_VEC(const dx_type *) items = {0};
     for (uint32_t count = 0; dx_scan_more(in, &count, "]");) {
         const dx_type *item = scan_type(in, depth + 1);
-        if (!item || !dx_vec_push(in->base->ctx, items, item))
+        if (!item || !dx_vec_push(dx_reader_of(in)->ctx, items, item))
             dx_scan_fail(in, "expected a type");
     }
-    const dx_type *vec = dx_pir_vec_type(in->base, items.items, items.count);
+    const dx_type *vec = dx_pir_vec_type(dx_reader_of(in), items.items, items.count);
     free(items.items);
     return vec;
 }
@@ -66,7 +67,7 @@ static const dx_type *scan_vec(dx_scanner *in, int depth)
 static const dx_type *scan_json(dx_scanner *in)
 {
     json_t *json = json_loads(dx_scan_name(in, ">"), 0, NULL);
-    const dx_type *type = dx_pir_json_type(in->base, json);
+    const dx_type *type = dx_pir_json_type(dx_reader_of(in), json);
     json_decref(json);
     if (!type)
         dx_scan_fail(in, "expected the JSON of a type");
@@ -105,9 +106,9 @@ static const dx_type *scan_type(dx_scanner *in, int depth)
     read.type.is_optional = is_optional;
     if (!is_known) {
         read.form = DX_PIR_OTHER_TYPE;
-        read.text = dx_pir_keep(in->base, (dx_span){start, (size_t)(in->line.at - start)});
+        read.text = dx_pir_keep(dx_reader_of(in), (dx_span){start, (size_t)(in->line.at - start)});
     }
-    return dx_pir_reading(in->base) ? dx_pir_keep_type(in->base, read) : NULL;
+    return dx_pir_reading(dx_reader_of(in)) ? dx_pir_keep_type(dx_reader_of(in), read) : NULL;
 }
 
 const dx_type *dx_scan_type(dx_scanner *in)
@@ -142,7 +143,7 @@ static void scan_elements(dx_scanner *in, dx_tensor *tensor)
         dx_scan_fail(in, "only a tensor of at most %d plain numbers lists them", DX_MAX_ELEMENTS);
         return;
     }
-    unsigned char *data = dx_arena_alloc(&in->base->graph->arena, (size_t)expected * width);
+    unsigned char *data = dx_arena_alloc(&dx_reader_of(in)->graph->arena, (size_t)expected * width);
     tensor->data = data;
     uint32_t count = 0;
     for (uint64_t bits; data && dx_scan_more(in, &count, "]") && count <= (uint32_t)expected;) {
@@ -157,12 +158,13 @@ static void scan_elements(dx_scanner *in, dx_tensor *tensor)
 
 dx_tensor *dx_scan_tensor(dx_scanner *in)
 {
-    dx_arena *arena = &in->base->graph->arena;
+    dx_arena *arena = &dx_reader_of(in)->graph->arena;
     const dx_type *type = dx_scan_type(in);
     bool is_static = type && type->rank >= 0 && !type->is_sequence;
     int64_t *dims = is_static ? dx_arena_alloc(arena, (size_t)type->rank * sizeof *dims) : NULL;
     for (int i = 0; dims && is_static && i < type->rank; i++)
-        is_static = type->dims[i] && dx_expr_as_int64(in->base->ctx, type->dims[i], &dims[i]);
+        is_static =
+            type->dims[i] && dx_expr_as_int64(dx_reader_of(in)->ctx, type->dims[i], &dims[i]);
     if (!dims || !is_static) {
         dx_scan_fail(in, "a constant needs a static tensor type");
         return NULL;

@@ -1,0 +1,1 @@
+"""Checks of the StableHLO dialect against runs in JAX."""
