@@ -112,7 +112,7 @@ START_TEST(a_query_touches_only_its_cone)
     ck_assert_str_eq(shape_of(&chains[0][NEAR - 1]), "float32[x_dim0]");
     ck_assert_uint_eq(dx_mirror_pull_count(mirror), NEAR);
     ck_assert_uint_eq(dx_analysis_rule_runs(dx_graph_analysis(graph)), NEAR);
-    ck_assert_int_le(list_calls, 10 * NEAR);
+    ck_assert_int_le(list_calls, 10L * NEAR);
     ck_assert_str_eq(shape_of(&chains[0][LENGTH - 1]), "float32[x_dim0]");
     ck_assert_uint_eq(dx_mirror_pull_count(mirror), LENGTH);
     ck_assert_uint_eq(dx_analysis_rule_runs(dx_graph_analysis(graph)), LENGTH);

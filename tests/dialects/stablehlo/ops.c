@@ -255,7 +255,7 @@ static const struct {
     {"%c: $i1>, %x: $?x4xf32>",
      "%r = '.while'(%x) ({^b(%v: $?x4xf32>): '.return'(%c) => ()}, {^b(%v: $?x4xf32>): %w = '.concatenate'(%v, %v) "
      "<{dimension = 0 : i64}> => $?x4xf32> '.return'(%w) => ()}) => $?x4xf32>",
-     "float32[n2_0, 4]", ""},
+     "float32[$0, 4]", ""},
     {"%x: $?x4xf32>",
      "%r = '.while'(%x) => $?x4xf32>",
      "fails: it needs two regions, and a result for each operand", ""},
@@ -306,7 +306,7 @@ static const struct {
      "float32[s_0, s_1]", "s_0 >= 0; s_1 >= 0"},
     {"%x: $?x4xf32>",
      "%r = '.custom_call'(%x) <{call_target_name = 'mine'}> => $?x4xf32>",
-     "float32[n1_0, 4]", ""},
+     "float32[$0, 4]", ""},
 
     /* Between devices. */
     {"%x: $?x4xf32>",
@@ -316,7 +316,7 @@ static const struct {
     {"%x: $?x4xf32>",
      "%r = '.all_gather'(%x) <{all_gather_dim = 0 : i64, replica_groups = dense<0> : $1x1xi64>, channel_handle = "
      "#stablehlo.channel_handle<handle = 1, type = 0>}> => $?x4xf32>",
-     "float32[n1_0, 4]", ""},
+     "float32[$0, 4]", ""},
     {"%x: $?x4xf32>",
      "%r = '.reduce_scatter'(%x) <{scatter_dimension = 0 : i64, replica_groups = dense<0> : $1x2xi64>, "
      "use_global_device_ids}> => $?x4xf32>",
@@ -365,7 +365,7 @@ static const struct {
      "int32[]", ""},
     {"%x: $*xf32>",
      "%r = 'tensor.cast'(%x) => $?x4xf32>",
-     "float32[n1_0, 4]", ""},
+     "float32[$0, 4]", ""},
 };
 /* clang-format on */
 

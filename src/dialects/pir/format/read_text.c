@@ -272,7 +272,7 @@ static void read_block(parser *p, dx_block *block)
         dx_fail(dx_reader_of(&p->in)->ctx, dx_reader_of(&p->in)->ctx->status, "line %u: %s", opened,
                 dx_reader_of(&p->in)->ctx->message);
     for (advance(p); block && dx_pir_reading(dx_reader_of(&p->in)); advance(p)) {
-        dx_line_kind kind = p->in.line.kind;
+        int kind = p->in.line.kind;
         if (kind == DX_LINE_CLOSE || (kind == DX_LINE_ELSE && block->parent))
             return;
         if (kind == DX_LINE_OP)

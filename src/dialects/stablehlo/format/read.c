@@ -150,7 +150,7 @@ static void scan_signature(parser *p, dx_op *op)
     uint32_t count = !is_list;
     for (bool more = !is_list || dx_scan_more(in, &count, ")"); more;) {
         const dx_type *type = dx_scan_mlir_type(in);
-        if (count <= op->result_count)
+        if (op->results && count <= op->result_count)
             op->results[count - 1].type = type;
         more = is_list && dx_scan_more(in, &count, ")");
     }
