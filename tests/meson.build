@@ -107,6 +107,7 @@ suites = [
   'infer/real',
   'infer/roots',
   'ir/aliases',
+  'ir/inspect',
   'ir/verify',
   'passes/fold',
   'passes/fold_pir',

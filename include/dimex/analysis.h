@@ -67,6 +67,10 @@ DX_API const dx_shape *dx_analysis_get(dx_analysis *analysis, const dx_value *va
 DX_API const dx_value *dx_analysis_find_value(dx_analysis *analysis, const char *name,
                                               size_t index);
 
+/* Whether a block is a branch that has been inferred, and may run. If so, `condition` (which may be
+ * NULL) is set to when its op takes it, or to DX_NO_EXPR if that depends on contents. */
+DX_API bool dx_analysis_may_take(dx_analysis *analysis, const dx_block *block, dx_expr *condition);
+
 /* States a value's shape, which then stands in place of its rule's answer. */
 DX_API dx_status dx_analysis_set(dx_analysis *analysis, const dx_value *value,
                                  const dx_shape *shape);
@@ -146,6 +150,9 @@ DX_API const dx_guard *dx_analysis_guard(dx_analysis *analysis, size_t index);
 DX_API dx_expr dx_guard_condition(const dx_guard *guard);
 DX_API dx_guard_kind dx_guard_get_kind(const dx_guard *guard);
 DX_API const dx_op *dx_guard_op(const dx_guard *guard); /* NULL if no op needs it. */
+
+/* Why its op needs it, or "" if no op does. Free the result with dx_string_free. */
+DX_API char *dx_guard_reason(dx_analysis *analysis, const dx_guard *guard);
 
 /* Where knowledge was lost, or the model says something that is not so. */
 DX_API size_t dx_analysis_warning_count(const dx_analysis *analysis);

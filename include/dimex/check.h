@@ -45,6 +45,15 @@ DX_API bool dx_check_has_only_holes(const dx_check *check);
  * NULL. With no sizes and no such op, the contract is exact. */
 DX_API const dx_op *dx_check_unchecked(const dx_check *check, size_t index, const char **reason);
 
+/* The contract: the required guards as a short list, whatever the sizes. NULL past the last. */
+DX_API const dx_guard *dx_check_contract(const dx_check *check, size_t index);
+
+/* The conditions that the sizes neither meet nor break. NULL past the last. */
+DX_API const dx_guard *dx_check_open_guard(const dx_check *check, size_t index);
+
+/* If it fails: sizes nearby that work together, one for each listed dim. NULL past the last. */
+DX_API const int64_t *dx_check_suggestion(const dx_check *check, size_t index);
+
 #ifdef __cplusplus
 }
 #endif

@@ -31,6 +31,11 @@ DX_API dx_status dx_pass_make_static(dx_analysis *analysis, size_t max_bytes, ch
 DX_API dx_status dx_check_inference(dx_analysis *analysis, const dx_sizes *sizes, size_t count,
                                     size_t *compared);
 
+/* Copies a constant's row-major, little-endian elements, from an external file if need be. `size`
+ * must be theirs. DX_ERROR_FORMAT if the model lacks them, or they are sparse, strings, complex or
+ * of a packed or 8-bit float type. */
+DX_API dx_status dx_tensor_read(dx_graph *graph, dx_tensor *tensor, void *bytes, size_t size);
+
 #ifdef __cplusplus
 }
 #endif

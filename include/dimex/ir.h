@@ -133,6 +133,29 @@ DX_API const char *dx_value_name(const dx_value *value); /* "" if it has none. *
 DX_API dx_op *dx_value_op(const dx_value *value);        /* NULL for an input or a constant. */
 DX_API dx_dtype dx_value_dtype(const dx_value *value);   /* As declared. */
 
+/* As reports call them: the name, or a stand-in for it. Free the result with dx_string_free. */
+DX_API char *dx_op_label(const dx_op *op);
+DX_API char *dx_value_label(const dx_value *value);
+
+/* The names of an op's attributes, its blocks among them. Each answers to at most one of the
+ * dx_op_get functions, and one that holds a type to none. */
+DX_API const char *dx_op_attribute_name(const dx_op *op, size_t index);
+DX_API const char *const *dx_op_get_strings(const dx_op *op, const char *name, size_t *count);
+
+/* Constants. fold.h has dx_tensor_read, which gives their contents. */
+
+typedef struct dx_tensor dx_tensor;
+
+DX_API dx_value *dx_block_constant(const dx_block *block, size_t index);
+
+/* NULL unless it is a constant of a block, or an attribute that holds a tensor. */
+DX_API dx_tensor *dx_value_tensor(const dx_value *value);
+DX_API dx_tensor *dx_op_get_tensor(const dx_op *op, const char *name);
+
+DX_API dx_dtype dx_tensor_dtype(const dx_tensor *tensor);
+DX_API int dx_tensor_rank(const dx_tensor *tensor);
+DX_API int64_t dx_tensor_dim(const dx_tensor *tensor, int axis); /* -1 if there is no such axis. */
+
 #ifdef __cplusplus
 }
 #endif

@@ -30,6 +30,12 @@ DX_API dx_status dx_launcher_bind(dx_launcher *launcher, const int64_t *argument
 /* -1 if no sizes are bound, or there is no such group. */
 DX_API int64_t dx_launcher_workspace_bytes(const dx_launcher *launcher, size_t group);
 
+/* Likewise: the blocks of one stage, which past the device's limit take several launches; and the
+ * threads and the shared memory of one block. */
+DX_API int64_t dx_launcher_blocks(const dx_launcher *launcher, size_t group);
+DX_API int64_t dx_launcher_threads(const dx_launcher *launcher, size_t group);
+DX_API int64_t dx_launcher_shared_bytes(const dx_launcher *launcher, size_t group);
+
 /* Queues a group's kernel. `buffers` has its inputs and then its outputs, as device pointers that
  * are aligned to their dtypes; an output overlaps no other buffer. The workspace is aligned to 8
  * bytes, and may hold anything. `stream` is a CUstream, or NULL for the default; with OpenCL, NULL.

@@ -24,6 +24,9 @@ DX_API dx_expr dx_memory_slot_bytes(const dx_memory *memory, size_t slot);
 /* -1 for a value that needs no memory, or whose size is not known. */
 DX_API int64_t dx_memory_slot_of(const dx_memory *memory, const dx_value *value);
 
+/* How many named values have no known size, and are left out of every figure. */
+DX_API size_t dx_memory_unsized_count(const dx_memory *memory);
+
 /* Of all slots, and the most that is in use at once. DX_NO_EXPR if too large to write. */
 DX_API dx_expr dx_memory_total_bytes(const dx_memory *memory);
 DX_API dx_expr dx_memory_peak_bytes(const dx_memory *memory);

@@ -137,6 +137,36 @@ dx_block *dx_op_get_block(const dx_op *op, const char *name)
     return attribute ? attribute->block : NULL;
 }
 
+const char *const *dx_op_get_strings(const dx_op *op, const char *name, size_t *count)
+{
+    const dx_attribute *attribute = find_of_kind(op, name, DX_ATTRIBUTE_STRINGS, count);
+    return attribute ? attribute->strings : NULL;
+}
+
+dx_tensor *dx_op_get_tensor(const dx_op *op, const char *name)
+{
+    const dx_attribute *attribute = find_of_kind(op, name, DX_ATTRIBUTE_TENSOR, NULL);
+    return attribute ? attribute->tensor : NULL;
+}
+
+const char *dx_op_attribute_name(const dx_op *op, size_t index)
+{
+    for (const dx_attribute *a = op ? op->attributes : NULL; a; a = a->next)
+        if (dx_find_attribute(op, a->name) == a && index-- == 0) /* A later one replaces it. */
+            return a->name;
+    return NULL;
+}
+
+dx_value *dx_block_constant(const dx_block *block, size_t index)
+{
+    return block && index < block->constants.count ? block->constants.items[index] : NULL;
+}
+
+dx_tensor *dx_value_tensor(const dx_value *value)
+{
+    return value ? value->constant : NULL;
+}
+
 const char *dx_value_name(const dx_value *value)
 {
     return value ? value->name : NULL;
@@ -179,6 +209,24 @@ void dx_put_op_label_and_type(dx_text *out, const dx_op *op)
         dx_text_put_escaped(out, op->def->type);
         dx_text_put(out, ")");
     }
+}
+
+char *dx_value_label(const dx_value *value)
+{
+    if (!value)
+        return NULL;
+    dx_text text = {.ctx = value->block->graph->ctx};
+    dx_put_value_label(&text, value);
+    return dx_text_finish(&text);
+}
+
+char *dx_op_label(const dx_op *op)
+{
+    if (!op)
+        return NULL;
+    dx_text text = {.ctx = op->block->graph->ctx};
+    dx_put_op_label(&text, op);
+    return dx_text_finish(&text);
 }
 
 uint64_t dx_graph_edit_count(const dx_graph *graph)

@@ -133,3 +133,18 @@ double dx_tensor_float(const dx_tensor *tensor, int index)
     memcpy(&single, &word, sizeof single);
     return single;
 }
+
+dx_dtype dx_tensor_dtype(const dx_tensor *tensor)
+{
+    return tensor ? tensor->dtype : DX_DTYPE_UNKNOWN;
+}
+
+int dx_tensor_rank(const dx_tensor *tensor)
+{
+    return tensor ? tensor->rank : DX_UNKNOWN_RANK;
+}
+
+int64_t dx_tensor_dim(const dx_tensor *tensor, int axis)
+{
+    return axis >= 0 && axis < dx_tensor_rank(tensor) ? tensor->dims[axis] : -1;
+}

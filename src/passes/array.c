@@ -1,5 +1,7 @@
 #include "passes/array.h"
 
+#include <dimex/fold.h>
+
 #include <float.h>
 
 enum {
@@ -153,4 +155,24 @@ int64_t dx_offset_of(const dx_strides *strides, const int64_t *point, int rank)
     for (int axis = 0; axis < rank; axis++)
         offset += strides->at[axis] * point[axis];
     return offset;
+}
+
+dx_status dx_tensor_read(dx_graph *graph, dx_tensor *tensor, void *bytes, size_t size)
+{
+    if (!graph)
+        return DX_ERROR_ARGUMENT;
+    if (!tensor || (size && !bytes))
+        return dx_fail(graph->ctx, DX_ERROR_ARGUMENT, "reading needs a tensor and room for it");
+    dx_arena arena = {.ctx = graph->ctx};
+    dx_array array;
+    dx_status status = DX_OK;
+    if (!dx_read_contents(graph, &arena, tensor, &array))
+        status = dx_fail(graph->ctx, DX_ERROR_FORMAT, "the tensor's contents cannot be read");
+    else if (dx_bytes_of(&array) != size)
+        status = dx_fail(graph->ctx, DX_ERROR_ARGUMENT, "the tensor has %zu bytes, not %zu",
+                         dx_bytes_of(&array), size);
+    else if (size)
+        memcpy(bytes, array.bytes, size);
+    dx_arena_free(&arena);
+    return status;
 }

@@ -6,6 +6,17 @@ bool dx_is_live_branch(const dx_analysis *analysis, const dx_block *block)
            block->ops.count && dx_has_run(analysis, block->ops.items[0]);
 }
 
+bool dx_analysis_may_take(dx_analysis *analysis, const dx_block *block, dx_expr *condition)
+{
+    if (!analysis || !block || block->graph != dx_graph_of(analysis) ||
+        dx_prepare(analysis) != DX_OK || !dx_is_live_branch(analysis, block))
+        return false;
+    dx_expr taken = dx_block_condition(analysis, block);
+    if (condition)
+        *condition = dx_is_closed(analysis, taken) ? taken : DX_NO_EXPR;
+    return true;
+}
+
 const char *dx_branch_name(const dx_block *block)
 {
     DX_EACH_REGION (region, block->parent)

@@ -204,3 +204,20 @@ const dx_op *dx_check_unchecked(const dx_check *check, size_t index, const char 
         *reason = check->unchecked.items[index].reason.text;
     return check->unchecked.items[index].op;
 }
+
+const dx_guard *dx_check_contract(const dx_check *check, size_t index)
+{
+    return check && index < check->contract.count ? &check->contract.items[index] : NULL;
+}
+
+const dx_guard *dx_check_open_guard(const dx_check *check, size_t index)
+{
+    return check && index < check->open.count ? &check->open.items[index] : NULL;
+}
+
+const int64_t *dx_check_suggestion(const dx_check *check, size_t index)
+{
+    return check && check->listed && index < check->nearest.count / check->listed
+               ? check->nearest.items + index * check->listed
+               : NULL;
+}

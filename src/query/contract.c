@@ -165,3 +165,20 @@ dx_guard_list dx_contract(dx_analysis *analysis, dx_guard_kind kind)
     free(c.guards.items);
     return c.clauses;
 }
+
+static void print_in_full(void *ctx, dx_text *out, dx_expr e)
+{
+    char *text = dx_expr_print(ctx, e);
+    dx_text_put(out, text ? text : "");
+    dx_string_free(text);
+}
+
+char *dx_guard_reason(dx_analysis *analysis, const dx_guard *guard)
+{
+    if (!analysis || !guard)
+        return NULL;
+    dx_text text = {.ctx = dx_analysis_context(analysis)};
+    if (guard->op)
+        dx_print_reason(&text, guard->reason, print_in_full, text.ctx);
+    return dx_text_finish(&text);
+}

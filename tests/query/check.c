@@ -113,6 +113,27 @@ START_TEST(gives_a_verdict)
 }
 END_TEST
 
+START_TEST(lists_the_contract_and_what_is_open)
+{
+    dx_analysis *analysis = dx_graph_analysis(build_program("Reshape(float32[n], [-1, 16])"));
+    dx_check *check = dx_check_sizes(analysis, NULL, 0);
+    const dx_guard *clause = dx_check_contract(check, 0);
+    ck_assert_str_eq(show(dx_guard_condition(clause)), "n % 16 == 0");
+    assert_contains(keep_text(dx_guard_reason(analysis, clause)), "16");
+    ck_assert_uint_eq(dx_guard_condition(dx_check_open_guard(check, 0)),
+                      dx_guard_condition(clause));
+    ck_assert(!dx_check_contract(check, 1) && !dx_check_open_guard(check, 1));
+    ck_assert_ptr_null(dx_check_suggestion(check, 0));
+    dx_check_free(check);
+
+    check = dx_check_sizes(analysis, &(dx_sizes){parse("n"), 20, 20, 20}, 1);
+    ck_assert_int_eq(*dx_check_suggestion(check, 0), 16);
+    ck_assert_int_eq(*dx_check_suggestion(check, 1), 32);
+    ck_assert_ptr_null(dx_check_suggestion(check, 2));
+    dx_check_free(check);
+}
+END_TEST
+
 START_TEST(passes_a_failure_on)
 {
     dx_analysis *analysis = dx_graph_analysis(build_program("float32[n]"));
@@ -126,5 +147,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, gives_a_verdict, 0, COUNT(rows));
+    tcase_add_test(tests, lists_the_contract_and_what_is_open);
     tcase_add_test(tests, passes_a_failure_on);
 }

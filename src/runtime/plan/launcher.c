@@ -138,11 +138,31 @@ dx_status dx_launcher_bind(dx_launcher *launcher, const int64_t *arguments)
                    : DX_OK;
 }
 
-int64_t dx_launcher_workspace_bytes(const dx_launcher *launcher, size_t group)
+static int64_t bound_setting(const dx_launcher *launcher, size_t group, dx_setting setting)
 {
     return launcher && launcher->is_bound && group < launcher->count
-               ? launcher->launches[group].settings[DX_WORKSPACE]
+               ? launcher->launches[group].settings[setting]
                : -1;
+}
+
+int64_t dx_launcher_workspace_bytes(const dx_launcher *launcher, size_t group)
+{
+    return bound_setting(launcher, group, DX_WORKSPACE);
+}
+
+int64_t dx_launcher_blocks(const dx_launcher *launcher, size_t group)
+{
+    return bound_setting(launcher, group, DX_BLOCKS);
+}
+
+int64_t dx_launcher_threads(const dx_launcher *launcher, size_t group)
+{
+    return bound_setting(launcher, group, DX_BLOCK);
+}
+
+int64_t dx_launcher_shared_bytes(const dx_launcher *launcher, size_t group)
+{
+    return bound_setting(launcher, group, DX_SHARED);
 }
 
 int dx_variant_for(const dx_launch *launch, void *const *buffers)

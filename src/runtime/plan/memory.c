@@ -185,6 +185,11 @@ void dx_memory_free(dx_memory *memory)
     free(memory);
 }
 
+size_t dx_memory_unsized_count(const dx_memory *memory)
+{
+    return memory ? memory->unsized_count : 0;
+}
+
 size_t dx_memory_slot_count(const dx_memory *memory)
 {
     return memory ? memory->slots.count : 0;

@@ -71,6 +71,9 @@ START_TEST(stays_within_the_limits)
         ck_assert(settings[DX_BLOCKS] > 0 && settings[DX_SHARED] <= 16384);
         ck_assert(settings[DX_BLOCK] % DX_WARP == 0 && settings[DX_BLOCK] <= limits.max_block);
         ck_assert((dx_launcher_workspace_bytes(plan.launcher, 0) > 0) == (settings[DX_SPLITS] > 1));
+        ck_assert_int_eq(dx_launcher_blocks(plan.launcher, 0), settings[DX_BLOCKS]);
+        ck_assert_int_eq(dx_launcher_threads(plan.launcher, 0), settings[DX_BLOCK]);
+        ck_assert_int_eq(dx_launcher_shared_bytes(plan.launcher, 0), settings[DX_SHARED]);
     }
     free_planned(plan);
 }

@@ -63,6 +63,7 @@ START_TEST(finds_the_largest_size_that_fits_and_runs)
     plan("x = float32[1, 1, h, 16]; a = SpaceToDepth(x, blocksize=16); v = Flatten(a)");
     ck_assert_int_eq(slot("v"), slot("a"));
     ck_assert_uint_eq(dx_memory_slot_count(memory), 2);
+    ck_assert_uint_eq(dx_memory_unsized_count(memory), 0);
     ck_assert_str_eq(show(dx_memory_slot_bytes(memory, (size_t)slot("a"))), "64*h");
     int64_t size;
     ck_assert_int_eq(dx_memory_largest_size(memory, parse("h"), 12800, &size), DX_OK);
