@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).parent / "lib"
-CONTRADICTION, OUT_OF_MEMORY = 8, 1
+CONTRADICTION, OUT_OF_MEMORY, REFUSED = 8, 1, 10
 
 _TYPES = {
     "p": c_void_p,  # Also an array, a callback, and a string that must be freed.
@@ -59,7 +59,7 @@ def counted(count: Callable[[int], int], item: Callable[[int, int], Any], owner:
 
 
 def decoded(text: bytes) -> str:
-    return text.decode(errors="replace")
+    return text.decode(errors="backslashreplace")
 
 
 class Sizes(ctypes.Structure):
@@ -72,6 +72,10 @@ class Error(ValueError):
 
 class CannotRun(Error):
     """The model can never run, or the facts contradict each other."""
+
+
+class Refused(Error):
+    """The model is valid, but cannot be rewritten as was asked."""
 
 
 def version() -> str:
@@ -94,7 +98,11 @@ class Context:
         weakref.finalize(self, _release, self.pointer, self.graphs)
 
     def failure(self) -> Exception:
-        kinds: dict[int, type[Exception]] = {CONTRADICTION: CannotRun, OUT_OF_MEMORY: MemoryError}
+        kinds: dict[int, type[Exception]] = {
+            CONTRADICTION: CannotRun,
+            OUT_OF_MEMORY: MemoryError,
+            REFUSED: Refused,
+        }
         kind = kinds.get(library.dx_context_status(self.pointer), Error)
         return kind(library.dx_context_message(self.pointer).decode(errors="replace"))
 
@@ -119,7 +127,7 @@ class Context:
 
     def text(self, pointer: int | None) -> str:
         """Takes over a string that the library has made."""
-        text = ctypes.string_at(self.got(pointer)).decode()
+        text = decoded(ctypes.string_at(self.got(pointer)))
         library.dx_string_free(pointer)
         return text
 

@@ -1,148 +1,57 @@
-"""A model's shapes and guards."""
+"""A model's shapes, and the questions that can be asked of it."""
 
 from __future__ import annotations
 
 import ctypes
-import functools
-import json
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
 
-from ._graph import Dim, Graph, Shape, Source, Span
-from ._native import Context, Sizes, declare, library
+from . import costs, groups, launch, placement
+from ._graph import Graph, Shape, Source, Span
+from ._native import counted, declare, decoded, library, listed
+from .check import Check, check, checking
 from .expr import Expr
+from .values import Branch, Guard, Reader, Unchecked, Value
+
+__all__ = ["Branch", "Check", "Guard", "Model", "Unchecked", "Value", "infer", "known_ops"]
 
 declare(
+    analysis_guard="ppz",
+    analysis_guard_count="zp",
     analysis_prove="ipe",
-    report_graph="ppu",
+    analysis_warning="spz",
+    analysis_warning_count="zp",
+    known_op_type="szp",
+    report_cone_dot="pppz",
     report_explanation="pppi",
-    report_sizes="pppzup",
-    report_profile="pppzup",
+    report_graph="ppu",
+    report_html="pps",
 )
 
-_JSON, _ALL_AXES = 1, -(2**31)
-
-
-@dataclass(frozen=True)
-class Value:
-    dtype: str | None
-    shape: tuple[Dim, ...] | None
-    """None if the rank is unknown, or the value is no tensor."""
-    data: tuple[Dim | None, ...] | None
-    """The elements of a small integer tensor."""
-
-
-@dataclass(frozen=True)
-class Guard:
-    condition: Expr
-    kind: str
-    """One of required (by an op), assumed (for one), default and stated."""
-    op: str | None
-    why: str | None
-
-
-@dataclass(frozen=True)
-class Unchecked:
-    """An op that may fail although the guards hold."""
-
-    op: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class Branch:
-    """One side of an If. Its shapes hold when it runs."""
-
-    op: str
-    name: str
-    condition: Expr | None
-    """None if it depends on contents."""
-    values: dict[str, Value]
-
-
-@dataclass(frozen=True)
-class Check:
-    """Whether a model runs at given sizes. It is false only if it is proved to fail."""
-
-    values: dict[str, Value]
-    broken: Guard | None
-    nearest: dict[str, list[int]]
-    """For each dim at fault, the nearest sizes that work."""
-    verdict: Literal["runs", "fails", "unknown"] = "unknown"
-    sizes: dict[str, int] = field(default_factory=dict)
-    """If it fails, where."""
-    suggestions: list[dict[str, int]] = field(default_factory=list)
-    """If it fails, sizes nearby that work together."""
-    unchecked: list[Unchecked] = field(default_factory=list)
-    open: list[Guard] = field(default_factory=list)
-    """The conditions that are neither met nor broken."""
-
-    def __bool__(self) -> bool:
-        return self.broken is None
-
-
-class _Report:
-    """Reads a JSON report, with the names that it gives to long parts written out."""
-
-    def __init__(self, text: str) -> None:
-        self.json: dict[str, Any] = json.loads(text)
-        self.symbols = self.json.get("symbols", {}) | self.json.get("branch_symbols", {})
-        self.scratch = Context()
-        self.dim = functools.cache(self._dim)
-
-    def _spelled_out(self, text: str) -> str:
-        def replace(name: re.Match[str]) -> str:
-            part = self.symbols.get(name[0], {}).get("equals")
-            return f"({self._spelled_out(part)})" if part else name[0]
-
-        return re.sub(r"\w+", replace, text)
-
-    def _dim(self, item: int | str | None) -> Any:
-        if not isinstance(item, str):
-            return item
-        parsed = self.scratch.parse(self._spelled_out(item))
-        return Expr(self.scratch.text(library.dx_expr_print(self.scratch.pointer, parsed)))
-
-    def values(self, holder: dict[str, Any] | None = None) -> dict[str, Value]:
-        def dims(items: list[int | str | None] | None) -> Any:
-            return None if items is None else tuple(map(self.dim, items))
-
-        return {
-            name: Value(value["dtype"], dims(value["shape"]), dims(value.get("data")))
-            for name, value in (holder or self.json).get("values", {}).items()
-        }
-
-    def branches(self) -> list[Branch]:
-        return [
-            Branch(item["op"], item["name"], self.dim(item["if"]), self.values(item))
-            for item in self.json["branches"]
-        ]
-
-    def guard(self, item: dict[str, Any]) -> Guard:
-        return Guard(self.dim(item["holds"]), item["kind"], item.get("op"), item.get("why"))
-
-    def unchecked(self) -> list[Unchecked]:
-        return [Unchecked(item["op"], item["reason"]) for item in self.json.get("unchecked", [])]
+_ALL_AXES = -(2**31)
 
 
 class Model:
-    """What `infer` has found. Index it with a value's name."""
+    """What `infer` has found. Index it with a value's name.
+
+    A method that takes sizes takes them as keywords, or in a mapping if a name is no identifier.
+    """
 
     def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        library.dx_analysis_allow_empty_caches(graph.analysis)  # The report repeats any failure.
-        report = _Report(graph.context.text(library.dx_report_graph(graph.analysis, _JSON)))
-        self.values = report.values()
-        self.inputs = {name: self.values[name] for name in report.json["inputs"]}
-        self.outputs = {name: self.values[name] for name in report.json["outputs"]}
-        self.guards = [report.guard(item) for item in report.json["guards"]]
-        self.contract = [report.guard(item) for item in report.json["contract"]]
-        self.warnings: list[str] = report.json["warnings"]
-        self.unchecked = report.unchecked()
-        self.branches = report.branches()
-        self.exact: bool = report.json["exact"]
+        self._graph, analysis, reader = graph, graph.analysis, Reader(graph)
+        library.dx_analysis_allow_empty_caches(analysis)  # The next call repeats any failure.
+        graph.context.did(library.dx_analysis_infer_all(analysis))
+        self.values = reader.all_values()
+        self.inputs = reader.values(graph.inputs())
+        self.outputs = reader.values(graph.outputs())
+        self.branches = list(reader.branches(graph.top))
+        guards = counted(library.dx_analysis_guard_count, library.dx_analysis_guard, analysis)
+        self.guards = [reader.guard(guard) for guard in guards]
+        warnings = counted(library.dx_analysis_warning_count, library.dx_analysis_warning, analysis)
+        self.warnings = [decoded(text) for text in warnings]
+        with checking(graph, graph.size_array({})) as it:
+            self.contract = [reader.guard(guard) for guard in listed(library.dx_check_contract, it)]
+            self.unchecked = reader.unchecked(library.dx_check_unchecked, it)
+        self.exact = not self.unchecked
 
     def __getitem__(self, name: str) -> Value:
         return self.values[name]
@@ -176,32 +85,56 @@ class Model:
 
         A pair (min, max) or a triple (min, opt, max) checks every size of that range.
         """
-        graph, given, runs = self._graph, {**(sizes or {}), **more}, ctypes.c_bool()
-        spans = {dim: size if isinstance(size, tuple) else (size,) for dim, size in given.items()}
-        has_ranges = any(len(span) > 1 for span in spans.values())
-        run = library.dx_report_profile if has_ranges else library.dx_report_sizes
+        return check(self._graph, {**(sizes or {}), **more})
+
+    def cost(
+        self, sizes: Mapping[str, int] | None = None, /, *, depth: int = 2, **more: int
+    ) -> costs.Cost:
+        """What one run costs. A prefix has at most `depth` parts of an op's name."""
+        return costs.count(self._graph, {**(sizes or {}), **more}, depth)
+
+    def memory(self, sizes: Mapping[str, int] | None = None, /, **more: int) -> placement.Memory:
+        """The activation memory. Inputs and outputs count; weights do not."""
+        return placement.plan(self._graph, {**(sizes or {}), **more})
+
+    def fit(
+        self, budget: int, sizes: Mapping[str, int] | None = None, /, **more: int
+    ) -> placement.Fit:
+        """The largest size, of the one dim that is not given, whose activations fit these bytes."""
+        return placement.fit(self._graph, {**(sizes or {}), **more}, budget)
+
+    def fusion(self) -> groups.Fusion:
+        """The groups of ops that can share a kernel."""
+        return groups.plan(self._graph)
+
+    def launches(self, sizes: Mapping[str, int] | None = None, /, **more: int) -> launch.Launches:
+        """How each group's kernel is launched on an H100; without sizes, only the formulas."""
+        return launch.plan(self._graph, {**(sizes or {}), **more})
+
+    def run_kernels(
+        self,
+        sizes: Mapping[str, int] | None = None,
+        /,
+        *,
+        backend: launch.Backend = "cuda",
+        **more: int,
+    ) -> launch.KernelRun:
+        """Runs each group's kernel on random data, and checks it against a plain evaluator."""
+        return launch.run(self._graph, {**(sizes or {}), **more}, backend)
+
+    def page(self, title: str = "model") -> str:
+        """The interactive, self-contained HTML page."""
+        graph = self._graph
         with graph.context.lock:
-            array = (Sizes * len(spans))(*(graph.sizes(*item) for item in spans.items()))
-            graph.context.did(library.dx_analysis_checkpoint(graph.analysis))
-            try:
-                graph.context.did(
-                    library.dx_analysis_follow_names(graph.analysis, array, len(spans), 0)
-                )
-                text = run(graph.analysis, array, len(spans), _JSON, ctypes.byref(runs))
-                report = _Report(graph.context.text(text))
-            finally:
-                library.dx_analysis_rollback(graph.analysis)
-        found = report.json
-        return Check(
-            report.values(),
-            report.guard(found["broken"]) if "broken" in found else None,
-            {dim: near for dim, near in found.get("nearest", {}).items() if near},
-            found["verdict"],
-            found.get("sizes", {}),
-            found.get("suggestions", []),
-            report.unchecked(),
-            [report.guard(item) for item in found.get("open", [])],
-        )
+            return graph.context.text(library.dx_report_html(graph.analysis, title.encode()))
+
+    def dot(self, *names: str) -> str:
+        """For Graphviz: what these values, or else the outputs, depend on."""
+        graph = self._graph
+        with graph.context.lock:
+            values = [graph.find(name) for name in names] or graph.outputs()
+            array = (ctypes.c_void_p * len(values))(*values)
+            return graph.context.text(library.dx_report_cone_dot(graph.analysis, array, len(array)))
 
 
 def infer(
@@ -210,15 +143,23 @@ def infer(
     assume: Iterable[Expr | str] = (),
     inputs: Mapping[str, Shape] | None = None,
     rules: Iterable[str] = (),
+    program: int | None = None,
 ) -> Model:
     """Infers a model given as a path, as bytes or as an onnx.ModelProto.
 
     `assume` has facts such as "past >= 0", `inputs` overrides the shapes of the inputs that match
     a name or a glob, and `rules` has signatures such as "my.Op: [b, h], [h, k] -> [b, k]".
+    `program` picks one from a PIR text that has several, counting from 0.
     """
-    graph = Graph(model)
-    for rule in rules:
-        graph.context.did(library.dx_analysis_register_signature(graph.analysis, rule.encode()))
-    graph.override(inputs or {})
-    graph.assume(assume)
-    return Model(graph)
+    return Model(Graph(model, program=program).state(assume, inputs, rules))
+
+
+def known_ops() -> dict[str, str]:
+    """The family of each op type that has a rule."""
+
+    def read(index: int) -> tuple[str, str] | None:
+        family = ctypes.c_char_p()
+        name = library.dx_known_op_type(index, ctypes.byref(family))
+        return (decoded(name), decoded(family.value or b"")) if name else None
+
+    return dict(listed(read))
