@@ -48,7 +48,7 @@ static void classify(dx_line *line)
     line->kind = DX_LINE_OTHER;
     for (const char *at = line->start; at < line->end && line->kind == DX_LINE_OTHER; at++) {
         line->at = at;
-        line->kind = kind_at(line, at, after_brace);
+        line->kind = (int)kind_at(line, at, after_brace);
         after_brace |= *at == '{';
     }
     /* "(%s)" is chatter. "(%3" is an op, if only a damaged one. */
