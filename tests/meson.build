@@ -132,6 +132,7 @@ suites = [
   'runtime/plan/memory',
   'runtime/plan/packing',
   'runtime/plan/pipeline',
+  'runtime/plan/plan',
   'runtime/program/program',
   'runtime/reference/numbers',
 ]
@@ -181,4 +182,5 @@ python = import('python').find_installation()
 test('cli/terminal', python, args: [files('cli/terminal_test.py'), dimex], timeout: 120)
 test('cli/escapes', python, args: [files('cli/escapes_test.py'), dimex], timeout: 120)
 test('cli/output', python, args: [files('cli/output_test.py'), dimex], timeout: 120)
+test('examples/run_model', python, args: [files('example_test.py'), run_model], timeout: 120)
 test('manual', python, args: [files('docs_test.py'), dimex], timeout: 120)

@@ -22,6 +22,7 @@
 #include <dimex/onnx.h>
 #include <dimex/passes.h>
 #include <dimex/pir.h>
+#include <dimex/plan.h>
 #include <dimex/program.h>
 #include <dimex/report.h>
 #include <dimex/rewrite.h>

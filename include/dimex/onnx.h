@@ -19,6 +19,10 @@ DX_API dx_graph *dx_onnx_read_bytes(dx_context *ctx, const void *bytes, size_t s
  * you write something there. Also true if memory ran out. */
 DX_API bool dx_onnx_has_data_file(dx_graph *graph, const char *path);
 
+/* The NodeProto that an op was read from, which lasts as long as the graph. Inside a function it is
+ * as the function has it. NULL for an op that was not read from an ONNX model. */
+DX_API const void *dx_onnx_node_bytes(const dx_op *op, size_t *size);
+
 /* Later releases may add members at the end. */
 typedef struct dx_onnx_write_options {
     size_t size; /* sizeof(dx_onnx_write_options) */

@@ -1,5 +1,8 @@
 """Symbolic shape inference for ONNX and Paddle models."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from ._native import CannotRun, Error, Refused, version
 from .annotate import IncompleteInference, infer_shapes, infer_shapes_path
 from .check import Check
@@ -13,6 +16,10 @@ from .passes import Editor
 from .placement import Fit, Memory
 from .symbolic import SymbolicShapeInference, stand_in
 from .values import Branch, Guard, Unchecked, Value
+
+if TYPE_CHECKING:
+    from .hosts import OnnxRuntimeHost as OnnxRuntimeHost
+    from .runtime import compile as compile
 
 __version__ = version()
 __all__ = [
@@ -48,3 +55,11 @@ __all__ = [
     "known_ops",
     "stand_in",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """These two need NumPy, which the rest does not."""
+    module = {"compile": ".runtime", "OnnxRuntimeHost": ".hosts"}.get(name)
+    if not module:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(module, __name__), name)

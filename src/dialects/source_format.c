@@ -3,6 +3,7 @@
 #include "dialects/pir/format/pir.h"
 
 #include <dimex/formats.h>
+#include <dimex/onnx.h>
 
 const char *dx_source_format(const dx_graph *graph)
 {
@@ -10,4 +11,12 @@ const char *dx_source_format(const dx_graph *graph)
     if (pir)
         return pir->is_json ? "pir-json" : "pir-text";
     return !graph ? NULL : dx_model_file_of(graph) ? "onnx" : graph->source_format;
+}
+
+const void *dx_onnx_node_bytes(const dx_op *op, size_t *size)
+{
+    dx_span node = op && dx_model_file_of(op->block->graph) ? op->source : (dx_span){0};
+    if (size)
+        *size = node.size;
+    return node.data;
 }

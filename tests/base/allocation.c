@@ -93,7 +93,10 @@ static bool plans(dx_context *own, dx_graph *graph)
     dx_memory *memory = dx_memory_plan(fusion);
     dx_expr peak = dx_memory_peak_bytes(memory);
     dx_program *program = memory ? dx_program_for_graph(dx_graph_analysis(graph), &peak, 1) : NULL;
-    bool done = succeeded(dx_program_to_c(program, "peak")) &&
+    dx_plan *whole = program ? dx_plan_new(fusion, NULL) : NULL;
+    bool is_planned = whole != NULL;
+    dx_plan_free(whole);
+    bool done = is_planned && succeeded(dx_program_to_c(program, "peak")) &&
                 succeeded(dx_report_fusion(fusion, DX_REPORT_JSON)) &&
                 succeeded(dx_report_memory(memory, 0));
     dx_program_free(program);

@@ -4,19 +4,31 @@
 static const dx_limits h100 = {
     .max_grid = INT32_MAX, .max_narrow = INT32_MAX, .max_block = DX_MAX_BLOCK, .processors = 132};
 
+void dx_list_figures(const dx_launch *launch, dx_exprs *figures)
+{
+    const dx_kernel *kernel = &launch->kernel;
+    dx_context *ctx = dx_analysis_context(kernel->group->analysis);
+    for (int i = 0; i < DX_SETTING_COUNT; i++)
+        (void)dx_vec_push(ctx, *figures, kernel->settings[i]);
+    for (int i = 0; i < dx_buffer_count(kernel->group); i++)
+        (void)dx_vec_push(ctx, *figures, dx_buffer_at(kernel->group, i)->bytes);
+    for (uint32_t i = 0; i < kernel->arguments.count; i++)
+        (void)dx_vec_push(ctx, *figures, kernel->arguments.items[i]);
+}
+
+void dx_point_at_figures(dx_launch *launch, int64_t *figures)
+{
+    launch->settings = figures;
+    launch->bytes = launch->settings + DX_SETTING_COUNT;
+    launch->arguments = launch->bytes + dx_buffer_count(launch->kernel.group);
+}
+
 static dx_program *compile_program(dx_launcher *launcher)
 {
-    dx_context *ctx = dx_analysis_context(launcher->analysis);
-    DX_VEC(dx_expr) results = {0};
+    dx_exprs results = {0};
     for (size_t i = 0; i < launcher->count; i++) {
-        const dx_kernel *kernel = &launcher->launches[i].kernel;
         launcher->launches[i].first_result = results.count;
-        for (int j = 0; j < DX_SETTING_COUNT; j++)
-            (void)dx_vec_push(ctx, results, kernel->settings[j]);
-        for (int j = 0; j < dx_buffer_count(kernel->group); j++)
-            (void)dx_vec_push(ctx, results, dx_buffer_at(kernel->group, j)->bytes);
-        for (uint32_t j = 0; j < kernel->arguments.count; j++)
-            (void)dx_vec_push(ctx, results, kernel->arguments.items[j]);
+        dx_list_figures(&launcher->launches[i], &results);
     }
     dx_program *program = dx_program_for_graph(launcher->analysis, results.items, results.count);
     free(results.items);
@@ -34,12 +46,9 @@ static bool make_room(dx_launcher *launcher)
         return false;
     launcher->registers = launcher->arguments + arguments;
     launcher->results = launcher->registers + registers;
-    for (size_t i = 0; i < launcher->count; i++) {
-        dx_launch *launch = &launcher->launches[i];
-        launch->settings = launcher->results + launch->first_result;
-        launch->bytes = launch->settings + DX_SETTING_COUNT;
-        launch->arguments = launch->bytes + dx_buffer_count(launch->kernel.group);
-    }
+    for (dx_launch *launch = launcher->launches; launch < launcher->launches + launcher->count;
+         launch++)
+        dx_point_at_figures(launch, launcher->results + launch->first_result);
     return true;
 }
 
@@ -69,7 +78,7 @@ static bool make_flags(dx_launcher *launcher)
     return launcher->flags && exchange_flags(launcher, NULL) == DX_OK;
 }
 
-dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_limits limits)
+static dx_launcher *plan_kernels(const dx_fusion *fusion, dx_device *device, dx_limits limits)
 {
     dx_context *ctx = dx_analysis_context(fusion->analysis);
     dx_launcher *launcher = dx_alloc_zeroed(ctx, 1, sizeof *launcher);
@@ -83,21 +92,38 @@ dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_l
     for (; launcher->launches && launcher->count < fusion->groups.count; launcher->count++)
         dx_plan_kernel(&launcher->launches[launcher->count].kernel,
                        fusion->groups.items[launcher->count], limits);
-    launcher->program = ctx->out_of_memory ? NULL : compile_program(launcher);
-    if (launcher->program && make_room(launcher) && make_flags(launcher))
+    if (!ctx->out_of_memory && make_flags(launcher))
         return launcher;
     dx_launcher_free(launcher);
     return NULL;
 }
 
-dx_launcher *dx_launcher_new(const dx_fusion *fusion, dx_device *device)
+static dx_launcher *with_program(dx_launcher *launcher)
+{
+    if (launcher && (launcher->program = compile_program(launcher)) && make_room(launcher))
+        return launcher;
+    dx_launcher_free(launcher);
+    return NULL;
+}
+
+dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_limits limits)
+{
+    return with_program(plan_kernels(fusion, device, limits));
+}
+
+dx_launcher *dx_bare_launcher(const dx_fusion *fusion, dx_device *device)
 {
     if (fusion && device && device->ctx != dx_analysis_context(fusion->analysis)) {
         dx_fail(dx_analysis_context(fusion->analysis), DX_ERROR_ARGUMENT,
                 "the device is another context's");
         return NULL;
     }
-    return fusion ? dx_launcher_within(fusion, device, device ? device->limits : h100) : NULL;
+    return fusion ? plan_kernels(fusion, device, device ? device->limits : h100) : NULL;
+}
+
+dx_launcher *dx_launcher_new(const dx_fusion *fusion, dx_device *device)
+{
+    return with_program(dx_bare_launcher(fusion, device));
 }
 
 void dx_launcher_free(dx_launcher *launcher)

@@ -29,6 +29,15 @@ struct dx_launcher {
 /* For limits other than the device's own. */
 dx_launcher *dx_launcher_within(const dx_fusion *fusion, dx_device *device, dx_limits limits);
 
+/* Without a shape program, for a caller that computes the launches' figures itself. */
+dx_launcher *dx_bare_launcher(const dx_fusion *fusion, dx_device *device);
+
+typedef DX_VEC(dx_expr) dx_exprs;
+
+/* Appends what a launch needs computed, and tells it where the results will be. */
+void dx_list_figures(const dx_launch *launch, dx_exprs *figures);
+void dx_point_at_figures(dx_launch *launch, int64_t *figures);
+
 /* The variant that the bound sizes pick, or its scalar form if a buffer is not aligned. */
 int dx_variant_for(const dx_launch *launch, void *const *buffers);
 

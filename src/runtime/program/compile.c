@@ -139,17 +139,62 @@ static uint32_t argument_at(compiler *c, size_t index)
 
 static void compile_parameters(compiler *c, const dx_expr *parameters, size_t count)
 {
+    size_t first = c->program->parameters.count;
     for (size_t i = 0; i < count; i++) {
         (void)dx_vec_push(c->ctx, c->program->parameters, parameters[i]);
-        if (dx_kind(c->env, parameters[i]) == DX_EXPR_SYMBOL &&
+        if (parameters[i] && dx_kind(c->env, parameters[i]) == DX_EXPR_SYMBOL &&
             !c->registers.items[parameters[i] >> 1])
-            bind(c, parameters[i], i, argument_at(c, i));
+            bind(c, parameters[i], first + i, argument_at(c, first + i));
     }
     for (size_t i = 0; i < count; i++) {
-        uint32_t argument = argument_at(c, i), expected = compile(c, parameters[i]);
+        if (!parameters[i])
+            continue;
+        uint32_t argument = argument_at(c, first + i), expected = compile(c, parameters[i]);
         if (argument != expected)
-            check_argument(c, binary(c, DX_I_EQUAL, argument, expected), i, "equal", parameters[i]);
+            check_argument(c, binary(c, DX_I_EQUAL, argument, expected), first + i, "equal",
+                           parameters[i]);
     }
+}
+
+static void mark_part(dx_program *program)
+{
+    dx_part_start start = {program->code.count, program->checks.count, program->results.count};
+    (void)dx_vec_push(program->ctx, program->parts, start);
+}
+
+static void compile_part(compiler *c, const dx_program_part *part)
+{
+    compile_parameters(c, part->parameters, part->parameter_count);
+    for (size_t i = 0; i < part->guard_count; i++) {
+        dx_text problem = {.ctx = c->ctx};
+        dx_print(c->env, &problem, part->guards[i]);
+        dx_text_put(&problem, " does not hold");
+        add_check(c, compile(c, part->guards[i]), &problem);
+    }
+    for (size_t i = 0; i < part->result_count; i++) {
+        uint32_t result = compile(c, part->results[i]);
+        (void)dx_vec_push(c->ctx, c->program->results, result);
+    }
+    mark_part(c->program);
+}
+
+dx_program *dx_compile_parts(dx_context *ctx, const dx_program_part *parts, size_t count)
+{
+    compiler c = {
+        .program = dx_alloc_zeroed(ctx, 1, sizeof *c.program), .ctx = ctx, .env = dx_root_env(ctx)};
+    if (c.program && dx_vec_extend(ctx, c.registers, ctx->store->nodes.count) &&
+        c.registers.items) {
+        c.program->ctx = c.program->arena.ctx = ctx;
+        mark_part(c.program);
+        for (size_t i = 0; i < count; i++)
+            compile_part(&c, &parts[i]);
+    }
+    free(c.emitted.buckets);
+    free(c.registers.items);
+    if (!c.failed && !ctx->out_of_memory)
+        return c.program;
+    dx_program_free(c.program);
+    return NULL;
 }
 
 static bool are_valid(dx_context *ctx, const dx_expr *list, size_t count)
@@ -167,27 +212,7 @@ dx_program *dx_program_compile(dx_context *ctx, const dx_expr *parameters, size_
     if (!ctx || !are_valid(ctx, parameters, parameter_count) ||
         !are_valid(ctx, guards, guard_count) || !are_valid(ctx, results, result_count))
         return NULL;
-    compiler c = {
-        .program = dx_alloc_zeroed(ctx, 1, sizeof *c.program), .ctx = ctx, .env = dx_root_env(ctx)};
-    if (c.program && dx_vec_extend(ctx, c.registers, ctx->store->nodes.count) &&
-        c.registers.items) {
-        c.program->ctx = c.program->arena.ctx = ctx;
-        compile_parameters(&c, parameters, parameter_count);
-        for (size_t i = 0; i < guard_count; i++) {
-            dx_text problem = {.ctx = ctx};
-            dx_print(c.env, &problem, guards[i]);
-            dx_text_put(&problem, " does not hold");
-            add_check(&c, compile(&c, guards[i]), &problem);
-        }
-        for (size_t i = 0; i < result_count; i++) {
-            uint32_t result = compile(&c, results[i]);
-            (void)dx_vec_push(ctx, c.program->results, result);
-        }
-    }
-    free(c.emitted.buckets);
-    free(c.registers.items);
-    if (!c.failed && !ctx->out_of_memory)
-        return c.program;
-    dx_program_free(c.program);
-    return NULL;
+    dx_program_part whole = {parameters,      guards,      results,
+                             parameter_count, guard_count, result_count};
+    return dx_compile_parts(ctx, &whole, 1);
 }

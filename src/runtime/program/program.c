@@ -35,12 +35,11 @@ static inline int64_t apply(uint32_t opcode, int64_t a, int64_t b)
     }
 }
 
-const char *dx_program_run(const dx_program *program, const int64_t *arguments, int64_t *registers,
-                           int64_t *results)
+const char *dx_run_part(const dx_program *program, size_t part, const int64_t *arguments,
+                        int64_t *registers, int64_t *results)
 {
-    if (!program)
-        return "there is no program";
-    for (uint32_t i = 0; i < program->code.count; i++) {
+    dx_part_start start = program->parts.items[part], end = program->parts.items[part + 1];
+    for (uint32_t i = start.code; i < end.code; i++) {
         dx_instruction in = program->code.items[i];
         if (in.opcode <= DX_I_CONSTANT)
             registers[i] = in.opcode == DX_I_CONSTANT ? in.number : arguments[in.number];
@@ -51,17 +50,23 @@ const char *dx_program_run(const dx_program *program, const int64_t *arguments, 
         else
             registers[i] = registers[registers[in.condition] ? in.a : in.b];
     }
-    for (uint32_t i = 0; i < program->checks.count; i++) {
+    for (uint32_t i = start.check; i < end.check; i++) {
         int64_t holds = registers[program->checks.items[i].holds];
         if (!holds || holds == DX_POISON)
             return program->checks.items[i].problem;
     }
     bool is_poisoned = false;
-    for (uint32_t i = 0; i < program->results.count; i++) {
+    for (uint32_t i = start.result; i < end.result; i++) {
         results[i] = registers[program->results.items[i]];
         is_poisoned |= results[i] == DX_POISON;
     }
     return is_poisoned ? DX_UNDEFINED_RESULT : NULL;
+}
+
+const char *dx_program_run(const dx_program *program, const int64_t *arguments, int64_t *registers,
+                           int64_t *results)
+{
+    return program ? dx_run_part(program, 0, arguments, registers, results) : "there is no program";
 }
 
 void dx_program_free(dx_program *program)
@@ -72,6 +77,7 @@ void dx_program_free(dx_program *program)
     free(program->checks.items);
     free(program->parameters.items);
     free(program->results.items);
+    free(program->parts.items);
     dx_arena_free(&program->arena);
     free(program);
 }

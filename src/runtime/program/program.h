@@ -42,6 +42,11 @@ typedef struct dx_check {
     const char *problem;
 } dx_check;
 
+/* Where a part's instructions, checks and results start. */
+typedef struct dx_part_start {
+    uint32_t code, check, result;
+} dx_part_start;
+
 struct dx_program {
     dx_context *ctx;
     dx_arena arena;
@@ -49,7 +54,21 @@ struct dx_program {
     DX_VEC(dx_check) checks;
     DX_VEC(dx_expr) parameters;
     DX_VEC(uint32_t) results;
+    DX_VEC(dx_part_start) parts; /* With one more, for the end. */
 };
+
+/* A program can run in parts, as its arguments become known. Each may use the parameters of those
+ * before it. A parameter of DX_NO_EXPR is ignored. */
+typedef struct dx_program_part {
+    const dx_expr *parameters, *guards, *results;
+    size_t parameter_count, guard_count, result_count;
+} dx_program_part;
+
+dx_program *dx_compile_parts(dx_context *ctx, const dx_program_part *parts, size_t count);
+
+/* The arrays are those of the whole program, as the earlier parts have left them. */
+const char *dx_run_part(const dx_program *program, size_t part, const int64_t *arguments,
+                        int64_t *registers, int64_t *results);
 
 #define DX_UNDEFINED_RESULT "a size overflows, or divides by zero"
 

@@ -1,0 +1,385 @@
+"""Running a whole model: dimex's kernels, and a host for the other ops."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import weakref
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._graph import Graph, Shape, Source
+from ._native import Error, counted, declare, decoded, library, listed
+from .expr import Expr
+from .hosts import Compute, Host, OnnxRuntimeHost, Op
+from .tensors import Device, Tensor, dense_strides, dtype_named, imported, in_memory, strided
+
+declare(
+    fusion_plan_for="ppu",
+    fusion_free="vp",
+    plan_new="ppp",
+    plan_free="vp",
+    plan_compile="ip",
+    plan_step="ppz",
+    plan_output="ppz",
+    plan_arena_bytes="lp",
+    plan_storage="ipp",
+    plan_rank="ipp",
+    plan_dim="lppi",
+    plan_bytes="lpp",
+    plan_offset="lpp",
+    plan_contents="ppp",
+    plan_weight="ppz",
+    plan_weight_bytes="lp",
+    plan_check_indices="ip",
+    step_get_kind="ip",
+    step_op="pp",
+    step_runs_once="bp",
+    step_input_count="zp",
+    step_input="ppz",
+    step_output_count="zp",
+    step_output="ppz",
+    step_matmul="pp",
+    step_layout="ppi",
+    step_question="ppzpp",
+    step_report="ipp",
+    step_launch="ipppp",
+    matmul_base="ppi",
+    matmul_rank="ipi",
+    onnx_node_bytes="ppp",
+    op_type="sp",
+    op_name="sp",
+    block_output="ppz",
+    analysis_get="ppp",
+    shape_dtype="ip",
+    dtype_name="si",
+)
+
+_KINDS = ("inputs", "launch", "host", "view", "write")
+_ARENA, _WEIGHT, _DERIVED, _SIZES, _HOST = range(1, 6)
+_LEFT, _RIGHT, _BIAS, _RESULT = range(4)
+_FEATURES, _ONCE = {"bias": 1, "strides": 2}, 4
+
+
+@dataclass(frozen=True, eq=False)
+class _Value:
+    pointer: int
+    name: str
+    storage: int
+    rank: int
+    dtype: str | None
+
+
+@dataclass
+class _Step:
+    pointer: int
+    kind: str
+    runs_once: bool
+    inputs: list[_Value | None] = field(default_factory=list)
+    outputs: list[_Value] = field(default_factory=list)
+    questions: list[tuple[_Value, int, int]] = field(default_factory=list)
+    parts: dict[int, int] = field(default_factory=dict)
+    """Of a matmul: the part that each of these inputs is the base of."""
+    label: str = ""
+    compute: Compute | None = None
+
+
+@dataclass
+class _Owned:
+    """What a compiled model frees, before its graph goes."""
+
+    graph: Graph
+    device: Device
+    fusion: int | None = None
+    plan: int | None = None
+    weights: int | None = None
+    arena: int | None = None
+
+    def free(self) -> None:
+        library.dx_plan_free(self.plan)
+        library.dx_fusion_free(self.fusion)
+        library.dx_device_release(self.device.pointer, self.weights)
+        library.dx_device_release(self.device.pointer, self.arena)
+        library.dx_device_close(self.device.pointer)
+
+
+class Compiled:
+    """What `compile` gives. Call it with arrays by name, and it returns the outputs by name."""
+
+    def __init__(self, graph: Graph, host: Host, backend: str | None, precompile: bool) -> None:
+        if unknown := set(host.features) - set(_FEATURES):
+            raise Error(f"a host's features are 'bias' and 'strides', not {min(unknown)!r}")
+        flags = sum(_FEATURES[feature] for feature in set(host.features)) + _ONCE
+        self._context = context = graph.context
+        self._device = Device(context, backend)
+        self._owned = owned = _Owned(graph, self._device)
+        weakref.finalize(self, owned.free)
+        owned.fusion = context.got(library.dx_fusion_plan_for(graph.analysis, flags))
+        owned.plan = self._plan = context.got(
+            library.dx_plan_new(owned.fusion, owned.device.pointer)
+        )
+        if precompile:
+            context.did(library.dx_plan_compile(self._plan))
+        self._values: dict[int, _Value] = {}
+        self._constants: dict[_Value, NDArray[Any]] = {}
+        self._has_run = False
+        self._steps = [self._step(step, host) for step in listed(library.dx_plan_step, self._plan)]
+        declared = listed(library.dx_block_output, library.dx_graph_block(graph.pointer))
+        self._outputs = {
+            decoded(library.dx_value_name(output)): self._value(
+                library.dx_plan_output(self._plan, i)
+            )
+            for i, output in enumerate(declared)
+        }
+        self._load_weights()
+        self.inputs = [value.name for value in self._steps[0].outputs]
+        self.outputs = list(self._outputs)
+        self.device = self._device.name
+        self.steps = Counter("once" if s.runs_once else s.kind for s in self._steps[1:])
+        """How many there are of each kind: launch, once, host, view and write."""
+        self.arena_bytes = 0
+        """It grows to what the largest run has needed."""
+
+    @property
+    def kernel_count(self) -> int:
+        """How many kernels have been compiled."""
+        return int(library.dx_device_kernel_count(self._device.pointer))
+
+    def reserve(self, inputs: Mapping[str, Any] | None = None, /, **more: Any) -> None:
+        """Checks the guards for these inputs, and makes the arena large enough. Nothing runs."""
+        with self._context.lock:
+            self._report(self._steps[0], self._given({**(inputs or {}), **more}))
+
+    def __call__(self, inputs: Mapping[str, Any] | None = None, /, **more: Any) -> dict[str, Any]:
+        with self._context.lock:
+            kept: dict[_Value, Any] = {}
+            self._take(self._steps[0], self._given({**(inputs or {}), **more}), kept)
+            try:
+                for step in self._steps[1:]:
+                    self._run(step, kept)
+            finally:  # A bad index may be why a later op failed, and must not outlast this run.
+                self._context.did(library.dx_plan_check_indices(self._plan))
+            self._has_run = True
+            return {name: self._fetch(value, kept) for name, value in self._outputs.items()}
+
+    # Reading the plan
+
+    def _value(self, pointer: int) -> _Value:
+        if pointer not in self._values:
+            shape = self._context.got(library.dx_analysis_get(self._owned.graph.analysis, pointer))
+            dtype = library.dx_dtype_name(library.dx_shape_dtype(shape))
+            self._values[pointer] = _Value(
+                pointer,
+                decoded(library.dx_value_name(pointer)),
+                library.dx_plan_storage(self._plan, pointer),
+                library.dx_plan_rank(self._plan, pointer),
+                dtype and dtype.decode(),
+            )
+        return self._values[pointer]
+
+    def _step(self, pointer: int, host: Host) -> _Step:
+        kind = _KINDS[library.dx_step_get_kind(pointer)]
+        step = _Step(pointer, kind, library.dx_step_runs_once(pointer))
+        if kind in {"launch", "view"}:
+            return step
+        inputs = counted(library.dx_step_input_count, library.dx_step_input, pointer)
+        outputs = counted(library.dx_step_output_count, library.dx_step_output, pointer)
+        step.inputs = [value and self._value(value) for value in inputs]
+        step.outputs = [self._value(value) for value in outputs]
+        axis, element = ctypes.c_int(), ctypes.c_int()
+        for i in itertools.count():
+            value = library.dx_step_question(pointer, i, ctypes.byref(axis), ctypes.byref(element))
+            if not value:
+                break
+            step.questions.append((self._value(value), axis.value, element.value))
+        if kind == "host":
+            self._prepare(step, host)
+        return step
+
+    def _prepare(self, step: _Step, host: Host) -> None:
+        op, matmul = library.dx_step_op(step.pointer), library.dx_step_matmul(step.pointer)
+        has_bias = bool(library.dx_matmul_base(matmul, _BIAS))
+        if matmul:
+            step.parts = {0: _LEFT, 1: _RIGHT} | ({len(step.inputs) - 1: _BIAS} if has_bias else {})
+        size = ctypes.c_size_t()
+        node = library.dx_onnx_node_bytes(op, ctypes.byref(size))
+        described = Op(
+            decoded(library.dx_op_type(op)),
+            decoded(library.dx_op_name(op)),
+            node and ctypes.string_at(node, size.value),
+            tuple(value.name if value else "" for value in step.inputs),
+            tuple(value.dtype if value else None for value in step.inputs),
+            has_bias,
+        )
+        step.label = f"{described.name} ({described.type})" if described.name else described.type
+        step.compute = host.prepare(described)
+
+    def _load_weights(self) -> None:
+        self._owned.weights = base = self._device.allocate(library.dx_plan_weight_bytes(self._plan))
+        for value in listed(library.dx_plan_weight, self._plan):
+            self._write_contents(base, value)
+
+    # Values
+
+    def _write_contents(self, base: int | None, value: int) -> None:
+        self._device.copy(
+            base + library.dx_plan_offset(self._plan, value),
+            self._context.got(library.dx_plan_contents(self._plan, value)),
+            library.dx_plan_bytes(self._plan, value),
+        )
+
+    def _shape(self, value: _Value) -> tuple[int, ...]:
+        return tuple(library.dx_plan_dim(self._plan, value.pointer, i) for i in range(value.rank))
+
+    def _tensor(self, value: _Value) -> Tensor:
+        base = self._owned.arena if value.storage == _ARENA else self._owned.weights
+        pointer, shape = (
+            base + library.dx_plan_offset(self._plan, value.pointer),
+            self._shape(value),
+        )
+        return Tensor(self._device, pointer, dtype_named(value.dtype), shape, dense_strides(shape))
+
+    def _contents(self, value: _Value) -> NDArray[Any]:
+        flat = self._constants.get(value)
+        if flat is None:
+            address = self._context.got(library.dx_plan_contents(self._plan, value.pointer))
+            dtype = dtype_named(value.dtype)
+            count = library.dx_plan_bytes(self._plan, value.pointer) // dtype.itemsize
+            flat = in_memory(address, count, dtype).copy()  # It may not be aligned.
+            flat.flags.writeable = False
+            if value.storage == _WEIGHT:
+                self._constants[value] = flat
+        return flat.reshape(self._shape(value))
+
+    def _read(self, value: _Value | None, kept: dict[_Value, Any]) -> Any:
+        if value is None or value.storage == _HOST:
+            return value and kept.get(value)
+        return self._contents(value) if value.storage in {_WEIGHT, _SIZES} else self._tensor(value)
+
+    def _fetch(self, value: _Value, kept: dict[_Value, Any]) -> Any:
+        if value.storage == _HOST and value not in kept:
+            raise Error(f"the output {value.name} is a constant that dimex cannot read")
+        found = self._read(value, kept)
+        return found if value.storage == _HOST else np.array(found)
+
+    def _part(self, step: _Step, part: int, base: Any) -> Any:
+        rank = library.dx_matmul_rank(library.dx_step_matmul(step.pointer), part)
+        address = library.dx_step_layout(step.pointer, part)
+        offset, *numbers = (ctypes.c_int64 * (1 + 2 * rank)).from_address(address)
+        return strided(base, offset, tuple(numbers[:rank]), tuple(numbers[rank:]))
+
+    # Running
+
+    def _given(self, inputs: dict[str, Any]) -> list[Any]:
+        if missing := [name for name in self.inputs if name not in inputs]:
+            raise Error(f"the input {missing[0]} is missing")
+        if extra := set(inputs) - set(self.inputs):
+            raise Error(f"the model has no input named {min(extra)!r}")
+        return self._checked(self._steps[0], [inputs[name] for name in self.inputs])
+
+    def _checked(self, step: _Step, results: Iterable[Any]) -> list[Any]:
+        """The plan's tensors among them have its dtypes and ranks."""
+        results = list(results)
+        if len(results) != len(step.outputs):
+            raise Error(f"{step.label} has {len(step.outputs)} results, not {len(results)}")
+        for i, value in enumerate(step.outputs):
+            if value.rank < 0 or (results[i] is None and not value.name):
+                continue
+            results[i] = array = imported(results[i], self._device, value.name)
+            if value.storage != _HOST and array.dtype != dtype_named(value.dtype):
+                raise Error(f"{value.name} is {array.dtype}, but must be {value.dtype}")
+            if len(array.shape) != value.rank and not step.parts:
+                raise Error(f"{value.name} has rank {len(array.shape)}, but must have {value.rank}")
+        return results
+
+    def _report(self, step: _Step, results: list[Any]) -> None:
+        arrays = dict(zip(step.outputs, results, strict=True))
+        answers = (ctypes.c_int64 * len(step.questions))()
+        for i, (value, axis, element) in enumerate(step.questions):
+            answers[i] = _answer(arrays[value], axis, element)
+        self._context.did(library.dx_step_report(step.pointer, answers))
+        needed, old = library.dx_plan_arena_bytes(self._plan), self._owned.arena
+        if old is None or needed > self.arena_bytes:
+            self._owned.arena = self._device.allocate(needed)
+            if old and step.kind == "host":
+                self._device.copy(self._owned.arena, old, self.arena_bytes)
+            library.dx_device_release(self._device.pointer, old)
+            self.arena_bytes = needed
+
+    def _place(self, step: _Step, value: _Value) -> Tensor:
+        place = self._tensor(value)
+        return self._part(step, _RESULT, place) if step.parts else place
+
+    def _take(self, step: _Step, results: list[Any], kept: dict[_Value, Any]) -> None:
+        if step.questions or step.kind == "inputs":
+            self._report(step, results)
+        for value, result in zip(step.outputs, results, strict=True):
+            if value.storage == _HOST:
+                kept[value] = result
+            elif value.storage == _ARENA and (result is not None or value.name):
+                place = self._place(step, value)
+                if result.shape != place.shape:
+                    raise Error(f"{step.label} gave the shape {result.shape}, not {place.shape}")
+                place.write(result)
+
+    def _run(self, step: _Step, kept: dict[_Value, Any]) -> None:
+        owned = self._owned
+        if step.kind == "launch" and not (step.runs_once and self._has_run):
+            self._context.did(
+                library.dx_step_launch(step.pointer, owned.arena, owned.weights, None)
+            )
+        elif step.kind == "write":
+            self._write_contents(owned.arena, step.outputs[0].pointer)
+        elif step.compute:
+            inputs = [self._read(value, kept) for value in step.inputs]
+            for index, part in step.parts.items():
+                inputs[index] = self._part(step, part, inputs[index])
+            places = [
+                self._place(step, value) if value.storage == _ARENA and not step.questions else None
+                for value in step.outputs
+            ]
+            try:
+                results = step.compute(inputs, places)
+            except Exception as error:
+                raise Error(f"the host cannot compute {step.label}: {error}") from error
+            self._take(step, self._checked(step, results), kept)
+
+
+def _answer(array: Any, axis: int, element: int) -> int:
+    if array is None:  # A result that the op omits.
+        return 0
+    if axis >= 0:
+        return int(array.shape[axis])
+    flat = np.asarray(array).reshape(-1)
+    return int(flat[element]) if element < flat.size else 0  # Then its dims are refused.
+
+
+def compile(
+    model: Source,
+    *,
+    host: Host | None = None,
+    backend: str | None = None,
+    precompile: bool = False,
+    assume: Iterable[Expr | str] = (),
+    inputs: Mapping[str, Shape] | None = None,
+    rules: Iterable[str] = (),
+) -> Compiled:
+    """Plans a model for all sizes, and puts the weights that its kernels read on the device.
+
+    `host` computes the other ops, and is an OnnxRuntimeHost by default. `backend` is "cuda" or
+    "opencl", or by default the first that opens. A kernel's variant is compiled at its first use,
+    or with `precompile`, now. The last three are as for `infer`.
+    """
+    host = host or OnnxRuntimeHost()
+    graph = Graph(host.load(model))
+    for rule in rules:
+        graph.context.did(library.dx_analysis_register_signature(graph.analysis, rule.encode()))
+    graph.override(inputs or {})
+    graph.assume(assume)
+    graph.context.did(library.dx_analysis_allow_empty_caches(graph.analysis))
+    return Compiled(graph, host, backend, precompile)
