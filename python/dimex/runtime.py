@@ -54,7 +54,6 @@ declare(
     onnx_node_bytes="ppp",
     op_type="sp",
     op_name="sp",
-    block_output="ppz",
     analysis_get="ppp",
     shape_dtype="ip",
     dtype_name="si",
@@ -129,12 +128,11 @@ class Compiled:
         self._constants: dict[_Value, NDArray[Any]] = {}
         self._has_run = False
         self._steps = [self._step(step, host) for step in listed(library.dx_plan_step, self._plan)]
-        declared = listed(library.dx_block_output, library.dx_graph_block(graph.pointer))
         self._outputs = {
             decoded(library.dx_value_name(output)): self._value(
                 library.dx_plan_output(self._plan, i)
             )
-            for i, output in enumerate(declared)
+            for i, output in enumerate(graph.outputs())
         }
         self._load_weights()
         self.inputs = [value.name for value in self._steps[0].outputs]
@@ -376,10 +374,6 @@ def compile(
     or with `precompile`, now. The last three are as for `infer`.
     """
     host = host or OnnxRuntimeHost()
-    graph = Graph(host.load(model))
-    for rule in rules:
-        graph.context.did(library.dx_analysis_register_signature(graph.analysis, rule.encode()))
-    graph.override(inputs or {})
-    graph.assume(assume)
+    graph = Graph(host.load(model)).state(assume, inputs, rules)
     graph.context.did(library.dx_analysis_allow_empty_caches(graph.analysis))
     return Compiled(graph, host, backend, precompile)
