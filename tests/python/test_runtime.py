@@ -1,0 +1,142 @@
+"""Runs whole models on OpenCL, and compares them with onnxruntime."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import dimex
+import numpy as np
+import onnx
+import onnx.parser
+import onnxruntime
+import pytest
+
+ROOT = Path(__file__).parents[2]
+os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+os.environ.setdefault("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")  # It compiles twice as fast.
+random = np.random.default_rng(0)
+
+
+def model_of(text):
+    return onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 18, "my": 1]> {text}')
+
+
+def compiled(model, **options):
+    try:
+        return dimex.compile(model, backend="opencl", **options)
+    except dimex.Error as error:
+        if "cannot load OpenCL" in str(error) or "has no device" in str(error):
+            pytest.skip(str(error))
+        raise
+
+
+def floats(*shape):
+    return random.normal(size=shape).astype(np.float32)
+
+
+def assert_matches(run, model, **feed):
+    expected = onnxruntime.InferenceSession(model.SerializeToString()).run(None, feed)
+    for found, array in zip(run(feed).values(), expected, strict=True):
+        np.testing.assert_allclose(found, array, rtol=1e-5, atol=1e-5, strict=True)
+
+
+NEGATE = "g (float[n, 4] x) => (float[n, 4] y) { y = Neg(x) }"
+PROJECT = """g (float[n, 4] x) => (float[2, n, 2] y)
+    <float[4, 4] w = {1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3, 4, 5, 6, 7}, float[4] b = {1, 2, 3, 4},
+     int64[3] heads = {0, 2, 2}> {
+    p = MatMul(x, w) q = Add(p, b) r = Reshape(q, heads) h = Transpose<perm = [1, 0, 2]>(r)
+    t = Transpose<perm = [1, 2, 0]>(r) s = MatMul(h, t) y = MatMul(s, h) }"""
+MODELS = {
+    "a size from contents": """g (float[n, 4] x) => (float[m, 4] y, int64[2] s)
+        <int64[1] last = {1}, float zero = {0}> {
+        sums = ReduceSum<keepdims = 0>(x, last) kept = Greater(sums, zero)
+        rows = Compress<axis = 0>(x, kept) y = Neg(rows) s = Shape(y) }""",
+    "subgraphs": """g (float[n, 4] x) => (float[n, 4] y) <int64 most = {8}> {
+        size = Size(x) small = Less(size, most) z = Neg(x)
+        y = If(small) <then_branch = a () => (float[n, 4] r) { r = Abs(z) },
+                       else_branch = b () => (float[n, 4] s) { s = Mul(x, z) }> }""",
+    "sequences and strings": """g (float[n, 4] x) => (float[n, 4] y, float[2] v)
+        <int64 one = {1}, string[2] text = {"1.5", "2"}> {
+        z = Neg(x) both = SequenceConstruct(x, z) y = SequenceAt(both, one)
+        v = Cast<to = 1>(text) }""",
+    "functions": """g (float[n, 4] x) => (float[n, 4] y) { z = my.F<k = 0>(x) y = my.F<k = 1>(z) }
+        <domain: "my", opset_import: ["": 18]> F <k> (a) => (b) { b = Hardmax<axis: int = @k>(a) }
+        """,
+    "work on weights": """g (float[n, 4] x) => (float[n] y) <float[4] w = {1, 2, 3, 4}> {
+        v = Neg(w) y = MatMul(x, v) }""",
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_matches_onnxruntime_at_several_sizes(name):
+    model = model_of(MODELS[name])
+    run = compiled(model)
+    for n in (1, 300, 5):
+        assert_matches(run, model, x=floats(n, 4))
+    assert_matches(run, model, x=np.full((2, 4), -1, np.float32))
+
+
+class Foreign:
+    """An array of another library."""
+
+    def __init__(self, array):
+        self.__dlpack__ = array.__dlpack__
+
+
+def test_takes_any_layout_through_dlpack():
+    run, x = compiled(model_of(NEGATE)), floats(4, 6)
+    for view in (x.T, x[:, 1:5], x[::-1, :4]):
+        np.testing.assert_array_equal(run(x=Foreign(view))["y"], -view)
+
+
+@pytest.mark.parametrize(
+    ("feed", "message"),
+    [
+        ({}, "the input x is missing"),
+        ({"x": floats(1, 4), "z": 1}, "no input named 'z'"),
+        ({"x": np.zeros((1, 4))}, "x is float64, but must be float32"),
+        ({"x": floats(4)}, "x has rank 1, but must have 2"),
+        ({"x": floats(1, 5)}, "axis 1 of x is 5, but must be 4"),
+        ({"x": floats(9, 4)}, "n <= 8 does not hold"),
+    ],
+)
+def test_refuses_inputs_before_anything_runs(feed, message):
+    run = compiled(model_of(NEGATE), assume="n <= 8")
+    with pytest.raises(dimex.Error, match=message):
+        run(feed)
+    assert run.kernel_count == 0
+
+
+class OwnHost:
+    features = ()
+
+    def __init__(self, compute):
+        self.compute = compute
+
+    def load(self, model):
+        return model
+
+    def prepare(self, op):
+        assert (op.type, op.inputs, op.dtypes) == ("my.Flip", ("x",), ("float32",))
+        return self.compute
+
+
+def test_a_host_of_ones_own_may_write_in_place():
+    def flip(inputs, places):
+        places[0].write(np.asarray(inputs[0])[::-1])
+        return places
+
+    model, x = model_of(NEGATE.replace("Neg", "my.Flip")), floats(3, 4)
+    rules = ["my.Flip: [n, c] -> [n, c]"]
+    np.testing.assert_array_equal(
+        compiled(model, host=OwnHost(flip), rules=rules)(x=x)["y"], x[::-1]
+    )
+    with pytest.raises(dimex.Error, match=r"my.Flip gave the shape \(4, 3\), not \(3, 4\)"):
+        compiled(model, host=OwnHost(lambda *_: [x.T]), rules=rules)(x=x)
+
+
+def test_the_check_of_whole_models_passes():
+    compiled(model_of(NEGATE))
+    command = [sys.executable, "-m", "tools.whole_models", "examples", "--backend", "opencl"]
+    assert "1 match, 0 FAILED" in subprocess.check_output(command, cwd=ROOT, text=True)
