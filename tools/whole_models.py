@@ -4,7 +4,8 @@
 
 Each model is compiled once, and runs at three sizes in one arena. The sizes come from
 NAME.truth.json.gz beside it, or else from its guards. A decoder also takes a prompt and then 20
-steps with its own cache. Weights that are all zeros are replaced with random ones.
+steps with its own cache. Weights that are all zeros are replaced with random ones. A + after the
+arena's size says that it depends on contents.
 Needs: dimex (pip install .), numpy, onnx and onnxruntime.
 """
 
@@ -144,7 +145,8 @@ class Subject:
 
     def recorded_feeds(self) -> Iterator[Feed]:
         runs = sorted(self.truth["runs"], key=lambda r: sum(map(math.prod, r["inputs"].values())))
-        for i in sorted({round(i * (len(runs) - 1) / (SIZES - 1)) for i in range(SIZES)}):
+        # The very largest take minutes on a CPU device.
+        for i in sorted({i * len(runs) * 2 // (2 * SIZES - 1) for i in range(SIZES)}):
             shapes, data = runs[i]["inputs"], runs[i]["data"]
             yield {n: self.array(n, shapes[n], data.get(n)) for n in self.compiled.inputs}
 
@@ -223,14 +225,13 @@ class Subject:
             self.decode(prompt)
         if self.options.precompile and compiled.kernel_count != kernels:
             raise Mismatch("a size needed a kernel that was not compiled beforehand")
-        is_closed = not self.truth.get("data_symbols", 1)
-        if is_closed and compiled.arena_bytes != arena:
+        if compiled.is_closed and compiled.arena_bytes != arena:
             raise Mismatch("the arena grew beyond what the inputs' sizes had reserved")
         steps = compiled.steps
         return (
             f"{self.runs:2} runs, {steps['launch']:4} launches, {steps['once']:3} once, "
             f"{steps['host']:4} host ops, {compiled.kernel_count:3} kernels, "
-            f"arena {compiled.arena_bytes / 2**20:6.1f} MiB, "
+            f"arena {compiled.arena_bytes / 2**20:6.1f} MiB{' ' if compiled.is_closed else '+'}, "
             f"{'random' if self.filled else 'own':6} weights, error {self.worst:.0e}"
         )
 

@@ -140,6 +140,8 @@ class Compiled:
         self.device = self._device.name
         self.steps = Counter("once" if s.runs_once else s.kind for s in self._steps[1:])
         """How many there are of each kind: launch, once, host, view and write."""
+        self.is_closed = not any(step.questions for step in self._steps[1:])
+        """Whether every size in the arena follows from the inputs."""
         self.arena_bytes = 0
         """It grows to what the largest run has needed."""
 

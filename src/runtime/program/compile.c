@@ -200,7 +200,7 @@ dx_program *dx_compile_parts(dx_context *ctx, const dx_program_part *parts, size
 static bool are_valid(dx_context *ctx, const dx_expr *list, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!dx_check_expr(ctx, list ? list[i] : DX_NO_EXPR))
+        if (!dx_check_expr(ctx, list ? list[i] : DX_NO_EXPR) || !list)
             return false;
     return true;
 }

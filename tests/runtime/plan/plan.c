@@ -241,7 +241,7 @@ START_TEST(computes_what_follows_from_sizes)
         assert_succeeds(dx_step_report(dx_plan_step(plan, 0), (int64_t[]){5, b}));
         const int32_t expected[] = {5, b, -7, 15, 3 * b};
         ck_assert_int_eq(dx_plan_bytes(plan, output), sizeof expected);
-        ck_assert_mem_eq(dx_plan_contents(plan, output), expected, sizeof expected);
+        ck_assert(memcmp(dx_plan_contents(plan, output), expected, sizeof expected) == 0);
     }
     ck_assert(!dx_plan_contents(plan, dx_step_output(dx_plan_step(plan, 0), 0)));
     free_plan();
@@ -263,14 +263,15 @@ START_TEST(lists_the_weights_that_kernels_read)
     ck_assert_int_eq(dx_plan_weight_bytes(plan), INT64_C(2) * DX_PLAN_ALIGNMENT);
     const dx_value *hosts = dx_step_input(dx_plan_step(plan, 2), 1);
     ck_assert_int_eq(dx_plan_offset(plan, hosts), -1);
-    ck_assert_mem_eq(dx_plan_contents(plan, hosts), ((float[]){5, 6}), sizeof pair);
+    memcpy(pair, dx_plan_contents(plan, hosts), sizeof pair);
+    ck_assert(pair[0] == 5 && pair[1] == 6);
     free_plan();
 }
 END_TEST
 
 /* Launches, on a device that only records them */
 
-static dx_call calls[MAX_CALLS];
+static dx_call calls[MAX_CALLS]; /* NOLINT(clang-analyzer-optin.performance.Padding) */
 static size_t call_count;
 
 static bool take_source(dx_device *device, dx_compiled *compiled)
