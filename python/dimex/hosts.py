@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -53,7 +53,6 @@ class OnnxRuntimeHost:
 
     def load(self, model: Source) -> Source:
         import onnx
-        import onnx.inliner
 
         self._folder = None
         if isinstance(model, str | os.PathLike):
@@ -63,7 +62,7 @@ class OnnxRuntimeHost:
             data = model if isinstance(model, bytes) else model.SerializeToString()
             proto = onnx.load_from_string(data)
         if proto.functions:  # A node of a function means nothing without its call.
-            model = proto = onnx.inliner.inline_local_functions(_with_data(proto, self._folder))
+            model = proto = _inlined(_with_data(proto, self._folder))
         self._empty = onnx.ModelProto(ir_version=proto.ir_version, opset_import=proto.opset_import)
         # Copies of the weights that dimex does not read, so that the rest of the model can go.
         self._kept = onnx.GraphProto(
@@ -108,6 +107,32 @@ class OnnxRuntimeHost:
             return results
 
         return compute
+
+
+def _nodes_within(nodes: Iterable[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
+    for node in nodes:
+        yield node
+        for attribute in node.attribute:
+            for graph in [attribute.g, *attribute.graphs]:
+                yield from _nodes_within(graph.node)
+
+
+def _inlined(model: onnx.ModelProto) -> onnx.ModelProto:
+    """onnx's inliner forgets the defaults of attributes, so each level of calls first gets them."""
+    from onnx.inliner import inline_selected_functions
+
+    left = {(f.domain, f.name, f.overload): f for f in model.functions}
+    while left:
+        inner = {(n.domain, n.op_type) for f in left.values() for n in _nodes_within(f.node)}
+        outer = {key: left.pop(key) for key in list(left) if key[:2] not in inner}
+        if not outer:
+            raise Error("the model's functions call each other in a cycle")
+        for node in _nodes_within(model.graph.node):
+            if function := outer.get((node.domain, node.op_type, node.overload)):
+                given = {attribute.name for attribute in node.attribute}
+                node.attribute.extend(a for a in function.attribute_proto if a.name not in given)
+        model = inline_selected_functions(model, [key[:2] for key in outer])
+    return model
 
 
 def _is_plain(tensor: onnx.TensorProto) -> bool:

@@ -60,9 +60,10 @@ MODELS = {
         <int64 one = {1}, string[2] text = {"1.5", "2"}> {
         z = Neg(x) both = SequenceConstruct(x, z) y = SequenceAt(both, one)
         v = Cast<to = 1>(text) }""",
-    "functions": """g (float[n, 4] x) => (float[n, 4] y) { z = my.F<k = 0>(x) y = my.F<k = 1>(z) }
-        <domain: "my", opset_import: ["": 18]> F <k> (a) => (b) { b = Hardmax<axis: int = @k>(a) }
-        """,
+    "functions": """g (float[n, 4] x) => (float[n, 4] y) { z = my.F<k = 1>(x) y = my.F(z) }
+        <domain: "my", opset_import: ["my": 1]> F <k> (a) => (b) { b = my.G<m: int = @k>(a) }
+        <domain: "my", opset_import: ["": 18]>
+        G <m: int = 0> (a) => (b) { b = Hardmax<axis: int = @m>(a) }""",
     "work on weights": """g (float[n, 4] x) => (float[n] y) <float[4] w = {1, 2, 3, 4}> {
         v = Neg(w) y = MatMul(x, v) }""",
 }
