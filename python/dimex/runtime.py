@@ -317,10 +317,12 @@ class Compiled:
 
     def _take(self, step: _Step, results: list[Any], kept: dict[_Value, Any]) -> None:
         if step.questions or step.kind == "inputs":
+            if step.kind == "host":  # A result may be a view of the arena, which may now move.
+                results = [_detached(result) for result in results]
             self._report(step, results)
         for value, result in zip(step.outputs, results, strict=True):
             if value.storage == _HOST:
-                kept[value] = result
+                kept[value] = _detached(result)
             elif value.storage == _ARENA and (result is not None or value.name):
                 place = self._place(step, value)
                 if result.shape != place.shape:
@@ -348,6 +350,10 @@ class Compiled:
             except Exception as error:
                 raise Error(f"the host cannot compute {step.label}: {error}") from error
             self._take(step, self._checked(step, results), kept)
+
+
+def _detached(result: Any) -> Any:
+    return np.asarray(result) if isinstance(result, Tensor) and result.owner is None else result
 
 
 def _answer(array: Any, axis: int, element: int) -> int:

@@ -98,6 +98,7 @@ class Tensor:
     strides: tuple[int, ...]
     """In elements."""
     owner: object = None
+    """What keeps it alive, unless the compiled model does."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         span = _span(self.shape, self.strides)

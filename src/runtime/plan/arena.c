@@ -45,8 +45,8 @@ static void assign_phase(dx_plan *plan, dx_phase *phase, const dx_memory *memory
     phase->first_area = plan->areas.count;
     for (uint32_t i = 0; i < phase->buffers.count; i++) {
         dx_location *buffer = phase->buffers.items[i];
-        int64_t slot =
-            buffer->storage == DX_STORAGE_ARENA ? dx_memory_slot_of(memory, buffer->value) : -1;
+        bool shares = buffer->storage == DX_STORAGE_ARENA && !buffer->is_written_twice;
+        int64_t slot = shares ? dx_memory_slot_of(memory, buffer->value) : -1;
         if (slot >= 0 && areas[slot] <= phase->first_area)
             areas[slot] = new_area(plan) + 1;
         buffer->area = slot >= 0 ? areas[slot] - 1 : new_area(plan);

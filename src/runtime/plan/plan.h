@@ -37,8 +37,9 @@ typedef struct dx_location {
 
     /* Of an owner. */
     bool is_on_device;
-    uint32_t area;  /* In the arena. */
-    int64_t offset; /* In the weights. */
+    bool is_written_twice; /* By a group, and by the host along with its op's other results. */
+    uint32_t area;         /* In the arena. */
+    int64_t offset;        /* In the weights. */
     dx_tensor *tensor;
     const void *contents;
 } dx_location;

@@ -55,8 +55,10 @@ static bool measure(builder *b, const dx_value *value)
 static void place_result(builder *b, const dx_value *value)
 {
     dx_location *l = location_of(b, value);
-    if (l->storage)
+    if (l->storage) {
+        l->owner->is_written_twice = true;
         return;
+    }
     l->is_on_device = measure(b, value);
     l->storage = l->is_on_device ? DX_STORAGE_ARENA : DX_STORAGE_HOST;
 }
@@ -316,13 +318,10 @@ static void add_group(builder *b, dx_stage stage, uint32_t index)
 /* How many ops must have revealed their sizes before a stage, its own among them. */
 static uint32_t ops_before(const builder *b, dx_stage stage)
 {
-    if (stage.group)
-        return stage.group->runs_once
-                   ? 0
-                   : b->positions[stage.group->ops[stage.group->op_count - 1]->id] + 1;
-    return b->positions[(stage.matmul ? stage.matmul->parts[DX_MATMUL_RESULT].base->op : stage.op)
-                            ->id] +
-           1;
+    const dx_op *last = stage.group    ? stage.group->ops[stage.group->op_count - 1]
+                        : stage.matmul ? stage.matmul->parts[DX_MATMUL_RESULT].base->op
+                                       : stage.op;
+    return stage.group && stage.group->runs_once ? 0 : b->positions[last->id] + 1;
 }
 
 static void add_stages(builder *b, const dx_fusion *fusion)
