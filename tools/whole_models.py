@@ -35,6 +35,13 @@ from onnx import helper, numpy_helper
 Feed = dict[str, NDArray[Any]]
 SIZES, DECODER_STEPS, PROMPT = 3, 20, 7
 LEAST_WEIGHT = 8  # A smaller tensor of zeros is more likely a constant of the graph.
+BIASES = {  # The operands that an op adds.
+    **dict.fromkeys(["Add", "BiasGelu", "FastGelu"], (0, 1)),
+    **dict.fromkeys(["Attention", "Conv", "ConvTranspose", "Gemm", "LayerNormalization"], (2,)),
+    "BatchNormalization": (2, 3),
+    "LSTM": (3,),
+    "SkipLayerNormalization": (3, 4),
+}
 TOLERANCES = {"float16": 2e-2, "bfloat16": 1e-1}
 TOLERANCE = 1e-4
 QUANTISED_TOLERANCE = 5e-2  # One rounding that falls the other way moves a value by a whole step.
@@ -50,7 +57,11 @@ class Skipped(Exception):
 
 def randomise(model: onnx.ModelProto, random: np.random.Generator) -> int:
     """Fills the weights that are all zeros, and returns how many there were."""
-    variances = {n.input[4] for n in model.graph.node if n.op_type == "BatchNormalization"}
+    copies = {n.output[0]: n.input[0] for n in model.graph.node if n.op_type == "Identity"}
+    nodes = [node for node in model.graph.node if node.op_type != "Identity"]
+    uses = [(n.op_type, i, copies.get(x, x)) for n in nodes for i, x in enumerate(n.input)]
+    scales = {name for op_type, i, name in uses if i not in BIASES.get(op_type, ())}
+    tables = {name for op_type, i, name in uses if op_type.startswith(("Gather", "Embed"))}
     count = 0
     for tensor in model.graph.initializer:
         weight = numpy_helper.to_array(tensor)
@@ -62,11 +73,14 @@ def randomise(model: onnx.ModelProto, random: np.random.Generator) -> int:
         filled: NDArray[Any]
         if is_quantised:
             filled = random.integers(max(np.iinfo(weight.dtype).min, -63), 64, weight.shape)
-        elif weight.ndim == 1 or tensor.name in variances:
-            filled = random.uniform(0.25, 1, weight.shape)
+        elif tensor.name not in scales:  # Large biases would drown the inputs.
+            filled = random.normal(0, 0.05, weight.shape)
+        elif weight.ndim == 1:
+            filled = random.uniform(0.75, 1.25, weight.shape)
         else:
-            inputs = weight.size // weight.shape[0] if weight.ndim > 2 else max(weight.shape)
-            filled = random.normal(0, inputs**-0.5, weight.shape)
+            # An activation follows most convolutions, and halves their variance.
+            inputs = weight[0].size / 2 if weight.ndim > 2 else max(weight.shape)
+            filled = random.normal(0, 1 if tensor.name in tables else inputs**-0.5, weight.shape)
         tensor.CopyFrom(numpy_helper.from_array(filled.astype(weight.dtype), tensor.name))
         count += 1
     return count
@@ -178,6 +192,14 @@ class Subject:
         self.runs += 1
         return found, expected
 
+    def response(self, feed: Feed, other: Feed) -> float:
+        """How far other inputs of the same sizes move the outputs."""
+        pairs = zip(self.session.run(None, feed), self.session.run(None, other), strict=True)
+        try:
+            return max(difference("an output", *pair) for pair in pairs)
+        except Mismatch:
+            return math.inf
+
     def caches(self) -> dict[str, str]:
         """For each input of a plain decoder's cache, the output that is its next value."""
         inputs = self.compiled.inputs
@@ -213,7 +235,8 @@ class Subject:
 
     def check(self) -> str:
         compiled, prompt = self.compiled, self.random.integers(0, 32, (1, PROMPT))
-        feeds = list(self.recorded_feeds() if self.truth else self.guarded_feeds())
+        make_feeds = self.recorded_feeds if self.truth else self.guarded_feeds
+        feeds = list(make_feeds())
         last = PROMPT + DECODER_STEPS - 1
         ends = [(prompt, 0), (prompt[:, :1], last)] if self.caches() else []
         for feed in feeds + [self.decoder_feed(*end) for end in ends]:
@@ -221,6 +244,9 @@ class Subject:
         arena, kernels = compiled.arena_bytes, compiled.kernel_count
         for feed in feeds:
             self.compare(feed)
+        least = 10 * max(TOLERANCE, self.worst)
+        if self.filled and self.response(feeds[-1], [*make_feeds()][-1]) < least:
+            raise Skipped("with these weights, its outputs hardly depend on its inputs")
         if ends:
             self.decode(prompt)
         if self.options.precompile and compiled.kernel_count != kernels:
