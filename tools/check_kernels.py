@@ -113,6 +113,7 @@ def copy_group(
     graph: onnx.GraphProto, producers: Mapping[str, onnx.NodeProto], group: Record, tag: str
 ) -> list[str]:
     """Adds the group's ops again, on inputs of their own. Sizes still come from the model."""
+    made: set[str] = set()
 
     @cache
     def copied(name: str) -> str:
@@ -125,9 +126,11 @@ def copy_group(
         operands = [copied(operand) for operand in producers[name].input]
         if operands == list(producers[name].input):
             return name
-        node = graph.node.add()
-        node.CopyFrom(producers[name])
-        node.name, node.input[:], node.output[:] = "", operands, [tag + n for n in node.output]
+        if name not in made:  # A Split may have been copied for another of its results.
+            node = graph.node.add()
+            node.CopyFrom(producers[name])
+            made.update(node.output)
+            node.name, node.input[:], node.output[:] = "", operands, [tag + n for n in node.output]
         return tag + name
 
     return [copied(name) for name in group["outputs"]]

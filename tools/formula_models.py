@@ -31,6 +31,13 @@ CONSTANTS = {
     "two": "float {2}",
     "three": "float {3}",
     "top": "float {0.75}",
+    "parts": "int64[2] {30, 7}",
+    "pads": "int64[6] {0, 2, 1, 1, 0, 3}",
+    "crops": "int64[6] {0, -1, 2, 1, 0, -3}",
+    "ends": "int64[2] {3, 1}",
+    "times": "int64[3] {2, 1, 3}",
+    "nine": "int64 {9}",
+    "down": "int64 {-2}",
 }
 
 UNARY = (
@@ -86,6 +93,22 @@ CALLS = [
     "o = SimplifiedLayerNormalization<axis=-1, epsilon=0.5>(x, v)",
     "o = InstanceNormalization<epsilon=0.5>(x, s, t)",
     "o = BatchNormalization<epsilon=0.5>(x, s, t, m, w)",
+    *(f"o = Concat<axis={axis}>(x, x, x)" for axis in (0, -2, 2)),
+    *(f"o = Concat<axis=1>({name}, {name})" for name in "hikp"),
+    "l, r = Split<axis=-1, num_outputs=2>(x) n = Neg(r) o = Concat<axis=2>(n, l)",
+    "l, o = Split<axis=2>(x, parts)",
+    *(f"o = Gather<axis={axis}>(x, j)" for axis in (0, 1, -1)),
+    "o = Gather(v, k)",
+    "o = Gather<axis=1>(h, last)",
+    "n = Abs(j) e = Exp(x) o = Gather<axis=2>(e, n)",
+    *(f"o = Pad({operands})" for operands in ("x, pads", "x, crops, low", "i, pads", "p, pads")),
+    "o = Pad(x, ends, top, last)",
+    *(f'o = Pad<mode="{mode}">(x, pads)' for mode in ("reflect", "edge")),
+    "o = Tile(x, times)",
+    "n = Size(x) o = Range(n, nine, down)",
+    "n = Shape(x) o = ConstantOfShape<value = float[1] {1.5}>(n)",
+    "n = Shape(x) o = ConstantOfShape<value = int32[1] {-7}>(n)",
+    "n = Shape(x) o = ConstantOfShape(n)",
 ]
 
 

@@ -138,20 +138,43 @@ static bool load(const char *folder, size_t group, int buffer, void *data, int64
     return file != NULL;
 }
 
+static void shrink(void *integers, dx_dtype dtype, int64_t bytes, int64_t limit)
+{
+    for (int64_t i = 0; i < bytes / dx_dtype_info_of(dtype)->bytes; i++)
+        dx_write_number(
+            integers, dtype, i,
+            (dx_number){.integer = llabs(dx_read_number(integers, dtype, i).integer) % limit});
+}
+
 static void evaluate_group(const dx_launch *launch, size_t number, dx_binding sizes,
                            const char *folder)
 {
     const dx_group *group = launch->kernel.group;
     void *inputs[DX_MAX_LOADS];
     dx_number *outputs[DX_MAX_STORES];
+    uint32_t random = 0;
     for (int i = 0; i < group->input_count; i++) {
         dx_dtype dtype = group->inputs[i].dtype;
         inputs[i] = need(malloc((size_t)launch->bytes[i] + 1));
-        if (!load(folder, number, i, inputs[i], launch->bytes[i]))
-            dx_fill_randomly(inputs[i], dtype, launch->bytes[i] / dx_dtype_info_of(dtype)->bytes,
-                             (uint64_t)i);
+        if (load(folder, number, i, inputs[i], launch->bytes[i]))
+            continue;
+        dx_fill_randomly(inputs[i], dtype, launch->bytes[i] / dx_dtype_info_of(dtype)->bytes,
+                         (uint64_t)i);
+        random |= (uint32_t)dx_dtype_is_integer(dtype) << i;
     }
-    need(dx_evaluate_group(group, sizes, inputs, outputs) == DX_OK ? ctx : NULL);
+    /* A runtime would refuse bad indices, so the integers shrink until there are none. */
+    for (int64_t limit = 2;; limit--) {
+        bool has_bad_index;
+        need(dx_evaluate_group(group, sizes, inputs, outputs, &has_bad_index) == DX_OK ? ctx
+                                                                                       : NULL);
+        if (!has_bad_index || !limit)
+            break;
+        for (int i = 0; i < group->output_count; i++)
+            free(outputs[i]);
+        for (int i = 0; i < group->input_count; i++)
+            if (random >> i & 1)
+                shrink(inputs[i], group->inputs[i].dtype, launch->bytes[i], limit);
+    }
     for (int i = 0; i < group->input_count; i++)
         save(folder, number, i, inputs[i], launch->bytes[i]);
     for (int i = 0; i < group->output_count; i++) {
@@ -181,7 +204,8 @@ static int list_formulas(const dx_dialect *dialect)
 {
     for (const dx_op_family *family = dialect->families; family->name; family++)
         for (const dx_op_record *record = family->records; record->type; record++)
-            if (record->formula || record->choose_formula)
+            if (record->formula || record->choose_formula ||
+                (record->pattern >= DX_CONCAT && record->pattern <= DX_FILL))
                 puts(record->type);
     return EXIT_SUCCESS;
 }

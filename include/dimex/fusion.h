@@ -128,12 +128,18 @@ typedef enum dx_relation {
     DX_FUSE_HORIZONTAL_SAME_SIZE =
         4, /* And no op of the group's own kind depends on the producer. */
     DX_FUSE_HORIZONTAL_OR_INLINE = 5, /* That, or the group can recompute the producer in place. */
-    DX_FUSE_INTO_REDUCE = 6,     /* As large as the group's result, or as its reduction's input. */
-    DX_FUSE_REDUCE_REDUCE = 7,   /* Both reduce the same axes of the same shape. */
-    DX_FUSE_REDUCE_BROADCAST = 8 /* The group broadcasts the result back over the reduced axes. */
+    DX_FUSE_INTO_REDUCE = 6,      /* As large as the group's result, or as its reduction's input. */
+    DX_FUSE_REDUCE_REDUCE = 7,    /* Both reduce the same axes of the same shape. */
+    DX_FUSE_REDUCE_BROADCAST = 8, /* The group broadcasts the result back over the reduced axes. */
+
+    /* The group can compute the producer's result where it reads it, and store it too if others use
+     * it. This is dx_fusion_plan's own test. */
+    DX_FUSE_INLINE = 9
 } dx_relation;
 
-/* The relation that decides, by the kinds of the producer, its user in the group, and the group. */
+/* The relation that decides, by the kinds of the producer, its user in the group, and the group:
+ * DX_FUSE_NEVER if one is opaque, and otherwise DX_FUSE_INLINE. The others are for a host with a
+ * narrower policy. */
 DX_API dx_relation dx_fusion_relation(dx_op_kind producer, dx_op_kind user, dx_op_kind group);
 
 /* NULL if the relation is proved; otherwise why not, in text that lives as long as the graph. The

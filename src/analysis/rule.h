@@ -11,6 +11,13 @@
 
 #include "analysis/shape.h"
 
+typedef enum dx_padding {
+    DX_PAD_CONSTANT,
+    DX_PAD_REFLECT,
+    DX_PAD_EDGE,
+    DX_PAD_OTHER
+} dx_padding;
+
 /* How a rule has moved or reduced its first operand's axes, for passes that look inside ops. The
  * shared shape functions fill it in, so no pass needs to unpack an op's attributes again. */
 typedef struct dx_motion {
@@ -18,6 +25,15 @@ typedef struct dx_motion {
     uint8_t from[DX_MAX_RANK];                     /* By a transpose: each axis's source. */
     dx_expr start[DX_MAX_RANK], step[DX_MAX_RANK]; /* By a slice. */
     uint32_t reduced;
+
+    /* For a dx_pattern, which leaves `is_set` false. `start` has a pad's sizes in front, `step` a
+     * tile's repeats, and the first of each a range's numbers. */
+    uint32_t along;  /* The axis to join, cut, gather or count along, or all that may be padded. */
+    bool is_stacked; /* The parts lack that axis. */
+    dx_expr fill;
+    dx_padding padding;
+    int padding_operand; /* If this is 0, or the op lacks it, the next stands in. */
+    double padding_value;
 } dx_motion;
 
 struct dx_rule {

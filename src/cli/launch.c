@@ -79,7 +79,8 @@ exit_code with_launcher(const invocation *call, dx_graph *graph, dx_device *devi
 {
     size_list sizes = {0};
     exit_code code = read_bound_sizes(call, graph, &sizes);
-    dx_fusion *fusion = code == EXIT_OK ? dx_fusion_plan(dx_graph_analysis(graph)) : NULL;
+    dx_fusion *fusion =
+        code == EXIT_OK ? dx_fusion_plan_for(dx_graph_analysis(graph), DX_HOST_ONCE) : NULL;
     dx_launcher *launcher = dx_launcher_new(fusion, device);
     if (code == EXIT_OK && !launcher)
         code = print_report(call, graph, NULL);

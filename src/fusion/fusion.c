@@ -3,7 +3,7 @@
 
 dx_fusion *dx_fusion_plan(dx_analysis *analysis)
 {
-    return dx_plan_block(analysis, 0, false);
+    return dx_plan_block(analysis, 0);
 }
 
 dx_fusion *dx_fusion_plan_for(dx_analysis *analysis, unsigned host)
@@ -12,7 +12,7 @@ dx_fusion *dx_fusion_plan_for(dx_analysis *analysis, unsigned host)
         dx_fail(dx_analysis_context(analysis), DX_ERROR_ARGUMENT, "%u has no host's flags", host);
         return NULL;
     }
-    return dx_plan_block(analysis, host, false);
+    return dx_plan_block(analysis, host);
 }
 
 void dx_fusion_free(dx_fusion *fusion)

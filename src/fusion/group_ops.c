@@ -32,7 +32,8 @@ dx_status dx_pass_group(dx_analysis *analysis)
 {
     dx_editor e = dx_begin_edit(analysis);
 
-    dx_fusion *fusion = e.status == DX_OK ? dx_plan_block(analysis, 0, true) : NULL;
+    dx_fusion *fusion =
+        e.status == DX_OK ? dx_plan_block(analysis, DX_PLAN_AS_OPS | DX_PLAN_APART) : NULL;
     if (e.status == DX_OK && !fusion)
         e.status = e.ctx->status;
     for (uint32_t i = 0; fusion && i < fusion->groups.count; i++)

@@ -2,8 +2,8 @@
  *
  * The ops are taken from last to first, and each is offered to the earliest stage that uses it. A
  * group runs at the place of its last op, so all other users come later, and no cycle can form. */
-#include "fusion/group.h"
-
+#include "fusion/matmuls.h"
+#include "fusion/weights.h"
 #include "ir/rewrite.h"
 
 typedef struct stage {
@@ -11,9 +11,11 @@ typedef struct stage {
     uint32_t position;
     dx_space space;
     DX_VEC(dx_member) members;
+    DX_VEC(dx_derived_loop) derived;
     DX_VEC(const dx_op *) ops; /* From last to first; none unless it is a group. */
     dx_expr traffic;           /* Of its ops one by one. */
     bool has_kernel;           /* Not only views. */
+    bool runs_once;
 } stage;
 
 typedef struct demand {
@@ -25,16 +27,21 @@ typedef struct demand {
 typedef struct planner {
     dx_fusion *fusion;
     dx_analysis *analysis;
-    demand *demands; /* By value. */
+    unsigned host;
+    demand *demands; /* By value, as is the next. */
+    bool *is_invariant;
+    dx_fate *fates; /* By op. */
     DX_VEC(stage *) stages;
     dx_arena arena;
-    dx_decomposition decomposition;
-    dx_member members[DX_MAX_PRIMITIVES]; /* Where a space is worked on. */
-    stage *current;
+    dx_space_room room;
+
+    /* What is being placed */
     const dx_op *op;
+    uint32_t position;
     uint32_t next_write; /* The position of the first later op that overwrites a value. */
-    unsigned host;
-    bool keeps_shape_users;
+    dx_decomposition decomposition;
+    dx_decomposition whole; /* Before the work on weights was taken out. */
+    stage *current;
 } planner;
 
 const char *dx_keep_reason(dx_analysis *analysis, dx_arena *arena, dx_reason reason)
@@ -46,9 +53,14 @@ const char *dx_keep_reason(dx_analysis *analysis, dx_arena *arena, dx_reason rea
     return kept ? kept : "out of memory";
 }
 
+static dx_space scratch_space(planner *p)
+{
+    return dx_space_in(&p->room, dx_env_of(p->analysis));
+}
+
 static const dx_value *source_of(const planner *p, const dx_value *value)
 {
-    return p->keeps_shape_users ? value : dx_behind_borders(value);
+    return p->host & DX_PLAN_AS_OPS ? value : dx_behind_borders(value);
 }
 
 static void note_demand(void *user, const dx_value *value)
@@ -62,76 +74,237 @@ static void note_demand(void *user, const dx_value *value)
     }
 }
 
+static bool reads(const dx_decomposition *decomposition, const dx_value *value)
+{
+    for (int i = 0; i < decomposition->count; i++)
+        if (decomposition->at[i].value == value)
+            return true;
+    return false;
+}
+
+/* A weight whose part has gone to another group is no longer this one's concern. */
+static void note_operand(void *user, const dx_value *value)
+{
+    planner *p = user;
+    const dx_value *source = source_of(p, value);
+    if (!reads(&p->whole, source) || reads(&p->decomposition, source))
+        note_demand(p, value);
+}
+
 static void refuse(planner *p, const dx_op *user, dx_reason reason)
 {
     dx_refusal refusal = {p->op, user, dx_keep_reason(p->analysis, &p->fusion->arena, reason)};
     (void)dx_vec_push(dx_analysis_context(p->analysis), p->fusion->refusals, refusal);
 }
 
-static void join(planner *p, stage *s)
+static void list_op(planner *p, stage *s, const dx_op *op)
 {
-    dx_analysis *analysis = p->analysis;
-    s->members.count = 0;
-    if (!dx_vec_extend(dx_analysis_context(analysis), s->members, (size_t)s->space.member_count) ||
-        !dx_vec_push(dx_analysis_context(analysis), s->ops, p->op))
-        return;
-    memcpy(s->members.items, p->members, s->members.count * sizeof(dx_member));
-    p->current = s;
-    if (dx_is_view(&p->decomposition))
-        return;
-    s->has_kernel = true;
-    s->traffic = dx_add(dx_env_of(analysis), s->traffic, dx_bytes_of(analysis, p->op->results));
-    for (int i = 0; i < p->decomposition.count; i++)
-        if (p->decomposition.at[i].kind == DX_P_INPUT)
-            s->traffic = dx_add(dx_env_of(analysis), s->traffic,
-                                dx_bytes_of(analysis, p->decomposition.at[i].value));
+    for (uint32_t back = 1; back <= 2 && back <= s->ops.count; back++)
+        if (s->ops.items[s->ops.count - back] == op) /* For another of its results. */
+            return;
+    (void)dx_vec_push(dx_analysis_context(p->analysis), s->ops, op);
 }
 
-/* Whether an in-place op could tell that this one runs at the stage's place, or has no result. */
+static void join(planner *p, stage *s, const dx_decomposition *decomposition, const dx_value *value)
+{
+    dx_context *ctx = dx_analysis_context(p->analysis);
+    s->members.count = s->derived.count = 0;
+    if (!dx_vec_extend(ctx, s->members, (size_t)s->space.member_count) ||
+        !dx_vec_extend(ctx, s->derived, (size_t)s->space.derived_count))
+        return;
+    memcpy(s->members.items, p->room.members, s->members.count * sizeof(dx_member));
+    for (uint32_t i = 0; i < s->derived.count; i++)
+        s->derived.items[i] = p->room.derived[i];
+    list_op(p, s, p->op);
+    if (decomposition->helper)
+        list_op(p, s, decomposition->helper);
+    p->current = s;
+    s->has_kernel |= !dx_is_view(decomposition);
+    for (int i = 0; i < decomposition->count && !dx_is_view(decomposition); i++) {
+        const dx_primitive *at = &decomposition->at[i];
+        const dx_value *moved = i == decomposition->count - 1 ? value : at->value;
+        if (moved)
+            s->traffic =
+                dx_add(s->space.env, s->traffic, dx_buffer_like(p->analysis, moved, at).bytes);
+    }
+}
+
+static const char overwritten[] = "has a buffer that an op overwrites in place meanwhile";
+
+/* Whether an in-place op could tell that this one runs at the stage's place. */
 static bool crosses_write(const planner *p, const stage *s)
 {
     for (uint32_t i = 0; i < p->op->operand_count && p->next_write < s->position; i++)
         if (p->op->operands[i] && p->op->operands[i]->is_overwritten)
             return true;
-    return p->op->results->is_volatile;
+    return false;
 }
 
-static void offer(planner *p, demand d)
+bool dx_admit(dx_space *space, const dx_decomposition *decomposition, const dx_value *value,
+              bool is_shared)
+{
+    const char *problem = decomposition->problem ? decomposition->problem
+                          : is_shared && dx_is_view(decomposition)
+                              ? "is a view that others use too, and costs nothing as it is"
+                          : value->is_volatile ? overwritten
+                                               : NULL;
+    if (problem)
+        space->problem = DX_BECAUSE(problem);
+    return !problem && dx_absorb(space, decomposition, value, is_shared);
+}
+
+/* To move a weight costs a kernel nothing, but one that runs once may need the result too. */
+static bool is_kept_for_once(const planner *p, const dx_value *value, demand d)
+{
+    return p->host & DX_HOST_ONCE && p->is_invariant[value->id] && !d.earliest->runs_once &&
+           (d.is_shared || dx_does_arithmetic(&p->decomposition));
+}
+
+static void offer(planner *p, const dx_value *value, demand d)
 {
     stage *s = d.earliest;
-    if (p->decomposition.problem || !s->ops.count) {
-        refuse(p, d.user,
-               DX_BECAUSE(p->decomposition.problem ? p->decomposition.problem
-                                                   : "feeds an op that is in no group"));
+    const char *problem = p->decomposition.problem        ? p->decomposition.problem
+                          : !s->ops.count                 ? "feeds an op that is in no group"
+                          : is_kept_for_once(p, value, d) ? "depends only on weights, and runs once"
+                          : crosses_write(p, s)           ? overwritten
+                                                          : NULL;
+    if (problem) {
+        refuse(p, d.user, DX_BECAUSE(problem));
         return;
     }
-    if (d.is_shared && dx_is_view(&p->decomposition)) {
-        refuse(p, d.user, DX_BECAUSE("is a view that others use too, and costs nothing as it is"));
-        return;
-    }
-    if (crosses_write(p, s)) {
-        refuse(p, d.user, DX_BECAUSE("has a buffer that an op overwrites in place meanwhile"));
-        return;
-    }
-    memcpy(p->members, s->members.items, s->members.count * sizeof(dx_member));
-    if (dx_absorb(&s->space, &p->decomposition, p->op->results, d.is_shared))
-        join(p, s);
+    memcpy(p->room.members, s->members.items, s->members.count * sizeof(dx_member));
+    for (uint32_t i = 0; i < s->derived.count; i++)
+        p->room.derived[i] = s->derived.items[i];
+    if (dx_admit(&s->space, &p->decomposition, value, d.is_shared))
+        join(p, s, &p->decomposition, value);
     else
         refuse(p, d.user, s->space.problem);
 }
 
-static void start_stage(planner *p, uint32_t position)
+/* It is a group if the decomposition, which may be NULL, has a space. */
+static void start_stage(planner *p, const dx_decomposition *decomposition, const dx_value *value,
+                        bool runs_once)
 {
     stage *s = dx_arena_zeroed(&p->arena, sizeof *s);
+    p->current = NULL;
     if (!s || !dx_vec_push(dx_analysis_context(p->analysis), p->stages, s))
         return;
     *s = (stage){.last = p->op,
-                 .position = position,
-                 .space = {.env = dx_env_of(p->analysis), .members = p->members},
-                 .traffic = DX_ZERO};
+                 .position = p->position,
+                 .space = scratch_space(p),
+                 .traffic = DX_ZERO,
+                 .runs_once = runs_once};
     p->current = s;
-    if (!p->decomposition.problem && dx_start_space(&s->space, &p->decomposition, p->op->results))
-        join(p, s);
+    if (decomposition && !decomposition->problem && dx_start_space(&s->space, decomposition, value))
+        join(p, s, decomposition, value);
+}
+
+static bool has_space(planner *p, const dx_decomposition *decomposition, const dx_value *value)
+{
+    dx_space space = scratch_space(p);
+    return !decomposition->problem && dx_start_space(&space, decomposition, value);
+}
+
+static const dx_value *new_temporary(planner *p)
+{
+    dx_arena *arena = &p->fusion->arena;
+    dx_value temporary = {.block = dx_graph_of(p->analysis)->top, .id = p->fusion->value_count++};
+    dx_text name = {.ctx = arena->ctx};
+    dx_put_value_label(&name, p->op->results);
+    dx_text_format(&name, " once %u",
+                   (unsigned)(temporary.id - temporary.block->graph->value_count));
+    temporary.name = dx_arena_string(arena, dx_text_view(&name), name.bytes.count);
+    dx_text_free(&name);
+    return temporary.name ? dx_arena_copy(arena, &temporary, sizeof temporary) : NULL;
+}
+
+/* Gives each part of the op that works on weights alone a group of its own. */
+static void hoist_weights(planner *p)
+{
+    dx_decomposition *rest = &p->decomposition;
+    for (int last;
+         (last = dx_invariant_part(dx_env_of(p->analysis), p->op, rest, p->is_invariant)) >= 0;) {
+        dx_decomposition part = *rest;
+        dx_prune(&part, last);
+        const dx_value *temporary =
+            has_space(p, rest, p->op->results) && has_space(p, &part, p->op->results)
+                ? new_temporary(p)
+                : NULL;
+        if (!temporary)
+            return;
+        start_stage(p, &part, temporary, true);
+        for (int i = 0; p->current && i < part.count; i++)
+            if (part.at[i].value)
+                note_demand(p, part.at[i].value);
+        dx_primitive *at = &rest->at[last];
+        *at = (dx_primitive){DX_P_INPUT, .dtype = at->dtype, .rank = at->rank, .dims = at->dims,
+                             .value = temporary};
+        dx_prune(rest, rest->count - 1);
+    }
+}
+
+static void decompose(planner *p, const dx_value *result)
+{
+    dx_decompose_result(p->analysis, result, &p->decomposition);
+    if (p->host & DX_PLAN_AS_OPS && result && (p->decomposition.helper || result != p->op->results))
+        p->decomposition.problem = "has several results, or takes a list";
+    for (int i = 0; i < p->decomposition.count; i++)
+        p->decomposition.at[i].value = source_of(p, p->decomposition.at[i].value);
+}
+
+/* Of the decomposition. `result` is NULL if the op has none. */
+static void place_result(planner *p, const dx_value *result)
+{
+    bool runs_once = result && p->is_invariant[result->id];
+    p->whole = p->decomposition;
+    if (p->host & DX_HOST_ONCE && !p->decomposition.problem && !runs_once)
+        hoist_weights(p);
+    p->current = NULL;
+    if (result && p->demands[result->id].earliest)
+        offer(p, result, p->demands[result->id]);
+    if (!p->current)
+        start_stage(p, &p->decomposition, result, runs_once);
+    if (!p->current)
+        return;
+    dx_visit_uses(p->op, note_operand, p);
+    if (p->decomposition.helper && p->current->ops.count) {
+        p->fates[p->decomposition.helper->id].is_taken = true;
+        dx_visit_uses(p->decomposition.helper, note_demand, p);
+    }
+}
+
+static bool is_wanted(const planner *p, const dx_value *value)
+{
+    return p->demands[value->id].earliest || p->demands[value->id].is_shared;
+}
+
+/* Each result of a split goes its own way, if all can. Like any op, it runs even if it is unused.
+ */
+static bool place_parts(planner *p)
+{
+    bool is_unused = true;
+    for (uint32_t i = 0; i < p->op->result_count; i++) {
+        is_unused &= !is_wanted(p, &p->op->results[i]);
+        decompose(p, &p->op->results[i]);
+        if (!has_space(p, &p->decomposition, &p->op->results[i]))
+            return false;
+    }
+    for (uint32_t i = p->op->result_count; i-- > 0;) {
+        if (is_unused || is_wanted(p, &p->op->results[i])) {
+            decompose(p, &p->op->results[i]);
+            place_result(p, &p->op->results[i]);
+        }
+    }
+    return true;
+}
+
+static void place_matmul(planner *p, const dx_op *op)
+{
+    p->op = op;
+    start_stage(p, NULL, NULL, false);
+    if (p->current)
+        dx_visit_reads((dx_stage){.op = op, .matmul = dx_fusion_matmul(p->fusion, op)}, note_demand,
+                       p);
 }
 
 static bool writes(const dx_op *op)
@@ -139,46 +312,45 @@ static bool writes(const dx_op *op)
     return dx_effects_of(op) & DX_CHANGES_ANY;
 }
 
-static void place(planner *p, const dx_op *op, uint32_t position)
+static void place(planner *p, const dx_op *op)
 {
+    dx_fate fate = p->fates[op->id];
+    if (fate.matmul)
+        place_matmul(p, fate.matmul);
+    if (fate.is_taken || (fate.is_bypassed && !is_wanted(p, op->results)))
+        return;
     bool on_host = dx_is_known_on_host(p->analysis, op);
-    if (on_host && !p->keeps_shape_users && !writes(op))
+    if (on_host && !(p->host & DX_PLAN_AS_OPS) && !writes(op))
         return;
     p->op = op;
-    p->current = NULL;
-    dx_decompose(p->analysis, op, &p->decomposition);
-    p->next_write = p->decomposition.problem && writes(op) ? position : p->next_write;
+    const dx_value *result = op->result_count ? op->results : NULL;
+    if (!on_host && op->result_count > 1 && dx_pattern_of(op)) {
+        if (place_parts(p))
+            return;
+        if (!p->decomposition.problem)
+            p->decomposition.problem = "would need too many loops";
+    } else {
+        decompose(p, result);
+    }
+    p->next_write = p->decomposition.problem && writes(op) ? p->position : p->next_write;
     p->decomposition.problem = on_host ? "computes a shape" : p->decomposition.problem;
-    for (int i = 0; i < p->decomposition.count; i++)
-        p->decomposition.at[i].value = source_of(p, p->decomposition.at[i].value);
-    if (op->result_count && p->demands[op->results->id].earliest)
-        offer(p, p->demands[op->results->id]);
-    if (!p->current)
-        start_stage(p, position);
-    if (p->current)
-        dx_visit_uses(op, note_demand, p);
+    place_result(p, result);
 }
 
 static const dx_group *finish_group(planner *p, stage *s)
 {
-    dx_arena *arena = &p->fusion->arena;
-    dx_env *env = dx_env_of(p->analysis);
-    dx_group *group = dx_arena_zeroed(arena, sizeof *group);
-    const dx_op **ops = dx_arena_alloc(arena, s->ops.count * sizeof(dx_op *));
-    if (!group || !ops)
-        return NULL;
-    *group = (dx_group){.analysis = p->analysis,
-                        .ops = ops,
-                        .op_count = (int)s->ops.count,
-                        .bytes_saved = s->traffic};
-    for (uint32_t i = 0; i < s->ops.count; i++)
-        ops[i] = s->ops.items[s->ops.count - 1 - i];
+    dx_group *group = dx_new_group(p->analysis, &p->fusion->arena, (int)s->ops.count);
     s->space.members = s->members.items;
-    if (!dx_lower_space(&s->space, arena, group))
+    s->space.derived = s->derived.items;
+    if (!group || !dx_lower_space(&s->space, &p->fusion->arena, group))
         return NULL;
+    for (uint32_t i = s->ops.count; i-- > 0;)
+        group->ops[group->op_count++] = s->ops.items[i];
+    group->runs_once = s->runs_once;
+    group->bytes_saved = s->traffic;
     for (int i = 0; i < group->input_count + group->output_count; i++)
         group->bytes_saved = dx_sub(
-            env, group->bytes_saved,
+            s->space.env, group->bytes_saved,
             (i < group->input_count ? group->inputs[i] : group->outputs[i - group->input_count])
                 .bytes);
     return group;
@@ -198,7 +370,7 @@ static void finish_stage(planner *p, stage *s)
 {
     dx_context *ctx = dx_analysis_context(p->analysis);
     const dx_group *group = s->has_kernel && !ctx->out_of_memory ? finish_group(p, s) : NULL;
-    if (group && dx_vec_push(ctx, p->fusion->groups, group))
+    if (group)
         (void)dx_vec_push(ctx, p->fusion->stages, (dx_stage){.group = group});
     for (uint32_t i = s->ops.count; !group && i-- > 0;)
         (void)dx_vec_push(ctx, p->fusion->stages,
@@ -207,24 +379,42 @@ static void finish_stage(planner *p, stage *s)
         dx_decompose(p->analysis, s->last, &p->decomposition);
         (void)dx_vec_push(ctx, p->fusion->stages,
                           (dx_stage){.op = s->last,
+                                     .matmul = dx_fusion_matmul(p->fusion, s->last),
                                      .is_view = dx_is_view(&p->decomposition) ||
                                                 reuses_operand(p->analysis, s->last)});
     }
     free(s->ops.items);
     free(s->members.items);
+    free(s->derived.items);
+}
+
+static void finish_stages(planner *p)
+{
+    dx_fusion *fusion = p->fusion;
+    for (int is_early = 1; is_early >= 0; is_early--)
+        for (uint32_t i = p->stages.count; i-- > 0;)
+            if ((p->host & DX_HOST_ONCE && p->stages.items[i]->runs_once) == is_early)
+                finish_stage(p, p->stages.items[i]);
+    if (!(p->host & DX_PLAN_APART) && !fusion->arena.ctx->out_of_memory)
+        dx_join_siblings(fusion);
+    for (uint32_t i = 0; i < fusion->stages.count; i++)
+        if (fusion->stages.items[i].group)
+            (void)dx_vec_push(fusion->arena.ctx, fusion->groups, fusion->stages.items[i].group);
 }
 
 static void plan(planner *p)
 {
-    const dx_block *top = dx_graph_of(p->analysis)->top;
-    for (uint32_t i = 0; i < top->outputs.count; i++)
-        p->demands[source_of(p, top->outputs.items[i])->id].is_shared = true;
-    dx_op_list order = dx_schedule(dx_graph_of(p->analysis), !p->keeps_shape_users);
-    for (uint32_t i = order.count; i-- > 0 && !dx_analysis_context(p->analysis)->out_of_memory;)
-        place(p, order.items[i], i);
+    const dx_graph *graph = dx_graph_of(p->analysis);
+    for (uint32_t i = 0; i < graph->top->outputs.count; i++)
+        p->demands[source_of(p, graph->top->outputs.items[i])->id].is_shared = true;
+    dx_op_list order = dx_schedule(graph, !(p->host & DX_PLAN_AS_OPS));
+    p->is_invariant = dx_find_invariants(p->analysis, order, scratch_space(p));
+    dx_plan_matmuls(p->fusion, p->host, order, scratch_space(p), p->fates);
+    for (p->position = order.count; p->position-- > 0 && !graph->ctx->out_of_memory;)
+        place(p, order.items[p->position]);
     free(order.items);
-    while (p->stages.count)
-        finish_stage(p, p->stages.items[--p->stages.count]);
+    free(p->is_invariant);
+    finish_stages(p);
     dx_refusal *refusals = p->fusion->refusals.items;
     for (uint32_t i = 0, j = p->fusion->refusals.count; i + 1 < j; i++) {
         dx_refusal last = refusals[--j];
@@ -233,7 +423,7 @@ static void plan(planner *p)
     }
 }
 
-dx_fusion *dx_plan_block(dx_analysis *analysis, unsigned host, bool keeps_shape_users)
+dx_fusion *dx_plan_block(dx_analysis *analysis, unsigned host)
 {
     if (dx_analysis_infer_all(analysis) != DX_OK)
         return NULL;
@@ -242,20 +432,22 @@ dx_fusion *dx_plan_block(dx_analysis *analysis, unsigned host, bool keeps_shape_
     planner *p = dx_alloc_zeroed(ctx, 1, sizeof *p);
     demand *demands =
         dx_alloc_zeroed(ctx, dx_graph_of(analysis)->value_count + 1U, sizeof *demands);
-    if (fusion && p && demands) {
+    dx_fate *fates = dx_alloc_zeroed(ctx, dx_graph_of(analysis)->op_count + 1U, sizeof *fates);
+    if (fusion && p && demands && fates) {
         fusion->analysis = p->analysis = analysis;
         fusion->arena.ctx = p->arena.ctx = ctx;
         fusion->value_count = dx_graph_of(analysis)->value_count;
-        p->host = host;
+        p->host = fusion->host = host;
         p->fusion = fusion;
         p->demands = demands;
         p->next_write = UINT32_MAX;
-        p->keeps_shape_users = keeps_shape_users;
+        p->fates = fates;
         plan(p);
         free(p->stages.items);
         dx_arena_free(&p->arena);
     }
     free(demands);
+    free(fates);
     free(p);
     if (!ctx->out_of_memory)
         return fusion;

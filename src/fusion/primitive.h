@@ -8,14 +8,18 @@ typedef enum dx_primitive_kind {
     DX_P_INPUT,     /* `value`, from memory. */
     DX_P_NUMBER,    /* The scalar `number`. */
     DX_P_SIZE,      /* The integer scalar `size`. */
+    DX_P_POSITION,  /* A vector of 0, 1, 2 and so on. */
     DX_P_MAP,       /* `function` of its operands, which broadcast to its dims. */
     DX_P_RESHAPE,   /* The same elements in the same order. */
     DX_P_TRANSPOSE, /* By motion->from. */
-    DX_P_SLICE,     /* By motion->start and motion->step. Its operand is an input. */
+    DX_P_SLICE,     /* By motion->start and motion->step. */
+    DX_P_PLACE,     /* Its first operand from `size` on along `axis`, and elsewhere its second. */
+    DX_P_GATHER,    /* By its first operand along `axis` of its second. A bad index gives 0. */
     DX_P_REDUCE     /* Folds `function` over the axes `reduced`, which stay as dims of 1. */
 } dx_primitive_kind;
 
-_Static_assert(DX_P_SIZE < DX_P_MAP && DX_P_MAP < DX_P_RESHAPE, "leaves, then maps, then the rest");
+_Static_assert(DX_P_POSITION < DX_P_MAP && DX_P_MAP < DX_P_RESHAPE,
+               "leaves, then maps, then the rest");
 
 /* A map works in float64 if any operand is one, in float32 if any is another float, and otherwise
  * in int64; "where" does not count its condition. DX_F_COPY converts to the primitive's dtype,
@@ -73,7 +77,7 @@ enum {
 typedef struct dx_primitive {
     dx_primitive_kind kind;
     dx_function function;
-    dx_dtype dtype; /* One that maps work in, or bool, except of an input, a copy or a view. */
+    dx_dtype dtype; /* One that maps work in, or bool, except of an input, a copy or a move. */
     int operands[DX_MAX_ARITY], operand_count; /* Indices of other primitives. */
     int rank;
     const dx_expr *dims;
@@ -82,6 +86,14 @@ typedef struct dx_primitive {
     double number;
     dx_expr size;
     uint32_t reduced;
+    int axis;
+    bool wraps;      /* A gather counts negative indices from the end. */
+    const dx_op *op; /* The one to blame for a bad index. */
+
+    /* Of a position, a place or a gather: its derived loop in a space, and its dx_group_index in a
+     * group. Its value is used only where all indices in the guard are in range. */
+    int index;
+    uint32_t guard;
 } dx_primitive;
 
 #endif

@@ -1,6 +1,8 @@
 /* Fusion questions about ops that a host has chosen itself. */
 #include "fusion/group.h"
 
+#include "ir/rewrite.h"
+
 enum {
     MAX_BLOCK_THREADS = 1024,
     WARP = 32
@@ -8,9 +10,12 @@ enum {
 
 /* A host's group, laid out in one space as far as that goes. */
 typedef struct survey {
+    dx_analysis *analysis;
+    const dx_op *const *group;
+    size_t count;
     dx_decomposition decomposition;
     dx_space space;
-    dx_member members[DX_MAX_PRIMITIVES];
+    dx_space_room room;
 } survey;
 
 static bool infer(dx_analysis *analysis, const dx_op *op)
@@ -41,7 +46,8 @@ dx_op_kind dx_fusion_op_kind(dx_analysis *analysis, const dx_op *op)
         return DX_OP_OPAQUE;
     if (first_reduction(&decomposition))
         return DX_OP_REDUCTION;
-    if (decomposition.at[decomposition.count - 2].kind > DX_P_MAP)
+    if (decomposition.at[decomposition.count - 2].kind > DX_P_MAP ||
+        dx_has_primitive(&decomposition, DX_P_GATHER))
         return DX_OP_INJECTIVE;
     bool has_input = false;
     for (int i = 0; i < decomposition.count; i++) {
@@ -64,43 +70,48 @@ bool dx_fusion_computes_shape(dx_analysis *analysis, const dx_op *op)
 
 dx_relation dx_fusion_relation(dx_op_kind producer, dx_op_kind user, dx_op_kind group)
 {
-    enum {
-        E = 1 << DX_OP_ELEMENTWISE,
-        B = 1 << DX_OP_BROADCAST,
-        I = 1 << DX_OP_INJECTIVE,
-        R = 1 << DX_OP_REDUCTION
-    };
-    static const struct {
-        unsigned users;
-        dx_relation by_group[DX_OP_OPAQUE];
-    } table[DX_OP_OPAQUE] = {
-        [DX_OP_ELEMENTWISE] = {E | B | I | R,
-                               {DX_FUSE_ALWAYS, DX_FUSE_ALWAYS, DX_FUSE_HORIZONTAL_OR_INLINE,
-                                DX_FUSE_INTO_REDUCE}},
-        [DX_OP_BROADCAST] = {E | I | R,
-                             {DX_FUSE_SAME_SIZE, DX_FUSE_SAME_SIZE, DX_FUSE_HORIZONTAL_OR_INLINE,
-                              DX_FUSE_INTO_REDUCE}},
-        [DX_OP_INJECTIVE] = {E | I,
-                             {DX_FUSE_SAME_SIZE, DX_FUSE_HORIZONTAL_SAME_SIZE,
-                              DX_FUSE_HORIZONTAL_OR_INLINE, DX_FUSE_NEVER}},
-        [DX_OP_REDUCTION] = {E | B,
-                             {DX_FUSE_SAME_SIZE, DX_FUSE_REDUCE_BROADCAST, DX_FUSE_NEVER,
-                              DX_FUSE_REDUCE_REDUCE}},
-    };
     bool are_fusible = (unsigned)producer < DX_OP_OPAQUE && (unsigned)user < DX_OP_OPAQUE &&
                        (unsigned)group < DX_OP_OPAQUE;
-    return are_fusible && table[producer].users >> user & 1 ? table[producer].by_group[group]
-                                                            : DX_FUSE_NEVER;
+    return are_fusible ? DX_FUSE_INLINE : DX_FUSE_NEVER;
 }
 
-static bool absorb(dx_analysis *analysis, survey *s, const dx_op *op)
+static bool is_shared(const survey *s, const dx_value *value)
 {
-    if (read(analysis, op, &s->decomposition))
-        return s->space.member_count ? dx_absorb(&s->space, &s->decomposition, op->results, false)
-                                     : dx_start_space(&s->space, &s->decomposition, op->results);
-    s->space.problem =
-        DX_BECAUSE(s->decomposition.problem ? s->decomposition.problem : "cannot be inferred");
+    dx_users users = dx_users_of(value);
+    for (uint32_t i = 0; i < users.count; i++) {
+        bool is_outside = !dx_has_run(s->analysis, users.items[i])
+                              ? !(dx_traits_of(users.items[i]) & DX_ON_HOST)
+                              : !dx_is_known_on_host(s->analysis, users.items[i]);
+        for (size_t j = 0; j < s->count; j++)
+            is_outside &= users.items[i] != s->group[j];
+        if (is_outside)
+            return true;
+    }
+    return dx_is_graph_output(value);
+}
+
+static bool loads(const survey *s, const dx_value *value)
+{
+    for (const dx_member *m = s->room.members; m < s->room.members + s->space.member_count; m++)
+        if (m->primitive.kind == DX_P_INPUT && m->primitive.value == value)
+            return true;
     return false;
+}
+
+/* Each of its results that the space loads, as the planner would. */
+static bool absorb(survey *s, const dx_op *op)
+{
+    bool is_loaded = false;
+    for (uint32_t i = op->result_count; i-- > 0;) {
+        const dx_value *value = &op->results[i];
+        if (!loads(s, value) && (i || is_loaded))
+            continue;
+        is_loaded = true;
+        dx_decompose_result(s->analysis, value, &s->decomposition);
+        if (!dx_admit(&s->space, &s->decomposition, value, is_shared(s, value)))
+            return false;
+    }
+    return true;
 }
 
 /* NULL unless the last op has a space. An op that does not fit it is left out. */
@@ -112,10 +123,14 @@ static survey *survey_of(dx_analysis *analysis, const dx_op *const *group, size_
     survey *s = count ? dx_alloc_zeroed(dx_analysis_context(analysis), 1, sizeof *s) : NULL;
     if (!s)
         return NULL;
-    s->space = (dx_space){.env = dx_env_of(analysis), .members = s->members};
-    bool has_space = absorb(analysis, s, group[count - 1]);
+    s->space = dx_space_in(&s->room, dx_env_of(analysis));
+    s->analysis = analysis;
+    s->group = group;
+    s->count = count;
+    bool has_space = read(analysis, group[count - 1], &s->decomposition) &&
+                     dx_start_space(&s->space, &s->decomposition, group[count - 1]->results);
     for (size_t i = count - 1; has_space && i-- > 0;)
-        absorb(analysis, s, group[i]);
+        absorb(s, group[i]);
     if (has_space)
         return s;
     free(s);
@@ -193,9 +208,9 @@ static const char *check_horizontal(const question *q)
 static const char *check_inline(const question *q)
 {
     survey *s = survey_of(q->analysis, q->group, q->count);
-    const char *problem = !s ? "feeds a group that has no iteration space"
-                          : absorb(q->analysis, s, q->producer) ? NULL
-                                                                : because(q, s->space.problem);
+    const char *problem = !s                       ? "feeds a group that has no iteration space"
+                          : absorb(s, q->producer) ? NULL
+                                                   : because(q, s->space.problem);
     free(s);
     return problem;
 }
@@ -252,6 +267,8 @@ const char *dx_fusion_check(dx_analysis *analysis, dx_relation relation, const d
     case DX_FUSE_HORIZONTAL_OR_INLINE:
     case DX_FUSE_REDUCE_BROADCAST:
         return check_horizontal(&q) ? check_inline(&q) : NULL;
+    case DX_FUSE_INLINE:
+        return check_inline(&q);
     case DX_FUSE_INTO_REDUCE:
     case DX_FUSE_REDUCE_REDUCE:
         return check_reduction(&q, relation);
@@ -261,16 +278,16 @@ const char *dx_fusion_check(dx_analysis *analysis, dx_relation relation, const d
 }
 
 /* The loops of one dim of a value, where the space loads or computes it in just one way. */
-static uint32_t loops_of(const survey *s, const dx_value *value, int axis)
+static uint64_t loops_of(const survey *s, const dx_value *value, int axis)
 {
     const dx_member *found =
-        value == s->space.stores[0].value ? &s->members[s->space.stores[0].member] : NULL;
+        value == s->space.stores[0].value ? &s->room.members[s->space.stores[0].member] : NULL;
     for (int i = 0; i < s->space.member_count; i++) {
-        if (s->members[i].primitive.value != value)
+        if (s->room.members[i].primitive.value != value)
             continue;
-        if (found || s->members[i].window)
+        if (found)
             return 0;
-        found = &s->members[i];
+        found = &s->room.members[i];
     }
     axis += found && axis < 0 ? found->primitive.rank : 0;
     dx_layout own = {0};
@@ -293,7 +310,8 @@ uint32_t dx_fusion_splittable_axes(dx_analysis *analysis, const dx_op *const *gr
 {
     survey *s = survey_of(analysis, group, count);
     uint32_t axes = 0;
-    for (int axis = 0; s && axis < s->members[s->space.stores[0].member].primitive.rank; axis++)
+    for (int axis = 0; s && axis < s->room.members[s->space.stores[0].member].primitive.rank;
+         axis++)
         if (!(loops_of(s, group[count - 1]->results, axis) &
               dx_loop_set(&s->space, s->space.columns)))
             axes |= 1U << axis;

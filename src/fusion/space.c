@@ -3,7 +3,9 @@
 #include "dimexpr/polynomial.h"
 
 enum {
-    FAILED = -1
+    FAILED = -1,
+    MAX_COPIES = 4,     /* Of an op that is computed again for each order in which it is read. */
+    MAX_ARGUMENTS = 384 /* For accesses and indices. Sizes and the launch's shape take the rest. */
 };
 
 /* One decomposition on its way into a space. */
@@ -22,7 +24,7 @@ static int refuse(dx_space *space, dx_reason reason)
 /* A layout has each loop at most once, and there are never more than fit. */
 static void push(dx_layout *layout, int loop, int dim)
 {
-    if (layout->count < DX_MAX_LOOPS) {
+    if (layout->count < DX_MAX_LAYOUT) {
         layout->loop[layout->count] = (uint8_t)loop;
         layout->dim[layout->count++] = (uint8_t)dim;
     }
@@ -30,7 +32,7 @@ static void push(dx_layout *layout, int loop, int dim)
 
 static void push_parts(const dx_space *space, dx_layout *layout, int loop, int dim)
 {
-    if (!space->loops[loop].inner) {
+    if (loop >= DX_FIRST_DERIVED || !space->loops[loop].inner) {
         push(layout, loop, dim);
         return;
     }
@@ -40,18 +42,19 @@ static void push_parts(const dx_space *space, dx_layout *layout, int loop, int d
 
 dx_layout dx_expand_layout(const dx_space *space, dx_layout layout)
 {
-    dx_layout expanded = {.stretched = layout.stretched};
+    dx_layout expanded = layout;
+    expanded.count = 0;
     for (int i = 0; i < layout.count; i++)
         push_parts(space, &expanded, layout.loop[i], layout.dim[i]);
     return expanded;
 }
 
-uint32_t dx_loop_set(const dx_space *space, dx_layout layout)
+uint64_t dx_loop_set(const dx_space *space, dx_layout layout)
 {
-    uint32_t set = 0;
+    uint64_t set = 0;
     layout = dx_expand_layout(space, layout);
     for (int i = 0; i < layout.count; i++)
-        set |= 1U << layout.loop[i];
+        set |= UINT64_C(1) << layout.loop[i];
     return set;
 }
 
@@ -59,8 +62,9 @@ static bool are_same(const dx_space *space, dx_layout a, dx_layout b)
 {
     a = dx_expand_layout(space, a);
     b = dx_expand_layout(space, b);
-    return a.count == b.count && a.stretched == b.stretched &&
-           memcmp(a.loop, b.loop, a.count) == 0 && memcmp(a.dim, b.dim, a.count) == 0;
+    return a.count == b.count && a.stretched == b.stretched && a.guard == b.guard &&
+           a.is_index == b.is_index && memcmp(a.loop, b.loop, a.count) == 0 &&
+           memcmp(a.dim, b.dim, a.count) == 0;
 }
 
 static bool are_equal(dx_env *env, dx_expr a, dx_expr b)
@@ -87,13 +91,32 @@ static bool add_loops(dx_space *space, const dx_primitive *tensor, uint32_t dims
     return true;
 }
 
-/* a / b, if that is a size whatever the symbols are. */
-static dx_expr cofactor(dx_env *env, dx_expr a, dx_expr b)
+dx_expr dx_cofactor(dx_env *env, dx_expr a, dx_expr b)
 {
     dx_expr quotient = a == b         ? DX_ONE
                        : b == DX_ZERO ? DX_NO_EXPR
                                       : dx_simplify(env, dx_divide_exactly(env, a, b));
     return quotient && dx_at_least(env, quotient, 0) ? quotient : DX_NO_EXPR;
+}
+
+/* Cuts a loop in two, of these extents. The inner part takes its place. Returns the outer. */
+static int split(dx_space *space, uint8_t *loop, dx_expr outer, dx_expr inner)
+{
+    if (*loop < DX_FIRST_DERIVED) {
+        if (space->leaf_count++ == DX_MAX_LOOPS)
+            return refuse(space, DX_BECAUSE("would need too many loops"));
+        dx_loop *whole = &space->loops[*loop];
+        whole->outer = (uint8_t)new_loop(space, outer);
+        whole->inner = *loop = (uint8_t)new_loop(space, inner);
+        return whole->outer;
+    }
+    dx_derived_loop part = {DX_LOOP_QUOTIENT, outer, .step = inner, .source = {1, {*loop}}};
+    int quotient = part.member = dx_derive_loop(space, part);
+    part.kind = DX_LOOP_REMAINDER;
+    part.extent = inner;
+    int remainder = quotient == FAILED ? FAILED : dx_derive_loop(space, part);
+    *loop = (uint8_t)remainder;
+    return remainder == FAILED ? FAILED : quotient;
 }
 
 /* Deals loops out to some of a tensor's dims, in order, splitting a loop that straddles two. */
@@ -104,18 +127,17 @@ static bool deal(dx_space *space, dx_layout loops, const dx_primitive *tensor, u
     int next = 0;
     for (int dim = 0; dim < tensor->rank; dim++) {
         for (dx_expr wanted = dims >> dim & 1 ? tensor->dims[dim] : DX_ONE; wanted != DX_ONE;) {
-            dx_loop *loop = next < loops.count ? &space->loops[loops.loop[next]] : NULL;
-            dx_expr extent = loop ? loop->extent : DX_ONE,
-                    rest = loop ? cofactor(space->env, wanted, extent) : DX_NO_EXPR;
+            bool has_loop = next < loops.count;
+            dx_expr extent = has_loop ? dx_loop_extent(space, loops.loop[next]) : DX_ONE,
+                    rest = has_loop ? dx_cofactor(space->env, wanted, extent) : DX_NO_EXPR;
             if (rest) {
                 push(dealt, loops.loop[next++], dim);
                 wanted = rest;
-            } else if (loop && space->leaf_count < DX_MAX_LOOPS &&
-                       (rest = cofactor(space->env, extent, wanted))) {
-                space->leaf_count++;
-                loop->outer = (uint8_t)new_loop(space, wanted);
-                loop->inner = loops.loop[next] = (uint8_t)new_loop(space, rest);
-                push(dealt, loop->outer, dim);
+            } else if (has_loop && (rest = dx_cofactor(space->env, extent, wanted))) {
+                int outer = split(space, &loops.loop[next], wanted, rest);
+                if (outer == FAILED)
+                    return false;
+                push(dealt, outer, dim);
                 wanted = DX_ONE;
             } else {
                 return refuse(space, DX_BECAUSE("has an axis of $1 where the group loops over $2",
@@ -125,7 +147,7 @@ static bool deal(dx_space *space, dx_layout loops, const dx_primitive *tensor, u
     }
     return next == loops.count ||
            refuse(space, DX_BECAUSE("has no axis for the group's loop over $1",
-                                    .a = space->loops[loops.loop[next]].extent)) != FAILED;
+                                    .a = dx_loop_extent(space, loops.loop[next]))) != FAILED;
 }
 
 static dx_layout broadcast_layout(dx_env *env, const dx_primitive *map, dx_layout layout,
@@ -154,7 +176,7 @@ static dx_layout merged(dx_layout a, dx_layout b)
     return all;
 }
 
-static uint32_t all_loops(const dx_space *space)
+static uint64_t all_loops(const dx_space *space)
 {
     return dx_loop_set(space, space->whole) | dx_loop_set(space, space->columns);
 }
@@ -162,8 +184,12 @@ static uint32_t all_loops(const dx_space *space)
 static bool reduction_layout(dx_space *space, const dx_primitive *reduce, dx_layout rows,
                              const dx_primitive *operand, dx_layout *own)
 {
-    uint32_t row_set = dx_loop_set(space, rows);
+    uint64_t row_set = dx_loop_set(space, rows);
     dx_layout columns = {0}, whole = dx_expand_layout(space, space->whole);
+    if (rows.is_index || !dx_is_plain(space, rows))
+        return refuse(space,
+                      DX_BECAUSE("is a reduction, and is read through a slice or by index")) !=
+               FAILED;
     if (space->reduction_count++ == DX_MAX_REDUCTIONS)
         return refuse(space, DX_BECAUSE("would be one reduction too many")) != FAILED;
     for (int i = 0; i < whole.count && space->reduction_count == 1; i++)
@@ -191,40 +217,107 @@ static bool reduces_nothing(const dx_primitive *reduce, const dx_primitive *oper
     return true;
 }
 
-static bool operand_layout(dx_space *space, dx_primitive *p, dx_layout layout,
-                           const dx_primitive *operand, dx_layout *own)
+/* The loops of the dims from `first` up to `end`, with those dims moved by `shift`. */
+static dx_layout part_of(dx_layout layout, int first, int end, int shift)
+{
+    dx_layout part = {0};
+    for (int i = 0; i < layout.count; i++)
+        if (layout.dim[i] >= first && layout.dim[i] < end)
+            push(&part, layout.loop[i], layout.dim[i] + shift);
+    return part;
+}
+
+/* Puts one derived loop on the operand's `axis`, for `count` dims of the layout. Returns it. */
+static int replace_axis(dx_space *space, dx_layout *layout, int axis, int count,
+                        dx_derived_loop derived)
+{
+    int loop = dx_derive_loop(space, derived);
+    dx_layout own = part_of(*layout, 0, axis, 0);
+    if (loop != FAILED && derived.extent != DX_ONE)
+        push(&own, loop, axis);
+    *layout = merged(own, part_of(*layout, axis + count, DX_MAX_RANK, 1 - count));
+    return loop;
+}
+
+static bool slice_layout(dx_space *space, const dx_primitive *slice, const dx_primitive *operand,
+                         dx_layout *layout)
+{
+    for (int axis = 0; axis < operand->rank; axis++) {
+        dx_derived_loop window = {DX_LOOP_SHIFTED, operand->dims[axis], slice->motion->start[axis],
+                                  slice->motion->step[axis], part_of(*layout, axis, axis + 1, 0)};
+        bool is_whole = window.start == DX_ZERO && window.step == DX_ONE &&
+                        are_equal(space->env, window.extent, slice->dims[axis]);
+        if (!is_whole && replace_axis(space, layout, axis, 1, window) == FAILED)
+            return false;
+    }
+    return true;
+}
+
+/* Of what is placed, or gathered from. A gather's indices are a member by now. */
+static bool guarded_layout(dx_space *space, dx_primitive *p, const dx_primitive *operand,
+                           dx_layout *layout)
+{
+    dx_derived_loop derived = {DX_LOOP_GATHERED, operand->dims[p->axis]};
+    if (p->kind == DX_P_GATHER) {
+        derived.member = p->operands[0];
+        derived.source = space->members[derived.member].layout;
+        derived.wraps = p->wraps;
+    } else {
+        derived.kind = DX_LOOP_BOUNDED;
+        derived.start = dx_neg(space->env, p->size);
+        derived.step = DX_ONE;
+        derived.source = part_of(*layout, p->axis, p->axis + 1, 0);
+    }
+    p->index = replace_axis(space, layout, p->axis, p->rank - operand->rank + 1, derived);
+    layout->guard = p->index == FAILED ? 0 : 1U << (p->index - DX_FIRST_DERIVED);
+    return p->index != FAILED;
+}
+
+/* Turns the primitive's layout into that of its operand number `which`, less what it inherits. */
+static bool operand_layout(dx_space *space, dx_primitive *p, int which, const dx_primitive *operand,
+                           dx_layout *layout)
 {
     if (p->kind == DX_P_REDUCE && reduces_nothing(p, operand)) {
         p->kind = DX_P_MAP;
         p->function = DX_F_COPY;
     }
-    *own = (dx_layout){0};
+    dx_layout given = *layout, none = {0};
+    if (p->kind == DX_P_SLICE)
+        return slice_layout(space, p, operand, layout);
+    if ((p->kind == DX_P_PLACE && !which) || (p->kind == DX_P_GATHER && which))
+        return guarded_layout(space, p, operand, layout);
+    *layout = none;
     switch (p->kind) {
-    case DX_P_MAP:
-        *own = broadcast_layout(space->env, p, layout, operand);
-        return true;
     case DX_P_RESHAPE:
-        return deal(space, layout, operand, UINT32_MAX, own);
+        return deal(space, given, operand, UINT32_MAX, layout);
     case DX_P_REDUCE:
-        return reduction_layout(space, p, layout, operand, own);
+        return reduction_layout(space, p, given, operand, layout);
+    case DX_P_GATHER:
+        *layout = part_of(given, p->axis, p->axis + operand->rank, -p->axis);
+        layout->is_index = true;
+        return true;
+    case DX_P_TRANSPOSE:
+        for (int i = 0; i < given.count; i++)
+            given.dim[i] = p->motion->from[given.dim[i]];
+        *layout = merged(given, none);
+        return true;
     default:
-        for (int i = 0; i < layout.count && p->kind == DX_P_TRANSPOSE; i++)
-            layout.dim[i] = p->motion->from[layout.dim[i]];
-        *own = merged(layout, *own);
+        *layout = broadcast_layout(space->env, p, given, operand);
         return true;
     }
 }
 
+static bool is_load_of(const dx_member *member, const dx_value *value)
+{
+    return member->primitive.kind == DX_P_INPUT && member->primitive.value == value;
+}
+
 static int add_member(dx_space *space, dx_member member)
 {
-    for (int i = 0;
-         i < space->member_count && member.primitive.kind == DX_P_INPUT && !member.window; i++) {
-        const dx_member *other = &space->members[i];
-        if (other->primitive.kind == DX_P_INPUT &&
-            other->primitive.value == member.primitive.value && !other->window &&
-            are_same(space, other->layout, member.layout))
+    for (int i = 0; i < space->member_count && member.primitive.kind == DX_P_INPUT; i++)
+        if (is_load_of(&space->members[i], member.primitive.value) &&
+            are_same(space, space->members[i].layout, member.layout))
             return i;
-    }
     if (space->member_count == DX_MAX_PRIMITIVES)
         return refuse(space, DX_BECAUSE("would make the group too large"));
     space->members[space->member_count] = member;
@@ -235,40 +328,64 @@ static int take(intake *in, int index, dx_layout layout)
 {
     dx_space *space = in->space;
     dx_primitive p = in->decomposition->at[index];
+    if (p.kind == DX_P_NUMBER || p.kind == DX_P_SIZE)
+        layout = (dx_layout){0};
     if (in->latest[index] && are_same(space, space->members[in->latest[index] - 1].layout, layout))
         return in->latest[index] - 1;
     if (layout.stretched && p.kind != DX_P_INPUT)
         return refuse(space, DX_BECAUSE("has a size of $1 that is not proved to be the group's",
                                         .a = p.dims[__builtin_ctz(layout.stretched)]));
-    for (int i = 0; i < p.operand_count; i++) {
-        const dx_primitive *operand = &in->decomposition->at[p.operands[i]];
-        dx_layout own;
-        if (!operand_layout(space, &p, layout, operand, &own))
+    if (p.kind == DX_P_POSITION) {
+        p.index = dx_derive_loop(space, (dx_derived_loop){DX_LOOP_SHIFTED, p.dims[0], DX_ZERO,
+                                                          DX_ONE, part_of(layout, 0, 1, 0)});
+        if (p.index == FAILED)
             return FAILED;
-        p.operands[i] = p.kind == DX_P_SLICE
-                            ? add_member(space, (dx_member){*operand, own, p.motion})
-                            : take(in, p.operands[i], own);
+    }
+    for (int i = 0; i < p.operand_count; i++) {
+        dx_layout own = layout;
+        if (!operand_layout(space, &p, i, &in->decomposition->at[p.operands[i]], &own))
+            return FAILED;
+        own.guard |= layout.guard;
+        own.is_index |= layout.is_index;
+        p.operands[i] = take(in, p.operands[i], own);
         if (p.operands[i] == FAILED)
             return FAILED;
     }
-    int member = add_member(space, (dx_member){p, layout, NULL});
+    int member = add_member(space, (dx_member){p, layout});
     in->latest[index] = member + 1;
     return member;
 }
 
-static bool is_within_limits(dx_space *space, int absorbed)
+/* A transposed kernel is passed an access's strides as well as its weights. */
+bool dx_arguments_fit(int accesses, int indices, int rank)
+{
+    int each = 2 + (2 * rank < DX_MAX_LOOPS ? 2 * rank : DX_MAX_LOOPS);
+    return indices <= DX_MAX_INDICES && (accesses + indices) * each <= MAX_ARGUMENTS;
+}
+
+/* Whether the group computes each of its elements just once. */
+static bool can_store(const dx_space *space, dx_layout layout)
+{
+    uint64_t all = all_loops(space), set = dx_loop_set(space, layout);
+    return !layout.guard && (set == all || set == (all & ~dx_loop_set(space, space->columns)));
+}
+
+static bool is_within_limits(dx_space *space, const dx_value *absorbed)
 {
     int loads = 0;
-    for (int i = 0; i < space->member_count; i++)
-        loads += space->members[i].primitive.kind == DX_P_INPUT && i != absorbed;
-    if (loads > DX_MAX_LOADS)
+    for (const dx_member *m = space->members; m < space->members + space->member_count; m++)
+        loads += m->primitive.kind == DX_P_INPUT && m->primitive.value != absorbed;
+    if (loads > DX_MAX_LOADS ||
+        !dx_arguments_fit(loads + space->store_count, space->derived_count, space->leaf_count))
         return refuse(space, DX_BECAUSE("would give the group too many inputs")) != FAILED;
-    uint32_t all = all_loops(space), rows = all & ~dx_loop_set(space, space->columns);
     for (int i = 0; i < space->store_count; i++) {
-        uint32_t set = dx_loop_set(space, space->members[space->stores[i].member].layout);
-        if (set != all && set != rows)
-            return refuse(space, DX_BECAUSE("is needed elsewhere too, but the group would compute "
-                                            "it many times over")) != FAILED;
+        dx_layout layout = space->members[space->stores[i].member].layout;
+        if (!can_store(space, layout))
+            return refuse(space, dx_is_plain(space, layout)
+                                     ? DX_BECAUSE("is needed elsewhere too, but the group would "
+                                                  "compute it many times over")
+                                     : DX_BECAUSE("is needed elsewhere too, but is read through a "
+                                                  "slice or by index")) != FAILED;
     }
     return true;
 }
@@ -289,49 +406,55 @@ static bool take_decomposition(dx_space *space, const dx_decomposition *decompos
 bool dx_start_space(dx_space *space, const dx_decomposition *decomposition, const dx_value *value)
 {
     int member;
-    *space = (dx_space){.env = space->env, .members = space->members};
+    *space = (dx_space){.env = space->env, .members = space->members, .derived = space->derived};
     return add_loops(space, &decomposition->at[decomposition->count - 1], UINT32_MAX,
                      &space->whole) &&
            take_decomposition(space, decomposition, space->whole, value, &member) &&
-           is_within_limits(space, FAILED);
+           is_within_limits(space, NULL);
 }
 
-static int only_load_of(dx_space *space, const dx_value *value)
+/* Returns how many there are. One that could be stored comes first. */
+static int find_loads(dx_space *space, const dx_decomposition *decomposition, const dx_value *value,
+                      int *loads)
 {
-    int found = FAILED;
+    int count = 0, most = dx_has_primitive(decomposition, DX_P_REDUCE) ? 1 : MAX_COPIES;
     for (int i = 0; i < space->member_count; i++) {
-        const dx_member *m = &space->members[i];
-        if (m->primitive.kind != DX_P_INPUT || m->primitive.value != value)
+        if (!is_load_of(&space->members[i], value))
             continue;
-        if (found != FAILED || m->window)
-            return refuse(space, m->window ? DX_BECAUSE("is read through a slice")
-                                           : DX_BECAUSE("is read in two different orders"));
-        found = i;
+        if (count == most)
+            return refuse(space, DX_BECAUSE("is read in several different orders"));
+        loads[count] = loads[0];
+        loads[can_store(space, space->members[i].layout) ? 0 : count] = i;
+        count++;
     }
-    return found != FAILED ? found : refuse(space, DX_BECAUSE("is not read as data"));
+    return count ? count : refuse(space, DX_BECAUSE("is not read as data"));
 }
 
 bool dx_absorb(dx_space *space, const dx_decomposition *decomposition, const dx_value *value,
                bool store)
 {
     dx_space before = *space;
-    int load = only_load_of(space, value), member;
-    if (load != FAILED &&
-        take_decomposition(space, decomposition, space->members[load].layout, store ? value : NULL,
-                           &member) &&
-        is_within_limits(space, load)) {
-        dx_primitive *p = &space->members[load].primitive;
+    int loads[MAX_COPIES] = {0}, members[MAX_COPIES];
+    int count = find_loads(space, decomposition, value, loads);
+    bool fits = count != FAILED;
+    for (int i = 0; fits && i < count; i++)
+        fits = take_decomposition(space, decomposition, space->members[loads[i]].layout,
+                                  store && !i ? value : NULL, &members[i]);
+    if (!fits || !is_within_limits(space, value)) {
+        before.problem = space->problem;
+        *space = before;
+        return false;
+    }
+    for (int i = 0; i < count; i++) {
+        dx_primitive *p = &space->members[loads[i]].primitive;
         *p = (dx_primitive){.kind = DX_P_MAP,
                             .function = DX_F_COPY,
-                            .dtype = space->members[member].primitive.dtype,
-                            .operands = {member},
+                            .dtype = space->members[members[i]].primitive.dtype,
+                            .operands = {members[i]},
                             .operand_count = 1,
                             .rank = p->rank,
                             .dims = p->dims,
                             .value = value};
-        return true;
     }
-    before.problem = space->problem;
-    *space = before;
-    return false;
+    return true;
 }

@@ -257,6 +257,8 @@ void dx_infer_tile(dx_rule *r, const dx_shape *x, dx_dims repeats)
         dx_require_size(r, dims.at[i]);
     }
     dx_set_result(r, 0, dims);
+    if (r->motion && !r->stopped)
+        memcpy(r->motion->step, repeats.at, sizeof r->motion->step);
     dx_map_elements(r, x, tiled_index, NULL, DX_NO_EXPR);
     dx_keep_extrema(r, 0, x);
 }

@@ -5,6 +5,8 @@ void dx_infer_fill(dx_rule *r, dx_dims dims, dx_expr fill)
 {
     dx_require_sizes(r, dims);
     dx_set_result(r, 0, dims);
+    if (r->motion)
+        r->motion->fill = fill;
     dx_expr *elements = dx_new_elements(r, 0);
     if (!elements && dx_dtype_is_integer(dx_result(r, 0)->dtype))
         dx_set_extrema(r, 0, &(dx_extrema){fill, fill}, 1);
@@ -33,6 +35,8 @@ static void set_integer_range(dx_rule *r, dx_expr start, dx_expr limit, dx_expr 
     dx_require(r, dx_ne(env, delta, DX_ZERO), DX_BECAUSE("counts in steps of $1", .a = delta));
     dx_expr length = dx_ceil_div(env, dx_sub(env, limit, start), delta);
     dx_set_result(r, 0, DX_DIMS(dx_max(env, length, DX_ZERO)));
+    if (r->motion)
+        *r->motion = (dx_motion){.start = {start}, .step = {delta}, .along = 1};
     dx_expr *elements = dx_new_elements(r, 0);
     for (int i = 0; elements && i < dx_result(r, 0)->element_count; i++)
         elements[i] = dx_add(env, start, dx_mul(env, DX_SMALL(i), delta));

@@ -273,6 +273,9 @@ void dx_infer_stack_items(dx_rule *r, const dx_shape *sequence, int64_t axis_num
     dx_push(&dims, sequence->dims[0]);
     dx_push_range(&dims, item, axis, item.rank);
     dx_set_result(r, 0, dims);
+    dx_move_along(r, axis);
+    if (r->motion)
+        r->motion->is_stacked = true;
 
     int listed = axis == 0 ? sequence->element_count : 0;
     dx_expr *elements = listed ? dx_new_elements(r, 0) : NULL;

@@ -178,6 +178,12 @@ typedef struct dx_slice {
 /* slices[i] is for axis i; a step of DX_ZERO leaves that axis whole. */
 void dx_infer_slice(dx_rule *r, const dx_shape *x, const dx_slice *slices);
 
+/* For a rule with a dx_pattern: tells a pass the axis. */
+void dx_move_along(dx_rule *r, int axis);
+
+/* The same for a pad, with the sizes in front of each axis. See dx_motion for the last two. */
+void dx_pad_by(dx_rule *r, dx_dims before, dx_padding padding, int operand, double value);
+
 void dx_infer_concat(dx_rule *r, const dx_shape *const *parts, int count, int64_t axis);
 
 /* The dims that parts of this rank share, as they must unless they are empty. `free_axis`, which

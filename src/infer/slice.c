@@ -314,6 +314,23 @@ static dx_dims concatenated_dims(dx_rule *r, const dx_shape *const *parts, int c
     return dims;
 }
 
+void dx_move_along(dx_rule *r, int axis)
+{
+    if (r->motion && !r->stopped)
+        r->motion->along = 1U << axis;
+}
+
+void dx_pad_by(dx_rule *r, dx_dims before, dx_padding padding, int operand, double value)
+{
+    if (!r->motion || r->stopped)
+        return;
+    *r->motion = (dx_motion){.along = (1U << before.rank) - 1,
+                             .padding = padding,
+                             .padding_operand = operand,
+                             .padding_value = value};
+    memcpy(r->motion->start, before.at, sizeof r->motion->start);
+}
+
 void dx_infer_concat(dx_rule *r, const dx_shape *const *parts, int count, int64_t axis_number)
 {
     int rank = DX_UNKNOWN_RANK;
@@ -326,6 +343,7 @@ void dx_infer_concat(dx_rule *r, const dx_shape *const *parts, int count, int64_
         dx_give_up(r);
     int axis = dx_axis(r, axis_number, rank);
     dx_set_result(r, 0, concatenated_dims(r, parts, count, rank, axis));
+    dx_move_along(r, axis);
     const dx_shape *result = dx_result(r, 0);
     if (dx_trackable_count(result) >= 0)
         concatenate_elements(r, parts, count, axis);
@@ -339,6 +357,7 @@ void dx_infer_split(dx_rule *r, const dx_shape *x, int axis, const dx_expr *size
 {
     dx_dims dims = dx_dims_of(x);
     dx_expr whole = dims.at[axis], start = DX_ZERO;
+    dx_move_along(r, axis);
     for (int i = 0; i < count; i++) {
         dx_require_size(r, sizes[i]);
         dims.at[axis] = sizes[i];
@@ -406,6 +425,7 @@ void dx_infer_gather(dx_rule *r, const dx_shape *x, const dx_shape *indices, int
     dx_push_range(&dims, dx_dims_of(indices), 0, indices->rank);
     dx_push_range(&dims, source, axis + 1, source.rank);
     dx_set_result(r, 0, dims);
+    dx_move_along(r, axis);
     if (indices == dx_operand(r, 1))
         dx_require_index_operand(r, 1, DX_ALL_COLUMNS, source.at[axis], dx_is_empty(r, dims));
     else

@@ -96,6 +96,26 @@ static inline bool dx_has_role(dx_traits traits, dx_role role, uint32_t operand)
     return traits & DX_ROLE_OF(role, operand < DX_LAST_ROLE_BIT ? operand : DX_LAST_ROLE_BIT);
 }
 
+/* What an op does, where no formula can say it. Its rule leaves the particulars in its motion. */
+typedef enum dx_pattern {
+    DX_NO_PATTERN,
+
+    /* These have kernels. */
+    DX_CONCAT, /* Of its operands, or of the list that a DX_PACK makes for operand 0. */
+    DX_SPLIT,  /* Of operand 0, into its results or into a list for a DX_UNPACK. */
+    DX_GATHER, /* From operand 0 by operand 1, where a negative index counts from the end. */
+    DX_LOOKUP, /* By operand 0 among the rows of operand 1. The id `fill` gives zeros. */
+    DX_PAD,
+    DX_TILE,
+    DX_RANGE,
+    DX_FILL,
+
+    DX_PACK,   /* Its operands as a list, */
+    DX_UNPACK, /* and the reverse. */
+    DX_MATMUL, /* Of operands 0 and 1. The result's last axis has the columns. */
+    DX_WEIGHT  /* It gives the same tensor in every run. */
+} dx_pattern;
+
 struct dx_bounds;
 struct dx_bounder;
 
@@ -105,15 +125,16 @@ typedef struct dx_op_record {
     dx_traits traits;
     int variant; /* Tells apart the ops that share a rule. */
 
-    /* What it computes, as fusion/formula.h describes. Without one it is opaque to fusion. */
+    /* What it computes, as fusion/formula.h describes. Without this or a pattern, it is opaque to
+     * fusion. */
     const char *formula;
 
     /* Optional. Returns the formula that fits this op, or NULL if none does. It may set the axes to
      * reduce, which start as those that the op's rule reduced. */
     const char *(*choose_formula)(dx_rule *r, const char *formula, uint32_t *axes);
 
-    /* The attributes that the formula accounts for, between spaces. An op that has any other is not
-     * taken to compute the formula. */
+    /* The attributes that the formula or the pattern accounts for, between spaces. An op that has
+     * any other is not taken to compute the formula. */
     const char *attributes;
 
     dx_expr (*multiply_adds)(dx_rule *r); /* NULL if it has none. See infer/products.h. */
@@ -121,6 +142,8 @@ typedef struct dx_op_record {
     /* Optional, for an op without a formula: what its integer elements lie between. See
      * dialects/bounds.h. */
     struct dx_bounds (*bound)(struct dx_bounder *b, int result);
+
+    dx_pattern pattern;
 } dx_op_record;
 
 typedef struct dx_op_family {

@@ -79,6 +79,9 @@ static const struct {
     {"explain" MODEL "--assume 'height == 2'", 1, "image:2"},
 
     {"fuse" MODEL "--why", 0, "it is opaque"},
+    {"fuse" MODEL "--host bias,strides", 0, "right "},
+    {"fuse" MODEL "--host strides --json", 0, "\"bias\": null"},
+    {"fuse" MODEL "--host bias,", 2, "--host takes bias and strides, not ''"},
     {"cost" MODEL "--bind batch=2,height=32,width=16", 0, "flops 114688 (114.6 k)\n"},
     {"cost" MODEL "--bind batch=2,height=32,width=16 --json", 0, "{\"flops\": 114688,"},
     {"cost" MODEL "--bind height=32,width=16 --all", 0, "by name /patches 24576*batch\n"},

@@ -24,6 +24,30 @@ static const struct {
     {"f = Relu(float32[n]); Add(Neg(f), MatMul(f, float32[n, n]))", "1 [n]; 2 [n]", NULL},
     {"f = Relu(float32[n]); g = Neg(f); MatMul(g, f)", "2 [n]", NULL},
 
+    {"p = Relu(float32[n, n]); Add(p, Transpose(p))", "3 [n, n]", NULL},
+    {"p = Relu(float32[n]); Neg(Slice(p, [1], [9]))", "3 [min(n, 9) - 1]", NULL},
+    {"x = Transpose(float32[s, h, 8], perm=[1, 0, 2]); l, r = Split(x, [4, 4], axis=2);"
+     "y = Add(Mul(x, float32[s, 8]), Mul(Concat(Neg(r), l, axis=2), float32[s, 8]));"
+     "Concat(float32[h, past, 8], y, axis=1)",
+     "8 [h, past + s, 8]", NULL},
+    {"LayerNormalization(Gather(float32[99, 8], int64[b, s]), float32[8])", "2 [b*s | 8]", NULL},
+    {"Relu(Pad(Tile(float32[a, 4], [1, 2]), [1, 0, 0, 0]))", "3 [a + 1, 2, 4]", NULL},
+    {"l, r = Split(float32[n, 8], [4, 4], axis=1); MatMul(l, Transpose(r))", "1 [n, 4]; 2 [4, n]",
+     NULL},
+
+    {"MatMul(Neg(float32[n, n]), Add(float32[n, n], float32[n]))", "2 [n, n]", NULL},
+    {"MatMul(Softmax(float32[n, n]), Softmax(float32[n, n]))", "2 [n | n]", NULL},
+    {"l, r = Split(float32[4, 8], [4, 4], axis=1); MatMul(l, r)", "1 [4, 4]", NULL},
+    {"MatMul(Softmax(float32[n, n]), Neg(float32[n, n]))", "1 [n | n]; 1 [n**2]", NULL},
+    {"MatMul(Neg(float32[m, n]), Neg(float32[n, n]))", "1 [m*n]; 1 [n**2]", NULL},
+    {"Neg(MatMul(Neg(float32[n, n]), float32[n, n]))", "1 [n**2]; 1 [n**2]", NULL},
+
+    {"pd_op.relu(pd_op.concat(builtin.combine(pd_op.exp(float32[a, 4]), float32[b, 4]), [0]))",
+     "4 [a + b, 4]", NULL},
+    {"l, r = builtin.split(pd_op.split_with_num(float32[a, 8], [1], num=2)); pd_op.add(l, r)",
+     "3 [a, 4]", NULL},
+    {"x = float32[a]; l = builtin.combine(x, x); pd_op.exp_(x); pd_op.concat(l, [0])", "", NULL},
+    {"pd_op.relu(pd_op.embedding(int64[b, s], float32[99, 8], padding_idx=0))", "2 [b*s, 8]", NULL},
     {"pd_op.gelu(pd_op.add(float32[b, s, 8], float32[8]), approximate=1)", "2 [b*s, 8]", NULL},
     {"pd_op.softmax(pd_op.scale(float32[b, s, t], [0.125], bias=0.0))", "2 [b*s | t]", NULL},
     {"pd_op.layer_norm(pd_op.relu(float32[b, s, 8]), float32[8], begin_norm_axis=2)", "2 [b*s | 8]",
@@ -41,10 +65,18 @@ static const struct {
     {"p = Relu(float32[a]); Add(p, float32[b])", "1 [a]; 1 [broadcast(a, b)]",
      "has a size of a that is not proved to be the group's"},
     {"assume a == b; p = Relu(float32[a]); Add(p, float32[b])", "2 [a]", NULL},
-    {"p = Relu(float32[n, n]); Add(p, Transpose(p))", "1 [n**2]; 2 [n, n]",
-     "is read in two different orders"},
-    {"p = Relu(float32[n]); Neg(Slice(p, [1], [9]))", "1 [n]; 2 [min(n, 9) - 1]",
-     "is read through a slice"},
+    {"p = Softmax(float32[n, n]); Add(p, Transpose(p))", "1 [n | n]; 2 [n, n]",
+     "is read in several different orders"},
+    {"p = Softmax(float32[n, 4]); Neg(Slice(p, [1], [9]))", "1 [n | 4]; 2 [4*min(n, 9) - 4]",
+     "is a reduction, and is read through a slice"},
+    {"p = Relu(float32[n]); MatMul(Concat(p, p, axis=0), Tile(p, [2]))", "1 [n]; 2 [2, n]",
+     "is needed elsewhere too, but is read through"},
+    {"p = Pad(float32[n], [1, 1], mode='wrap'); Neg(p)", "1 [n + 2]",
+     "is opaque with these attributes"},
+    {"p = Pad(float32[n], int64[k]); Neg(p)", NULL, "only a run can tell"},
+    {"p = Tile(float32[n], Gather(int64[k], [0])); Neg(p)", NULL, "only a run can tell"},
+    {"p = Range(0, ReduceMax(int64[k], keepdims=0), 1); Neg(p)", NULL, "only a run can tell"},
+    {"p = Concat(Shape(NonZero(bool[n])), [1], axis=0); Neg(p)", NULL, "computes sizes"},
     {"p = ReduceSum(float32[r, k], [1]); Mul(p, float32[r, c])", "1 [r | k]; 1 [r, c]",
      "has an axis of k where the group loops over c"},
     {"p = Softmax(float32[r, c], axis=0); Softmax(p, axis=1)", "1 [c | r]; 1 [r | c]",
@@ -80,8 +112,8 @@ START_TEST(groups)
 {
     dx_graph *graph = build_program(rows[_i].program);
     dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
-    ck_assert_msg(strcmp(show_groups(fusion), rows[_i].groups) == 0, "%s gives %s",
-                  rows[_i].program, show_groups(fusion));
+    ck_assert_msg(!rows[_i].groups || strcmp(show_groups(fusion), rows[_i].groups) == 0,
+                  "%s gives %s", rows[_i].program, show_groups(fusion));
     const char *refusal = dx_fusion_refusal(fusion, dx_value_op(dx_graph_find_value(graph, "p")));
     if (rows[_i].refusal)
         assert_contains(refusal ? refusal : "", rows[_i].refusal);

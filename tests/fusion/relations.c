@@ -1,4 +1,4 @@
-#include "support/programs.h"
+#include "support/groups.h"
 
 static dx_graph *graph;
 static dx_analysis *analysis;
@@ -33,6 +33,7 @@ static const struct {
     {"p = Expand(float32[1], [4])", DX_OP_BROADCAST},
     {"p = Transpose(float32[a, b])", DX_OP_INJECTIVE},
     {"p = Flatten(float32[a, b, c])", DX_OP_INJECTIVE},
+    {"p = Gather(float32[a], int64[b])", DX_OP_INJECTIVE},
     {"p = ReduceSum(float32[a])", DX_OP_REDUCTION},
     {"p = Softmax(float32[a])", DX_OP_REDUCTION},
     {"p = MatMul(float32[a], float32[a])", DX_OP_OPAQUE},
@@ -64,7 +65,11 @@ static const struct {
     {DX_FUSE_HORIZONTAL_SAME_SIZE, "p = Transpose(float32[a, b]); Add(p, float32[a])",
      "the group's own kind"},
     {DX_FUSE_HORIZONTAL_OR_INLINE, "p = Relu(float32[a, b]); Transpose(p)", NULL},
-    {DX_FUSE_HORIZONTAL_OR_INLINE, "p = Relu(float32[a]); Slice(p, [1], [5])", "through a slice"},
+    {DX_FUSE_HORIZONTAL_OR_INLINE, "p = Softmax(float32[a, 4]); Slice(p, [1], [5])",
+     "through a slice"},
+    {DX_FUSE_INLINE, "p = Transpose(float32[a, b]); ReduceSum(p, [1])", NULL},
+    {DX_FUSE_INLINE, "p = Relu(float32[a]); Add(p, float32[b])", "a size of a"},
+    {DX_FUSE_INLINE, "p = Relu(float32[a]); Neg(float32[a])", "not read as data"},
     {DX_FUSE_INTO_REDUCE, "p = Relu(float32[a, b]); ReduceSum(p, [1])", NULL},
     {DX_FUSE_INTO_REDUCE, "p = Relu(float32[a, 1]); Add(ReduceSum(float32[a, b], [1]), p)", NULL},
     {DX_FUSE_INTO_REDUCE, "p = Relu(float32[b]); ReduceSum(Add(float32[a, b], p), [1])",
@@ -95,18 +100,70 @@ END_TEST
 
 START_TEST(picks_a_relation_by_kinds)
 {
-    ck_assert_int_eq(dx_fusion_relation(DX_OP_ELEMENTWISE, DX_OP_BROADCAST, DX_OP_BROADCAST),
-                     DX_FUSE_ALWAYS);
-    ck_assert_int_eq(dx_fusion_relation(DX_OP_BROADCAST, DX_OP_BROADCAST, DX_OP_BROADCAST),
-                     DX_FUSE_NEVER);
-    ck_assert_int_eq(dx_fusion_relation(DX_OP_BROADCAST, DX_OP_REDUCTION, DX_OP_REDUCTION),
-                     DX_FUSE_INTO_REDUCE);
-    ck_assert_int_eq(dx_fusion_relation(DX_OP_INJECTIVE, DX_OP_ELEMENTWISE, DX_OP_BROADCAST),
-                     DX_FUSE_HORIZONTAL_SAME_SIZE);
-    ck_assert_int_eq(dx_fusion_relation(DX_OP_REDUCTION, DX_OP_BROADCAST, DX_OP_BROADCAST),
-                     DX_FUSE_REDUCE_BROADCAST);
+    ck_assert_int_eq(dx_fusion_relation(DX_OP_INJECTIVE, DX_OP_REDUCTION, DX_OP_REDUCTION),
+                     DX_FUSE_INLINE);
     ck_assert_int_eq(dx_fusion_relation(DX_OP_OPAQUE, DX_OP_ELEMENTWISE, DX_OP_ELEMENTWISE),
                      DX_FUSE_NEVER);
+}
+END_TEST
+
+/* As a host would ask, of the ops that the planner had put into the group by then. */
+static const char *ask(const dx_op *producer, const dx_group *consumers, const dx_op *user)
+{
+    int first = 0;
+    while (consumers->ops[first]->id <= producer->id)
+        first++;
+    dx_op_kind highest = DX_OP_ELEMENTWISE;
+    for (int i = first; i < consumers->op_count; i++)
+        if (highest < dx_fusion_op_kind(analysis, consumers->ops[i]))
+            highest = dx_fusion_op_kind(analysis, consumers->ops[i]);
+    dx_relation relation = dx_fusion_relation(dx_fusion_op_kind(analysis, producer),
+                                              dx_fusion_op_kind(analysis, user), highest);
+    return dx_fusion_check(analysis, relation, producer, consumers->ops + first,
+                           (size_t)(consumers->op_count - first));
+}
+
+static bool has_op(const dx_group *g, const dx_op *op)
+{
+    for (int i = 0; i < g->op_count; i++)
+        if (g->ops[i] == op)
+            return true;
+    return false;
+}
+
+/* A host asks about whole ops, and the planner places a split's results one by one. */
+static bool has_split(const dx_group *g)
+{
+    for (int i = 0; i < g->op_count; i++)
+        if (g->ops[i]->result_count > 1)
+            return true;
+    return false;
+}
+
+START_TEST(answers_as_the_planner_does)
+{
+    int admitted = 0, refused = 0;
+    seed_random((uint64_t)_i);
+    for (int left = 60; left > 0; left--) {
+        switch_context();
+        analysis = dx_graph_analysis(random_graph().graph);
+        dx_fusion *fusion = dx_plan_block(analysis, DX_PLAN_APART);
+        for (uint32_t i = 0; i < fusion->groups.count; i++) {
+            const dx_group *g = fusion->groups.items[i];
+            for (int j = 0; j + 1 < g->op_count && !has_split(g); j++, admitted++)
+                ck_assert_pstr_eq(ask(g->ops[j], g, g->ops[j + 1]), NULL);
+            for (uint32_t j = 0; j < fusion->refusals.count && !has_split(g); j++) {
+                dx_refusal r = fusion->refusals.items[j];
+                if (!has_op(g, r.user) || r.producer->result_count > 1 ||
+                    dx_fusion_op_kind(analysis, r.producer) == DX_OP_OPAQUE)
+                    continue;
+                ck_assert_pstr_eq(ask(r.producer, g, r.user), r.reason);
+                refused++;
+            }
+        }
+        dx_fusion_free(fusion);
+    }
+    ck_assert(admitted > 100 && refused > 5);
 }
 END_TEST
 
@@ -150,6 +207,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, tells_kinds, 0, COUNT(kinds));
     tcase_add_loop_test(tests, checks_a_relation, 0, COUNT(checks));
+    tcase_add_loop_test(tests, answers_as_the_planner_does, 0, rounds(10));
     tcase_add_test(tests, picks_a_relation_by_kinds);
     tcase_add_test(tests, relates_dims_by_loops_and_not_by_sizes);
     tcase_add_test(tests, tells_broadcast_axes_and_shape_computations);

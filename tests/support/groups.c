@@ -218,6 +218,117 @@ static void add_normalization(sized_graph *g, tensor *t)
               input(g, weights).value);
 }
 
+static dx_expr plus(dx_expr dim, int64_t more)
+{
+    return dx_expr_add(ctx, dim, dx_expr_integer(ctx, more));
+}
+
+static bool has_room(const sized_graph *g, const tensor *t)
+{
+    int64_t count = 1;
+    for (int i = 0; i < t->rank; i++)
+        count *= size_of(g, t->dims[i]) + 1;
+    return count < MAX_ELEMENTS / 2 && g->count < MAX_SIZES / 2;
+}
+
+static void add_concat(sized_graph *g, tensor *t)
+{
+    int axis = random_axis(t), own = (int)random_between(0, 1);
+    if (!has_room(g, t))
+        return;
+    tensor other = *t;
+    int64_t size = PICK(((int64_t[]){0, 1, 3, 4, 8}));
+    other.dims[axis] = size && random_between(0, 1) ? dx_expr_integer(ctx, size) : new_dim(g, size);
+    APPLY(g, &other, "Neg",
+          random_between(0, 1) ? input(g, other).value : transposed_input(g, other).value);
+    dx_value *parts[3] = {other.value, other.value, random_between(0, 2) ? NULL : t->value};
+    parts[own] = t->value;
+    dx_op_set_int(APPLY(g, t, "Concat", parts[0], parts[1], parts[2]), "axis", axis);
+    t->dims[axis] =
+        dx_expr_add(ctx, other.dims[axis],
+                    dx_expr_mul(ctx, t->dims[axis], dx_expr_integer(ctx, parts[2] ? 2 : 1)));
+}
+
+/* The parts change places, as in a rotary embedding, or only one goes on. */
+static void add_split(sized_graph *g, tensor *t)
+{
+    int axis = random_axis(t);
+    int64_t first = PICK(((int64_t[]){1, 2, 4, 8})), at = axis;
+    if (size_of(g, t->dims[axis]) < first)
+        return;
+    tensor sizes = *t, whole = *t;
+    APPLY(g, &sizes, "Gather", dx_op_result(APPLY(g, &sizes, "Shape", t->value), 0),
+          integers(g, &at, 1));
+    APPLY(g, &sizes, "Sub", sizes.value, integers(g, &first, 1));
+    dx_op_set_int(APPLY(g, &sizes, "Concat", integers(g, &first, 1), sizes.value), "axis", 0);
+    dx_op *split = dx_block_add_op(dx_graph_block(g->graph), "Split", NULL,
+                                   (dx_value *[]){t->value, sizes.value}, 2, 2);
+    dx_op_set_int(split, "axis", axis);
+    APPLY(g, t, "Neg", dx_op_result(split, 1));
+    if (random_between(0, 1)) {
+        dx_op_set_int(APPLY(g, t, "Concat", t->value, dx_op_result(split, 0)), "axis", axis);
+        APPLY(g, t, "Add", t->value, whole.value);
+        return;
+    }
+    t->dims[axis] = plus(t->dims[axis], -first);
+    if (random_between(0, 1))
+        dx_block_add_output(dx_graph_block(g->graph), dx_op_result(split, 0));
+}
+
+/* The tensor is the table. Some of the random indices are out of range for a short axis. */
+static void add_gather(sized_graph *g, tensor *t)
+{
+    int axis = random_axis(t);
+    if (!size_of(g, t->dims[axis]) || !has_room(g, t))
+        return;
+    tensor indices = {.dtype = PICK(((dx_dtype[]){DX_INT32, DX_INT64})),
+                      .rank = 1,
+                      .dims = {new_dim(g, PICK(((int64_t[]){1, 3, 8})))}};
+    indices = input(g, indices);
+    if (random_between(0, 1))
+        APPLY(g, &indices, "Abs", indices.value);
+    dx_op_set_int(APPLY(g, t, "Gather", t->value, indices.value), "axis", axis);
+    t->dims[axis] = indices.dims[0];
+}
+
+static void add_pad(sized_graph *g, tensor *t)
+{
+    const char *mode = PICK(((const char *[]){"constant", "constant", "reflect", "edge"}));
+    int64_t pads[2 * MAX_AXES] = {0};
+    for (int left = 2; left && has_room(g, t); left--) {
+        int axis = random_axis(t), side = (int)random_between(0, 1) * t->rank;
+        int64_t pad = PICK(((int64_t[]){-1, 1, 4}));
+        if (size_of(g, t->dims[axis]) <= (*mode == 'c' ? 0 : 8) || pads[axis + side] ||
+            (pad < 0 && *mode != 'c'))
+            continue;
+        pads[axis + side] = pad;
+        t->dims[axis] = plus(t->dims[axis], pad);
+    }
+    dx_value *fill = random_between(0, 1) ? input(g, (tensor){.dtype = t->dtype}).value : NULL;
+    dx_op_set_string(APPLY(g, t, "Pad", t->value, integers(g, pads, 2 * (int64_t)t->rank), fill),
+                     "mode", mode);
+}
+
+static void add_tile(sized_graph *g, tensor *t)
+{
+    int64_t repeats[MAX_AXES] = {1, 1, 1, 1, 1};
+    int axis = random_axis(t);
+    if (!has_room(g, t))
+        return;
+    repeats[axis] = random_between(2, 3);
+    APPLY(g, t, "Tile", t->value, integers(g, repeats, t->rank));
+    t->dims[axis] = dx_expr_mul(ctx, t->dims[axis], dx_expr_integer(ctx, repeats[axis]));
+}
+
+static void add_sibling(sized_graph *g, tensor *t)
+{
+    tensor other = *t;
+    APPLY(g, &other, "Mul", input(g, other).value, partner(g, other));
+    if (random_between(0, 1))
+        (is_float(t) && random_between(0, 1) ? add_normalization : add_pad)(g, &other);
+    dx_block_add_output(dx_graph_block(g->graph), other.value);
+}
+
 static tensor first_tensor(sized_graph *g)
 {
     static const int64_t sizes[] = {0,  1,  1,  2,  3,  4,   5,   7,    8,    8,    12,   16,
@@ -238,13 +349,14 @@ static tensor first_tensor(sized_graph *g)
 sized_graph random_graph(void)
 {
     static void (*const steps[])(sized_graph *, tensor *) = {
-        add_unary, add_unary, add_binary,    add_binary,    add_mask,
-        add_cast,  add_view,  add_reduction, add_reduction, add_normalization};
+        add_unary,  add_unary,     add_binary,    add_binary,        add_mask, add_cast,
+        add_view,   add_reduction, add_reduction, add_normalization, add_view, add_concat,
+        add_concat, add_split,     add_gather,    add_pad,           add_tile, add_sibling};
     sized_graph g = {.graph = keep_graph(dx_graph_new(ctx))};
     tensor t = first_tensor(&g);
     dx_value *first = partner(&g, t);
     APPLY(&g, &t, "Add", first, input(&g, t).value);
-    for (int64_t left = random_between(1, 5); left > 0; left--) {
+    for (int64_t left = random_between(1, 6); left > 0; left--) {
         dx_value *before = t.value;
         PICK(steps)(&g, &t);
         if (t.value != before && !random_between(0, 5))

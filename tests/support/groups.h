@@ -19,7 +19,8 @@ typedef struct sized_graph {
 /* A program's dims a, b, c and d have these sizes, and may be 0. */
 sized_graph sized_program(const char *program, const int64_t sizes[4]);
 
-/* A few ops in a row, with broadcasts, views, reductions, masks and several outputs. */
+/* A few ops in a row, with broadcasts, views, reductions, masks, joins, gathers, siblings and
+ * several outputs. */
 sized_graph random_graph(void);
 
 /* An OpenCL device. Skips the test if there is none. */

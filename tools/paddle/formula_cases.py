@@ -114,6 +114,10 @@ FILLS = [
     )
 ]
 
+def joined(build: Callable[..., Any], axis: int) -> Callable[..., Any]:
+    return lambda x, y: build([x, _C_ops.square(y)], axis)
+
+
 MOVES = [
     op("expand", signed(3, 1, 6), [2, -1, 5, 6]),
     op("expand_as", signed(3, 1, 6), X, [3, 5, 6]),
@@ -129,6 +133,22 @@ MOVES = [
         op("strided_slice", X, [2], [start], [end], [step])
         for start, end, step in ((1, 9, 2), (-1, -9, -1), (9, 0, -2), (-2, 1, -3), (-9, 4, 3))
     ),
+    *(call("concat", joined(_C_ops.concat, axis), X, X) for axis in (0, -1)),
+    *(call("stack", joined(_C_ops.stack, axis), X, X) for axis in (0, 2, -1)),
+    op("split", X, [1, -1, 2], 2),
+    op("split_with_num", X, 3, 2),
+    *(op("gather index_select", X, given([2, -1, 0, -3]), axis) for axis in (0, 2)),
+    op("gather", X, given([[2], [0]], "int32"), 1),
+    op("gather", X, given(1), 1),
+    *(op("embedding", given([[1, 0], [4, 1]]), w(5, 6), padding, False) for padding in (-1, 1)),
+    *(op("pad", x, [1, 0, 0, 2, 3, 1], 2.5) for x in (X, INTEGERS)),
+    *(
+        op("pad3d", signed(2, 4, 5, 6, 4), [1, 2, 0, 3, 2, 0], mode, 1.5, layout)
+        for mode in ("constant", "reflect", "replicate")
+        for layout in ("NCDHW", "NDHWC")
+    ),
+    *(op("tile", X, repeats) for repeats in ([2], [2, 1, 3], [3, 1, 2, 1])),
+    call("arange", lambda: paddle.arange(*(paddle.full([1], n, "int64") for n in (900, 3, -7)))),
 ]
 
 

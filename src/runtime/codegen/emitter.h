@@ -39,7 +39,7 @@ typedef struct dx_emitter {
     bool is_whole; /* No item of the tile lies outside. */
     bool lacks_argument;
 
-    dx_ref buffers[DX_MAX_BUFFERS];
+    dx_ref buffers[DX_MAX_BUFFERS], flag;
     dx_ref thread, block, rows, columns;
     dx_ref team, member; /* The threads that share a row, and this one's number among them. */
     dx_ref from, to;     /* A team's threads differ in these bits of their numbers. */
@@ -74,11 +74,25 @@ dx_ref dx_unclamped_address_of(dx_emitter *e, const dx_access *access, const dx_
 dx_item dx_crossed_item_at(dx_emitter *e, dx_ref pack, dx_ref lane);
 dx_ref dx_staged_index(dx_emitter *e, const dx_item *item, bool is_crossed, dx_dtype dtype);
 
-/* The index of an access's element in its buffer. */
+/* The part of a form that the axes give: of an access without indices, its element's place. */
 dx_ref dx_address_of(dx_emitter *e, const dx_access *access, const dx_place *place);
 
-/* The kernel's arguments must have what dx_pass_coordinate adds. */
-dx_ref dx_coordinate_of(dx_emitter *e, const dx_place *place, int axis);
+/* The same for an item, with fewer divisions if it is a lane of a pack. */
+dx_ref dx_lane_address_of(dx_emitter *e, const dx_access *access, const dx_item *item);
+
+/* indices.c. Any gathered indices must be in their registers. */
+
+/* The whole of a form. */
+dx_ref dx_element_of(dx_emitter *e, const dx_access *access, const dx_item *item);
+
+/* Whether all indices of a guard are in range. */
+dx_ref dx_mask_of(dx_emitter *e, uint32_t guard, const dx_item *item);
+
+/* As it is stored, or 0 where its guard fails. */
+dx_ref dx_load_element(dx_emitter *e, const dx_access *load, const dx_item *item);
+
+/* Computes a position, a place or a gather. */
+dx_ref dx_emit_indexed(dx_emitter *e, const dx_primitive *p, const dx_item *item);
 
 /* values.c */
 
@@ -117,9 +131,6 @@ bool dx_reads_row(const dx_emitter *e, int pass);
 
 /* Whether this primitive is a reduction that the pass works out. */
 bool dx_is_reduced_in(const dx_kernel *kernel, int primitive, int pass);
-
-/* The load of an input. */
-int dx_load_of(const dx_group *group, int primitive);
 
 /* team.c */
 

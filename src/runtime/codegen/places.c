@@ -124,7 +124,7 @@ static dx_item stepped_item(dx_emitter *e, dx_item item)
 dx_ref dx_unclamped_address_of(dx_emitter *e, const dx_access *access, const dx_item *item)
 {
     dx_code *c = &e->code;
-    if (!has_constant_steps(e) || e->group->reduced_rank > 1 ||
+    if (!has_constant_steps(e) || e->group->reduced_rank > 1 || dx_indices_in(e->group, access) ||
         access->strides[e->group->rank - 1] != DX_ONE)
         return DX_NO_REF;
     dx_place first = {item->place.row, first_column(e)};
@@ -160,18 +160,6 @@ static dx_ref quotient_on(dx_emitter *e, const dx_place *place, int axis)
                    dx_size_as(e, DX_T_U64, divisor.reciprocal));
 }
 
-dx_ref dx_coordinate_of(dx_emitter *e, const dx_place *place, int axis)
-{
-    dx_code *c = &e->code;
-    if (place->coordinates[axis])
-        return place->coordinates[axis];
-    dx_ref quotient = quotient_on(e, place, axis);
-    if (axis == 0 || axis == e->kernel->row_rank)
-        return quotient;
-    dx_ref extent = dx_size_as_index(e, e->group->extents[axis]);
-    return dx_minus(c, quotient, dx_times(c, quotient_on(e, place, axis - 1), extent));
-}
-
 dx_ref dx_address_of(dx_emitter *e, const dx_access *access, const dx_place *place)
 {
     dx_ref address = dx_size_as_index(e, access->offset);
@@ -184,4 +172,16 @@ dx_ref dx_address_of(dx_emitter *e, const dx_access *access, const dx_place *pla
         address = dx_times_plus(&e->code, factor, dx_size_as_index(e, weight), address);
     }
     return address;
+}
+
+/* Within a row, the lanes of a pack are a stride apart, and need no divisions of their own. */
+dx_ref dx_lane_address_of(dx_emitter *e, const dx_access *access, const dx_item *item)
+{
+    dx_code *c = &e->code;
+    if (!item->pack || !e->is_vector || e->tiling == DX_RAGGED || e->tiling == DX_TRANSPOSED)
+        return dx_address_of(e, access, &item->place);
+    dx_item first = dx_item_at(e, item->pack, dx_u32(c, 0));
+    int axis = (e->tiling == DX_COLUMNS ? e->kernel->row_rank : e->group->rank) - 1;
+    dx_ref start = dx_address_of(e, access, &first.place);
+    return dx_times_plus(c, item->lane, dx_size_as_index(e, access->strides[axis]), start);
 }

@@ -134,9 +134,7 @@ static dx_ref row_value(dx_emitter *e, int primitive, const dx_item *row)
         return p->kind == DX_P_REDUCE ? dx_emit_identity(e, primitive)
                                       : dx_emit_primitive(e, primitive, row);
     const dx_access *load = &e->group->loads[dx_load_of(e->group, primitive)];
-    dx_ref address = dx_address_of(e, load, &row->place);
-    return dx_from_stored(&e->code, dx_load_at(&e->code, e->buffers[load->buffer], address),
-                          p->dtype);
+    return dx_from_stored(&e->code, dx_load_element(e, load, row), p->dtype);
 }
 
 /* Computes the values that are constant along a row and known by this pass, and starts its
@@ -266,6 +264,9 @@ static void emit_kernel(dx_emitter *e)
         e->buffers[i] = dx_append(
             c, (dx_code_node){DX_N_BUFFER, dx_stored_type(dx_buffer_at(e->group, i)->dtype),
                               .immediate = (uint64_t)i});
+    if (e->group->checks_indices)
+        e->flag = dx_append(c, (dx_code_node){DX_N_BUFFER, DX_T_I32,
+                                              .immediate = (uint64_t)dx_buffer_count(e->group)});
     e->thread = DX_NODE(c, DX_N_THREAD, DX_T_U32, DX_NO_REF);
     dx_ref first = dx_cast(c, c->index_type, DX_NODE(c, DX_N_FIRST_BLOCK, DX_T_I64, DX_NO_REF));
     e->block = dx_plus(c, first, DX_NODE(c, DX_N_BLOCK, DX_T_U32, DX_NO_REF));

@@ -7,14 +7,6 @@ bool dx_is_reduced_in(const dx_kernel *kernel, int primitive, int pass)
            kernel->passes_before[primitive] == pass + 1;
 }
 
-int dx_load_of(const dx_group *group, int primitive)
-{
-    int load = 0;
-    while (group->loads[load].primitive != primitive)
-        load++;
-    return load;
-}
-
 static bool is_folded_in(const dx_emitter *e, int primitive, int pass)
 {
     return dx_is_reduced_in(e->kernel, primitive, pass) && !dx_summary_in(e, primitive).kind;
@@ -55,6 +47,9 @@ static void find_needs(const dx_emitter *e, int pass, bool *needs)
         needs[i] &= dx_varies(group, i) && !(is_held(e) && e->values[i]);
         for (int j = 0; j < p->operand_count; j++)
             needs[p->operands[j]] |= needs[i] || is_folded_in(e, i, pass);
+        for (uint32_t left = needs[i] ? dx_indices_behind(group, i) : 0; left; left &= left - 1)
+            if (group->indices[__builtin_ctz(left)].kind == DX_GATHERED)
+                needs[group->indices[__builtin_ctz(left)].primitive] = true;
         if (is_summarised_in(e, i, pass))
             needs[dx_summary_in(e, i).element] = true;
     }
@@ -78,16 +73,22 @@ static dx_ref pack_registers(dx_emitter *e, dx_dtype dtype, int count)
                             : dx_registers(&e->code, type, e->width, count);
 }
 
-/* Within a row, the lanes of a pack are a stride apart, and need no divisions of their own. */
-static dx_ref address_of_lane(dx_emitter *e, const dx_access *access, const dx_item *item)
+static void load_pack(dx_emitter *e, const dx_access *load, dx_ref into, const dx_item *first)
 {
     dx_code *c = &e->code;
-    if (!e->is_vector || e->tiling == DX_RAGGED || e->tiling == DX_TRANSPOSED)
-        return dx_address_of(e, access, &item->place);
-    dx_item first = dx_item_at(e, item->pack, dx_u32(c, 0));
-    int axis = (e->tiling == DX_COLUMNS ? e->kernel->row_rank : e->group->rank) - 1;
-    dx_ref start = dx_address_of(e, access, &first.place);
-    return dx_times_plus(c, item->lane, dx_size_as_index(e, access->strides[axis]), start);
+    dx_code_node like = dx_node_at(c, into);
+    dx_ref address = dx_indices_in(e->group, load) ? dx_element_of(e, load, first)
+                                                   : dx_address_of(e, load, &first->place);
+    if (load->guard) {
+        dx_ref zero = dx_cast(c, like.type, dx_u32(c, 0)), lane = dx_open_unrolled(c, like.lanes);
+        DX_NODE(c, DX_N_STORE_LANE, DX_T_VOID, into, first->pack, lane, zero);
+        dx_close(c, 1);
+        dx_open_if(c, dx_mask_of(e, load->guard, first));
+    }
+    dx_code_node vector = {
+        DX_N_LOAD_VECTOR, like.type, like.lanes, {e->buffers[load->buffer], address}};
+    dx_store_at(c, into, first->pack, dx_append(c, vector));
+    dx_close(c, load->guard != 0);
 }
 
 static void emit_load(dx_emitter *e, int load)
@@ -103,17 +104,13 @@ static void emit_load(dx_emitter *e, int load)
     dx_ref pack = dx_open_unrolled(c, e->packs);
     if (is_packed(e, load)) {
         dx_item first = item_at(e, pack, dx_u32(c, 0));
-        dx_code_node like = dx_node_at(c, into);
-        dx_ref address = dx_address_of(e, access, &first.place);
-        dx_store_at(c, into, pack,
-                    dx_append(c, (dx_code_node){
-                                     DX_N_LOAD_VECTOR, like.type, like.lanes, {buffer, address}}));
+        load_pack(e, access, into, &first);
     } else {
         dx_item item = item_at(e, pack, dx_open_unrolled(c, e->width));
         dx_ref unclamped = dx_unclamped_address_of(e, access, &item);
         dx_store_at(c, into, item.index,
                     unclamped ? dx_load_if(c, buffer, unclamped, item.is_inside)
-                              : dx_load_at(c, buffer, address_of_lane(e, access, &item)));
+                              : dx_load_element(e, access, &item));
     }
     dx_close(c, is_packed(e, load) ? 1 : 2);
 }
@@ -238,7 +235,7 @@ static void emit_store(dx_emitter *e, int index)
     dx_ref value = packs ? dx_get(c, gather_pack(e, store, pack))
                          : dx_to_stored(c, dx_value_of(e, store->primitive, &item), store->dtype);
     dx_ref unclamped = dx_unclamped_address_of(e, store, &item);
-    dx_ref address = unclamped ? unclamped : address_of_lane(e, store, &item);
+    dx_ref address = unclamped ? unclamped : dx_lane_address_of(e, store, &item);
     dx_open_if(c, e->has_row ? dx_both(c, item.is_inside, dx_load_at(c, e->has_row, item.row_index))
                              : item.is_inside);
     dx_code_node like = dx_node_at(c, value);
@@ -253,8 +250,9 @@ static void emit_store(dx_emitter *e, int index)
 static bool is_loaded_now(const dx_emitter *e, int load, const bool *needs)
 {
     int input = e->group->loads[load].primitive;
-    return e->tiling == DX_HELD_SHORT ? dx_varies(e->group, input) && !e->loaded[load]
-                                      : needs[input];
+    return e->tiling == DX_HELD_SHORT && !e->kernel->waves[input]
+               ? dx_varies(e->group, input) && !e->loaded[load]
+               : needs[input];
 }
 
 /* Left alone, NVRTC and ptxas move some loads down among the arithmetic, and the thread then waits
@@ -305,10 +303,15 @@ void dx_emit_tile(dx_emitter *e, int pass)
     bool needs[DX_MAX_PRIMITIVES] = {0};
     dx_ref squares[DX_MAX_LOADS] = {0};
     find_needs(e, pass, needs);
-    emit_loads(e, needs);
-    if (e->tiling == DX_TRANSPOSED)
-        emit_staging(e, squares);
-    emit_values(e, needs, squares);
+    for (int wave = 0; wave < e->kernel->wave_count; wave++) {
+        bool is_due[DX_MAX_PRIMITIVES] = {0};
+        for (int i = 0; i < group->primitive_count; i++)
+            is_due[i] = needs[i] && e->kernel->waves[i] == wave;
+        emit_loads(e, is_due);
+        if (e->tiling == DX_TRANSPOSED && !wave)
+            emit_staging(e, squares);
+        emit_values(e, is_due, squares);
+    }
     for (int i = 0; i < group->primitive_count; i++) {
         if (is_folded_in(e, i, pass))
             dx_fold_tile(e, e->values[i], dx_fold_item, i);

@@ -129,6 +129,10 @@ dx_ref dx_emit_primitive(dx_emitter *e, int primitive, const dx_item *item)
         return dx_size_as(e, DX_T_I64, p->size);
     case DX_P_MAP:
         return emit_map(e, p, item);
+    case DX_P_POSITION:
+    case DX_P_PLACE:
+    case DX_P_GATHER:
+        return dx_emit_indexed(e, p, item);
     default: /* A view changes only where its operand is loaded from. */
         return dx_value_of(e, p->operands[0], item);
     }

@@ -30,6 +30,32 @@ bool dx_varies(const dx_group *group, int primitive)
     return !group->reduced_rank || group->varies_in_row[primitive];
 }
 
+int dx_load_of(const dx_group *group, int primitive)
+{
+    int load = 0;
+    while (group->loads[load].primitive != primitive)
+        load++;
+    return load;
+}
+
+static uint32_t with_those_behind(const dx_group *group, uint32_t indices)
+{
+    for (int i = group->index_count; i-- > 0;)
+        if (indices >> i & 1)
+            indices |= dx_indices_in(group, &group->indices[i].at);
+    return indices;
+}
+
+uint32_t dx_indices_behind(const dx_group *group, int primitive)
+{
+    const dx_primitive *p = &group->primitives[primitive];
+    return with_those_behind(group,
+                             p->kind == DX_P_INPUT
+                                 ? dx_indices_in(group, &group->loads[dx_load_of(group, primitive)])
+                             : dx_has_index(p) ? p->guard | 1U << p->index
+                                               : 0);
+}
+
 dx_expr dx_extent_product(const dx_group *group, int from, int to)
 {
     dx_expr product = DX_ONE;
@@ -145,7 +171,7 @@ int dx_staged_bytes(const dx_kernel *kernel)
 static bool crosses(const dx_group *group, const dx_access *load, int axis)
 {
     dx_expr last = axis < 0 ? DX_ZERO : load->strides[group->rank - 1];
-    return last != DX_ZERO && load->strides[axis] == DX_ONE &&
+    return last != DX_ZERO && !dx_indices_in(group, load) && load->strides[axis] == DX_ONE &&
            !is_at_most_one(dx_env_of(group->analysis), last);
 }
 
@@ -178,6 +204,51 @@ void dx_plan_lanes(dx_kernel *kernel, bool along_rows)
             kernel->staged |= 1U << i;
 }
 
+static bool is_same_in_all_lanes(const dx_group *group, int index, int lane_axis)
+{
+    for (uint32_t left = with_those_behind(group, 1U << index); left; left &= left - 1)
+        if (group->indices[__builtin_ctz(left)].at.strides[lane_axis] != DX_ZERO)
+            return false;
+    return true;
+}
+
+/* The condition under which a form counts up by 1 through each pack, from a multiple of the width.
+ */
+static dx_expr counts_through_packs(const dx_kernel *kernel, const dx_access *form, int lane_axis)
+{
+    const dx_group *group = kernel->group;
+    dx_env *env = dx_env_of(group->analysis);
+    dx_expr holds =
+        form->strides[lane_axis] == DX_ONE ? is_whole_packs(kernel, form->offset) : DX_FALSE;
+    for (int axis = 0; axis < group->rank; axis++)
+        if (axis != lane_axis)
+            holds = dx_and(env, holds, is_whole_packs(kernel, form->strides[axis]));
+    for (int i = 0; i < group->index_count; i++)
+        if (form->steps[i] != DX_ZERO)
+            holds = dx_and(env, holds,
+                           is_same_in_all_lanes(group, i, lane_axis)
+                               ? is_whole_packs(kernel, form->steps[i])
+                               : DX_FALSE);
+    return holds;
+}
+
+/* The condition under which a guard holds for all of a pack, or for none of it. */
+static dx_expr guards_whole_packs(const dx_kernel *kernel, uint32_t guard, int lane_axis)
+{
+    dx_env *env = dx_env_of(kernel->group->analysis);
+    dx_expr holds = DX_TRUE;
+    for (; guard; guard &= guard - 1) {
+        const dx_group_index *index = &kernel->group->indices[__builtin_ctz(guard)];
+        if (is_same_in_all_lanes(kernel->group, __builtin_ctz(guard), lane_axis))
+            continue;
+        if (index->kind != DX_AFFINE)
+            return DX_FALSE;
+        holds = dx_and(env, holds, is_whole_packs(kernel, index->extent));
+        holds = dx_and(env, holds, counts_through_packs(kernel, &index->at, lane_axis));
+    }
+    return holds;
+}
+
 /* The condition under which each pack of an access along `lane_axis` is one aligned vector. Without
  * a reduction, dense accesses meet it at any size. */
 static dx_expr packing_condition(const dx_kernel *kernel, dx_tiling tiling, const dx_access *access,
@@ -185,14 +256,15 @@ static dx_expr packing_condition(const dx_kernel *kernel, dx_tiling tiling, cons
 {
     const dx_group *group = kernel->group;
     dx_env *env = dx_env_of(group->analysis);
-    dx_expr holds = is_whole_packs(kernel, access->offset);
-    if (tiling == DX_RAGGED || (tiling == DX_FLAT && group->rank == 1))
-        return is_dense(kernel, access) ? holds : DX_FALSE;
-    for (int axis = 0; axis < group->rank; axis++) {
-        dx_expr count = axis == lane_axis ? group->extents[axis] : access->strides[axis];
-        holds = dx_and(env, holds, is_whole_packs(kernel, count));
-    }
-    return holds;
+    if (tiling == DX_RAGGED)
+        return is_dense(kernel, access) && !dx_indices_in(group, access)
+                   ? is_whole_packs(kernel, access->offset)
+                   : DX_FALSE;
+    dx_expr holds = dx_and(env, counts_through_packs(kernel, access, lane_axis),
+                           guards_whole_packs(kernel, access->guard, lane_axis));
+    return tiling == DX_FLAT && group->rank == 1
+               ? holds
+               : dx_and(env, holds, is_whole_packs(kernel, group->extents[lane_axis]));
 }
 
 dx_expr dx_plan_packs(dx_kernel *kernel, dx_tiling tiling)

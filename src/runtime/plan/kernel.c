@@ -48,6 +48,11 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
 static void count_passes(dx_kernel *kernel)
 {
     const dx_group *group = kernel->group;
@@ -69,6 +74,25 @@ static void count_passes(dx_kernel *kernel)
     }
 }
 
+/* A load by gathered indices comes a wave after those, unless they are known for the whole row. */
+static void count_waves(dx_kernel *kernel)
+{
+    const dx_group *group = kernel->group;
+    for (int i = 0; i < group->primitive_count; i++) {
+        const dx_primitive *p = &group->primitives[i];
+        int wave = 0;
+        for (int j = 0; j < p->operand_count; j++)
+            wave = larger(wave, kernel->waves[p->operands[j]]);
+        for (uint32_t left = dx_indices_behind(group, i); left; left &= left - 1) {
+            const dx_group_index *index = &group->indices[__builtin_ctz(left)];
+            if (index->kind == DX_GATHERED && dx_varies(group, index->primitive))
+                wave = larger(wave, kernel->waves[index->primitive] + (p->kind == DX_P_INPUT));
+        }
+        kernel->waves[i] = (uint8_t)wave;
+        kernel->wave_count = larger(kernel->wave_count, wave + 1);
+    }
+}
+
 static dx_expr needs_wide_indices(const planner *p)
 {
     const dx_group *group = p->kernel->group;
@@ -80,6 +104,8 @@ static dx_expr needs_wide_indices(const planner *p)
         dx_expr width = DX_SMALL(dx_dtype_info_of(buffer->dtype)->bytes);
         fits = dx_and(p->env, fits, dx_le(p->env, buffer->bytes, dx_mul(p->env, most, width)));
     }
+    for (int i = 0; i < group->index_count; i++)
+        fits = dx_and(p->env, fits, dx_le(p->env, group->indices[i].reach, most));
     return dx_not(p->env, fits);
 }
 
@@ -267,7 +293,7 @@ static void choose_settings(dx_env *env, dx_kernel *kernel)
     kernel->settings[DX_VARIANT] = dx_add(env, kernel->settings[DX_VARIANT], form);
 }
 
-void dx_pass_size(dx_kernel *kernel, dx_expr e)
+static void pass_size(dx_kernel *kernel, dx_expr e)
 {
     for (uint32_t i = 0; i < kernel->arguments.count; i++)
         if (kernel->arguments.items[i] == e)
@@ -279,31 +305,24 @@ void dx_pass_size(dx_kernel *kernel, dx_expr e)
 static void pass_divisor(dx_kernel *kernel, int axis)
 {
     dx_divisor divisor = dx_divisor_of(kernel, axis);
-    dx_pass_size(kernel, divisor.value);
+    pass_size(kernel, divisor.value);
     if (divisor.reciprocal)
-        dx_pass_size(kernel, divisor.reciprocal);
-}
-
-void dx_pass_coordinate(dx_kernel *kernel, int axis)
-{
-    pass_divisor(kernel, axis);
-    if (axis == 0 || axis == kernel->row_rank)
-        return;
-    pass_divisor(kernel, axis - 1);
-    dx_pass_size(kernel, kernel->group->extents[axis]);
+        pass_size(kernel, divisor.reciprocal);
 }
 
 static void pass_access(dx_kernel *kernel, const dx_access *access)
 {
-    dx_pass_size(kernel, access->offset);
+    pass_size(kernel, access->offset);
+    for (int i = 0; i < kernel->group->index_count; i++)
+        pass_size(kernel, access->steps[i]);
     for (int axis = 0; axis < kernel->group->rank; axis++) {
         dx_expr weight = dx_weight_of(kernel, access, axis);
-        dx_pass_size(kernel, weight);
+        pass_size(kernel, weight);
         if (weight != DX_ZERO)
             pass_divisor(kernel, axis);
         if (kernel->geometries[DX_TRANSPOSED].is_picked) {
-            dx_pass_size(kernel, access->strides[axis]);
-            dx_pass_size(kernel, kernel->group->extents[axis]);
+            pass_size(kernel, access->strides[axis]);
+            pass_size(kernel, kernel->group->extents[axis]);
         }
     }
 }
@@ -311,18 +330,24 @@ static void pass_access(dx_kernel *kernel, const dx_access *access)
 static void gather_arguments(dx_kernel *kernel)
 {
     const dx_group *group = kernel->group;
-    dx_pass_size(kernel, kernel->columns);
-    dx_pass_size(kernel, kernel->rows);
+    pass_size(kernel, kernel->columns);
+    pass_size(kernel, kernel->rows);
     for (const dx_geometry *g = kernel->geometries; g < kernel->geometries + DX_TILING_COUNT; g++) {
         dx_expr used[] = {g->team, g->block_rows, g->row_blocks, g->tiles, g->settings[DX_SPLITS]};
         for (size_t i = 0; i < DX_COUNT(used) && g->is_picked; i++)
-            dx_pass_size(kernel, used[i]);
+            pass_size(kernel, used[i]);
     }
     for (int i = 0; i < dx_access_count(group); i++)
         pass_access(kernel, dx_access_at(group, i));
+    for (const dx_group_index *index = group->indices; index < group->indices + group->index_count;
+         index++) {
+        pass_size(kernel, index->extent);
+        if (index->kind != DX_GATHERED)
+            pass_access(kernel, &index->at);
+    }
     for (int i = 0; i < group->primitive_count; i++)
         if (group->primitives[i].kind == DX_P_SIZE)
-            dx_pass_size(kernel, group->primitives[i].size);
+            pass_size(kernel, group->primitives[i].size);
 }
 
 void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits)
@@ -335,6 +360,7 @@ void dx_plan_kernel(dx_kernel *kernel, const dx_group *group, dx_limits limits)
     kernel->columns = dx_extent_product(group, kernel->row_rank, group->rank);
     kernel->is_wide = needs_wide_indices(&p);
     count_passes(kernel);
+    count_waves(kernel);
     bool along_rows = dx_runs_along_rows(kernel);
     dx_plan_lanes(kernel, along_rows);
     if (!group->reduced_rank) {
@@ -375,7 +401,7 @@ int dx_resident_blocks(const dx_kernel *kernel, int variant)
     bool is_scattered = variant & DX_VECTOR ? tiling == DX_RAGGED
                                             : tiling == DX_HELD_SHORT ||
                                                   (tiling == DX_COLUMNS && kernel->width == 8);
-    if (is_scattered)
+    if (is_scattered || group->index_count)
         registers += SPARE_REGISTERS / 2; /* Each lane has an address of its own. */
     for (int i = 0; i < group->load_count; i++) {
         int bytes = dx_dtype_info_of(group->loads[i].dtype)->bytes;

@@ -72,6 +72,8 @@ typedef struct dx_kernel {
     const dx_group *group;
     int row_rank, width, reduction_count, pass_count;
     uint8_t passes_before[DX_MAX_PRIMITIVES]; /* Passes that end before each is known. */
+    uint8_t waves[DX_MAX_PRIMITIVES]; /* Rounds of a tile's loads that each waits for, less one. */
+    int wave_count;
     bool stores_rows, stores_elements;
     int cross_axis;  /* The axis that the staged loads run along. */
     uint32_t staged; /* The loads that DX_TRANSPOSED takes through shared memory. */
@@ -96,10 +98,6 @@ int dx_packs_at_once(const dx_kernel *kernel, int variant);
 /* How many of a variant's largest blocks fit a processor, with registers for all their loads. */
 int dx_resident_blocks(const dx_kernel *kernel, int variant);
 
-/* Adds to the kernel's arguments a size, or what it takes to compute the coordinate on an axis. */
-void dx_pass_size(dx_kernel *kernel, dx_expr size);
-void dx_pass_coordinate(dx_kernel *kernel, int axis);
-
 /* Such as "held8" and "held8/vector/wide". */
 const char *dx_tiling_name(dx_tiling tiling);
 void dx_put_variant(dx_text *out, int variant);
@@ -112,6 +110,12 @@ int dx_buffer_of_access(const dx_group *group, int index);
 
 /* Whether a primitive has a value for each column. */
 bool dx_varies(const dx_group *group, int primitive);
+
+/* The indices that it takes to compute a primitive, also through other indices. */
+uint32_t dx_indices_behind(const dx_group *group, int primitive);
+
+/* The load of an input. */
+int dx_load_of(const dx_group *group, int primitive);
 
 dx_expr dx_extent_product(const dx_group *group, int from, int to);
 
@@ -156,7 +160,8 @@ dx_summary dx_summary_of(const dx_kernel *kernel, int reduction);
 
 /* codegen/source.c */
 
-/* Defines the kernel DX_KERNEL_NAME(arguments, first block, stage, workspace, buffers...), and has
+/* Defines the kernel DX_KERNEL_NAME(arguments, first block, stage, workspace, buffers..., flag),
+ * where only a group that checks indices has the flag. It has
  * no text from the model. NULL when out of memory. */
 char *dx_kernel_source(const dx_kernel *kernel, int variant, dx_backend backend);
 

@@ -306,24 +306,30 @@ dx_status dx_launcher_launch(dx_launcher *launcher, size_t group, void *const *b
     return call.kernel && launch_stages(launcher, launch, &call) ? DX_OK : ctx->status;
 }
 
-dx_status dx_launcher_check_indices(dx_launcher *launcher)
+dx_status dx_find_bad_index(dx_launcher *launcher, const dx_op **culprit)
 {
+    *culprit = NULL;
     dx_status status = need_device(launcher);
     if (status != DX_OK || !launcher->flags)
         return status;
-    dx_context *ctx = dx_analysis_context(launcher->analysis);
-    int32_t *found = dx_alloc_zeroed(ctx, launcher->count, sizeof *found);
+    int32_t *found = dx_alloc_zeroed(launcher->device->ctx, launcher->count, sizeof *found);
     status = found ? exchange_flags(launcher, found) : DX_ERROR_MEMORY;
-    for (size_t i = 0; status == DX_OK && i < launcher->count; i++) {
-        const dx_op *op = dx_group_op(launcher->launches[i].kernel.group, (size_t)found[i] - 1);
-        if (!op)
-            continue;
-        dx_text label = {.ctx = ctx};
-        dx_put_op_label_and_type(&label, op);
-        status = dx_fail(ctx, DX_ERROR_CONTRADICTION, "%s takes an index that is out of range",
-                         dx_text_view(&label));
-        dx_text_free(&label);
-    }
+    for (size_t i = 0; status == DX_OK && !*culprit && i < launcher->count; i++)
+        *culprit = dx_group_op(launcher->launches[i].kernel.group, (size_t)found[i] - 1);
     free(found);
+    return status;
+}
+
+dx_status dx_launcher_check_indices(dx_launcher *launcher)
+{
+    const dx_op *culprit;
+    dx_status status = dx_find_bad_index(launcher, &culprit);
+    if (!culprit)
+        return status;
+    dx_text label = {.ctx = launcher->device->ctx};
+    dx_put_op_label_and_type(&label, culprit);
+    status = dx_fail(label.ctx, DX_ERROR_CONTRADICTION, "%s takes an index that is out of range",
+                     dx_text_view(&label));
+    dx_text_free(&label);
     return status;
 }

@@ -41,6 +41,9 @@ void dx_point_at_figures(dx_launch *launch, int64_t *figures);
 /* The variant that the bound sizes pick, or its scalar form if a buffer is not aligned. */
 int dx_variant_for(const dx_launch *launch, void *const *buffers);
 
+/* As dx_launcher_check_indices, but it sets the op, or NULL, and does not fail for it. */
+dx_status dx_find_bad_index(dx_launcher *launcher, const dx_op **culprit);
+
 /* At the bound sizes: how many stages there are, and the blocks of one. */
 int dx_stage_count(const dx_launch *launch);
 int64_t dx_stage_blocks(const dx_launch *launch, int stage);

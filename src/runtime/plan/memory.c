@@ -12,6 +12,7 @@ typedef struct planner {
     DX_VEC(uint32_t) free_slots;
     uint32_t stage;
     dx_expr in_use, highest;
+    bool keeps_once;
 } planner;
 
 static dx_allocation *owner_of(const dx_memory *memory, const dx_value *value)
@@ -39,6 +40,16 @@ static void note_owner(void *user, const dx_value *value)
             (dx_allocation){.owner = value, .last_use = p->stage, .bytes = bytes};
 }
 
+/* What runs once for a host that asks for that is read by every later run. */
+static void note_outputs(const planner *p, const dx_group *group)
+{
+    uint32_t last_use = p->keeps_once && group->runs_once ? FOR_EVER : p->stage;
+    for (const dx_buffer *b = group->outputs; b < group->outputs + group->output_count; b++)
+        p->memory->allocations[b->value->id] =
+            (dx_allocation){.owner = b->value, .last_use = last_use, .bytes = b->bytes};
+    p->memory->tensor_count += (uint32_t)group->output_count;
+}
+
 static void find_lifetimes(planner *p, const dx_fusion *fusion)
 {
     const dx_block *top = dx_graph_of(fusion->analysis)->top;
@@ -49,7 +60,10 @@ static void find_lifetimes(planner *p, const dx_fusion *fusion)
     for (p->stage = 1; p->stage <= fusion->stages.count; p->stage++) {
         dx_stage stage = fusion->stages.items[p->stage - 1];
         dx_visit_reads(stage, note_use, p);
-        dx_visit_writes(stage, note_owner, p);
+        if (stage.group)
+            note_outputs(p, stage.group);
+        else
+            dx_visit_writes(stage, note_owner, p);
         if (stage.is_view)
             allocations[stage.op->results->id].owner =
                 allocations[dx_behind_borders(stage.op->operands[0])->id].owner;
@@ -160,10 +174,12 @@ dx_memory *dx_memory_plan(const dx_fusion *fusion)
     if (!memory)
         return NULL;
     memory->analysis = analysis;
-    memory->allocations =
-        dx_alloc_zeroed(dx_analysis_context(analysis), dx_graph_of(analysis)->value_count + 1U,
-                        sizeof *memory->allocations);
-    planner p = {.memory = memory, .env = dx_env_of(analysis), .in_use = DX_ZERO};
+    memory->allocations = dx_alloc_zeroed(dx_analysis_context(analysis), fusion->value_count + 1U,
+                                          sizeof *memory->allocations);
+    planner p = {.memory = memory,
+                 .env = dx_env_of(analysis),
+                 .in_use = DX_ZERO,
+                 .keeps_once = fusion->host & DX_HOST_ONCE};
     if (memory->allocations) {
         find_lifetimes(&p, fusion);
         assign_slots(&p, fusion);

@@ -16,6 +16,7 @@ typedef struct evaluator {
     dx_binding sizes;
     void *const *inputs;
     dx_status status;
+    bool has_bad_index;
     array arrays[DX_MAX_PRIMITIVES];
 } evaluator;
 
@@ -113,6 +114,46 @@ static void move(evaluator *e, const dx_primitive *p, array *result)
         result->at[i] = source->at[place_in(&v, point, result->rank)];
 }
 
+static void place(evaluator *e, const dx_primitive *p, array *result)
+{
+    const array *part = &e->arrays[p->operands[0]], *around = &e->arrays[p->operands[1]];
+    view in_part = broadcast_view(part, part->rank),
+         in_around = broadcast_view(around, result->rank);
+    int64_t start = size_of(e, p->size), point[DX_MAX_RANK] = {0};
+    in_part.start = -start * in_part.steps[p->axis];
+    for (int64_t i = 0; i < result->count; i++, advance(point, result)) {
+        bool is_inside = point[p->axis] >= start && point[p->axis] - start < part->dims[p->axis];
+        result->at[i] = is_inside ? part->at[place_in(&in_part, point, result->rank)]
+                                  : around->at[place_in(&in_around, point, result->rank)];
+    }
+}
+
+static void gather(evaluator *e, const dx_primitive *p, array *result)
+{
+    const array *indices = &e->arrays[p->operands[0]], *table = &e->arrays[p->operands[1]];
+    int64_t size = table->dims[p->axis], inner = 1;
+    for (int axis = p->axis + 1; axis < table->rank; axis++)
+        inner *= table->dims[axis];
+    for (int64_t i = 0; i < result->count; i++) {
+        dx_number index = indices->at[i / inner % indices->count];
+        int64_t row = index.integer + (p->wraps && index.integer < 0 ? size : 0);
+        if (row >= 0 && row < size)
+            result->at[i] =
+                table->at[(i / inner / indices->count * size + row) * inner + i % inner];
+        if (index.tolerance > 0)
+            result->at[i].tolerance = INFINITY;
+        e->has_bad_index |= row < 0 || row >= size;
+    }
+}
+
+static void count_up(evaluator *e, const dx_primitive *p, array *result)
+{
+    (void)e;
+    (void)p;
+    for (int64_t i = 0; i < result->count; i++)
+        result->at[i].integer = i;
+}
+
 /* A sum is in float64 here. A kernel's has a mostly random error, in proportion to the terms. */
 static void reduce(evaluator *e, const dx_primitive *p, array *result)
 {
@@ -149,16 +190,18 @@ static void read_input(evaluator *e, const dx_primitive *p, array *result)
 
 static void evaluate(evaluator *e, const dx_primitive *p, array *result)
 {
-    if (p->kind == DX_P_INPUT)
-        read_input(e, p, result);
-    else if (p->kind == DX_P_NUMBER)
+    static void (*const by_kind[])(evaluator *, const dx_primitive *, array *) = {
+        [DX_P_INPUT] = read_input, [DX_P_POSITION] = count_up, [DX_P_MAP] = map,
+        [DX_P_TRANSPOSE] = move,   [DX_P_SLICE] = move,        [DX_P_PLACE] = place,
+        [DX_P_GATHER] = gather,    [DX_P_REDUCE] = reduce};
+    if (p->kind == DX_P_NUMBER)
         result->at->real = p->dtype == DX_FLOAT64 ? p->number : (float)p->number;
     else if (p->kind == DX_P_SIZE)
         result->at->integer = size_of(e, p->size);
     else if (p->kind == DX_P_RESHAPE)
         memcpy(result->at, e->arrays[p->operands[0]].at, (size_t)result->count * sizeof(dx_number));
     else
-        (p->kind == DX_P_MAP ? map : p->kind == DX_P_REDUCE ? reduce : move)(e, p, result);
+        by_kind[p->kind](e, p, result);
 }
 
 static dx_number *take_output(evaluator *e, const dx_access *store)
@@ -195,7 +238,7 @@ static void evaluate_all(evaluator *e, dx_number **outputs)
 }
 
 dx_status dx_evaluate_group(const dx_group *group, dx_binding sizes, void *const *inputs,
-                            dx_number **outputs)
+                            dx_number **outputs, bool *has_bad_index)
 {
     memset(outputs, 0, (size_t)group->output_count * sizeof *outputs);
     evaluator *e = dx_alloc_zeroed(dx_analysis_context(group->analysis), 1, sizeof *e);
@@ -209,6 +252,7 @@ dx_status dx_evaluate_group(const dx_group *group, dx_binding sizes, void *const
     for (int i = 0; i < group->primitive_count; i++)
         free(e->arrays[i].at);
     dx_status status = e->status;
+    *has_bad_index = e->has_bad_index;
     free(e);
     return status;
 }

@@ -15,7 +15,7 @@ typedef struct dx_binding {
 /* `inputs` are in the host's memory. Each output is set to an array in the output's dtype, which
  * the caller frees, also after a failure. */
 dx_status dx_evaluate_group(const dx_group *group, dx_binding sizes, void *const *inputs,
-                            dx_number **outputs);
+                            dx_number **outputs, bool *has_bad_index);
 
 /* Floats between -2 and 2, small integers or bools. */
 void dx_fill_randomly(void *buffer, dx_dtype dtype, int64_t count, uint64_t seed);

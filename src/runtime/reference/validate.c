@@ -25,6 +25,7 @@ typedef struct test_run {
     void *on_device[DX_MAX_BUFFERS + 1], *on_host[DX_MAX_BUFFERS + 1];
     dx_number *expected[DX_MAX_STORES];
     int buffer_count;
+    bool has_bad_index;
 } test_run;
 
 dx_binding dx_bound_symbols(const dx_launcher *launcher)
@@ -75,9 +76,10 @@ static dx_status prepare(test_run *b, int index)
 static dx_status evaluate(test_run *b)
 {
     dx_binding sizes = dx_bound_symbols(b->launcher);
-    dx_status status = sizes.symbols && sizes.values
-                           ? dx_evaluate_group(b->group, sizes, b->on_host, b->expected)
-                           : DX_ERROR_MEMORY;
+    dx_status status =
+        sizes.symbols && sizes.values
+            ? dx_evaluate_group(b->group, sizes, b->on_host, b->expected, &b->has_bad_index)
+            : DX_ERROR_MEMORY;
     free(sizes.symbols);
     free(sizes.values);
     return status;
@@ -144,6 +146,37 @@ static void compare_output(test_run *b, int output)
     }
 }
 
+/* Whether the kernel looks at just the indices that the evaluator does. */
+static bool sees_all_indices(const test_run *b)
+{
+    int gathers = 0;
+    for (int i = 0; i < b->group->primitive_count; i++) {
+        const dx_primitive *p = &b->group->primitives[i];
+        gathers += p->kind == DX_P_GATHER;
+        if (gathers && (gathers > 1 || p->kind == DX_P_SLICE || p->kind == DX_P_PLACE))
+            return false;
+    }
+    const dx_launch *launch = &b->launcher->launches[b->index];
+    for (int i = 0; i < b->buffer_count; i++)
+        if (!launch->bytes[i])
+            return false;
+    return !b->validation->undecided;
+}
+
+/* This clears the flags too. */
+static dx_status compare_flag(test_run *b)
+{
+    dx_validation *validation = b->validation;
+    const dx_op *culprit;
+    dx_status status = dx_find_bad_index(b->launcher, &culprit);
+    validation->has_bad_index = culprit != NULL;
+    if (validation->has_bad_index ? !b->has_bad_index && !validation->undecided
+                                  : b->has_bad_index && sees_all_indices(b))
+        (void)snprintf(validation->problem, sizeof validation->problem, "it reports %s",
+                       b->has_bad_index ? "no bad index" : "a bad index, but there is none");
+    return status;
+}
+
 static double seconds_now(void)
 {
     struct timespec now;
@@ -170,7 +203,7 @@ static dx_status run(test_run *b)
     double start = seconds_now();
     status = launch_and_wait(b, validation->repeats);
     validation->seconds = validation->repeats ? (seconds_now() - start) / validation->repeats : 0;
-    return status;
+    return status == DX_OK && b->group->checks_indices ? compare_flag(b) : status;
 }
 
 dx_status dx_validate_group(dx_launcher *launcher, size_t group, dx_validation *validation)

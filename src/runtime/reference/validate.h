@@ -18,7 +18,8 @@ typedef struct dx_validation {
     /* Found */
     int variant;
     int64_t bytes, elements;
-    int64_t undecided; /* Elements that rounding could make nearly anything. */
+    int64_t undecided;  /* Elements that rounding could make nearly anything. */
+    bool has_bad_index; /* As the kernel reports. */
     double seconds;
     char problem[160]; /* Empty if the kernel is right. */
 } dx_validation;

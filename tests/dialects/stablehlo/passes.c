@@ -11,11 +11,17 @@
 #define BROADCAST(x, axes) "%b = '.dynamic_broadcast_in_dim'(" x ", %s) <{broadcast_dimensions = array<i64: " axes ">}> => $?x4xf32> "
 #define LESS "%y = '.compare'(%x, %b) <{comparison_direction = #stablehlo<comparison_direction LT>}> => $?x4xi1>"
 
+#define PAD(gaps) "%z = '.constant'() <{value = dense<1.0> : $f32>}> => $f32> %y = '.pad'(%x, %z) <{edge_padding_low = array<i64: 1, 0>," \
+    "edge_padding_high = array<i64: 0, 0>, interior_padding = array<i64: " gaps ", 0>}> => $?x4xf32>"
+
 static const struct {
     const char *ops, *part;
 } fused[] = {
     {SHAPE REDUCE("maximum", "0xFF800000") BROADCAST("%m", "0") LESS, "stablehlo.reduce stablehlo.dynamic_broadcast_in_dim stablehlo.compare"},
     {SHAPE REDUCE("add", "0.0") BROADCAST("%m", "0") LESS, "stablehlo.reduce stablehlo.dynamic_broadcast_in_dim stablehlo.compare"},
+    {"%y = '.concatenate'(%x, %x) <{dimension = 1}> => $?x8xf32>", "]  stablehlo.concatenate -> %y"},
+    {PAD("0"), "]  stablehlo.pad -> %y"},
+    {PAD("1"), "in 0 groups"},
     /* A runtime may add the start once, or once for each part. */
     {SHAPE REDUCE("add", "1.0") BROADCAST("%m", "0") LESS, "\n2 ops in 1 group"},
     {SHAPE REDUCE("subtract", "0.0") BROADCAST("%m", "0") LESS, "\n2 ops in 1 group"},

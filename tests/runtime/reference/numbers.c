@@ -24,9 +24,9 @@ START_TEST(evaluates_a_group)
     float input[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
     dx_number *output;
     ck_assert_uint_eq(dx_fusion_group_count(fusion), 1);
-    ck_assert_int_eq(
-        dx_evaluate_group(dx_fusion_group(fusion, 0), (dx_binding){0}, (void *[]){input}, &output),
-        DX_OK);
+    ck_assert_int_eq(dx_evaluate_group(dx_fusion_group(fusion, 0), (dx_binding){0},
+                                       (void *[]){input}, &output, &(bool){0}),
+                     DX_OK);
     for (int i = 0; i < 6; i++)
         ck_assert_double_eq(output[i].real, rows[_i].expected[i]);
     free(output);

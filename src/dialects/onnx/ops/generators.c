@@ -124,9 +124,11 @@ static void infer_multinomial(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_generators[] = {
-    {"Constant", infer_constant, DX_PURE | DX_ON_HOST | DX_COMPLETE, .bound = dx_bound_constant},
-    {"ConstantOfShape", infer_constant_of_shape, DX_PURE | DX_COMPLETE},
-    {"Range", infer_range, DX_PURE | DX_COMPLETE},
+    {"Constant", infer_constant, DX_PURE | DX_ON_HOST | DX_COMPLETE, .bound = dx_bound_constant,
+     .pattern = DX_WEIGHT},
+    {"ConstantOfShape", infer_constant_of_shape, DX_PURE | DX_COMPLETE, .pattern = DX_FILL,
+     .attributes = "value"},
+    {"Range", infer_range, DX_PURE | DX_COMPLETE, .pattern = DX_RANGE},
     {"Shape", infer_shape, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST | DX_COMPLETE},
     {"Size", infer_size, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST | DX_COMPLETE},
     {"Bernoulli", infer_like, DX_EFFECTS | DX_COMPLETE},

@@ -223,7 +223,8 @@ static void infer_one_hot(dx_rule *r)
 }
 
 const dx_op_record dx_onnx_indexing[] = {
-    {"Gather", infer_gather, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
+    {"Gather", infer_gather, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first,
+     .pattern = DX_GATHER, .attributes = "axis"},
     {"GatherElements", infer_gather_elements, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
     {"GatherND", infer_gather_nd, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
     {"OneHot", infer_one_hot, DX_PURE | DX_COMPLETE},

@@ -96,9 +96,11 @@ static void infer_det(dx_rule *r)
 const dx_op_record dx_onnx_linear[] = {
     {"Det", infer_det, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_unknown},
     {"Einsum", infer_einsum, DX_PURE | DX_COMPLETE_UNLESS_EMPTY, .multiply_adds = dx_count_einsum},
-    {"Gemm", infer_gemm, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_gemm},
+    {"Gemm", infer_gemm, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_gemm,
+     .pattern = DX_MATMUL},
     {"GroupedMatMul", infer_grouped_matmul, DX_PURE, .multiply_adds = dx_count_matmul},
-    {"MatMul", infer_matmul, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_matmul},
+    {"MatMul", infer_matmul, DX_PURE | DX_COMPLETE, .multiply_adds = dx_count_matmul,
+     .pattern = DX_MATMUL},
     {"MatMulInteger", infer_matmul_integer, DX_PURE | DX_COMPLETE,
      .multiply_adds = dx_count_matmul},
     {"QLinearMatMul", infer_qlinear_matmul, DX_PURE | DX_COMPLETE,

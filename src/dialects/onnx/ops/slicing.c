@@ -144,6 +144,15 @@ static void require_source(dx_rule *r, dx_expr size, dx_expr before, dx_expr aft
                          DX_BECAUSE("pads with $1 copies from an axis of $2", added, left));
 }
 
+static dx_padding padding_of(dx_rule *r)
+{
+    const char *mode = dx_attr_string(r, "mode", "constant");
+    return strcmp(mode, "constant") == 0  ? DX_PAD_CONSTANT
+           : strcmp(mode, "reflect") == 0 ? DX_PAD_REFLECT
+           : strcmp(mode, "edge") == 0    ? DX_PAD_EDGE
+                                          : DX_PAD_OTHER;
+}
+
 static void infer_pad(dx_rule *r)
 {
     enum {
@@ -162,7 +171,7 @@ static void infer_pad(dx_rule *r)
     }
     int count = dx_has_operand(r, AXES) ? axes.rank : x.rank;
     dx_dims pads = dx_list_of_length(r, r->op->version < 2 ? "paddings" : "pads", 1, 2 * count);
-    bool copies = strcmp(dx_attr_string(r, "mode", "constant"), "constant") != 0;
+    bool copies = padding_of(r) != DX_PAD_CONSTANT;
     for (int i = 0; i < count && !r->stopped; i++) {
         int axis = dx_listed_axis(r, axes, i, x.rank);
         before.at[axis] = pads.at[i];
@@ -179,6 +188,7 @@ static void infer_pad(dx_rule *r)
                   x.rank && (!dx_has_operand(r, 1) || dx_operand(r, 1)->rank == 1) &&
                       (!axes.rank || __builtin_popcount(dx_axis_mask(r, axes, x.rank)) == count));
     dx_set_result(r, 0, dims);
+    dx_pad_by(r, before, padding_of(r), VALUE, dx_attr_float(r, "value", 0));
     if (!copies && dx_operand(r, 0)->elements)
         pad_elements(r, dx_operand(r, 0), before);
 }
@@ -201,10 +211,13 @@ static void infer_center_crop_pad(dx_rule *r)
 
 const dx_op_record dx_onnx_slicing[] = {
     {"CenterCropPad", infer_center_crop_pad, DX_PURE | DX_COMPLETE_UNLESS_EMPTY},
-    {"Concat", infer_concat, DX_PURE | DX_COMPLETE, .bound = dx_bound_concat},
-    {"Pad", infer_pad, DX_PURE | DX_COMPLETE, .bound = dx_bound_padded},
+    {"Concat", infer_concat, DX_PURE | DX_COMPLETE, .bound = dx_bound_concat, .pattern = DX_CONCAT,
+     .attributes = "axis"},
+    {"Pad", infer_pad, DX_PURE | DX_COMPLETE, .bound = dx_bound_padded, .pattern = DX_PAD,
+     .attributes = "mode paddings pads value"},
     {"Slice", infer_slice, DX_PURE | DX_MOVES_AXES | DX_COMPLETE, .formula = "slice(x)",
      .attributes = "axes ends starts"},
-    {"Split", infer_split, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first},
+    {"Split", infer_split, DX_PURE | DX_COMPLETE, .bound = dx_bound_by_first, .pattern = DX_SPLIT,
+     .attributes = "axis num_outputs split"},
     {0},
 };

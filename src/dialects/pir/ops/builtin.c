@@ -72,13 +72,13 @@ static void infer_slice(dx_rule *r)
 }
 
 const dx_op_record dx_pir_builtin[] = {
-    {"builtin.combine", infer_combine, DX_PURE | DX_VIEW_OF_ALL},
+    {"builtin.combine", infer_combine, DX_PURE | DX_VIEW_OF_ALL, .pattern = DX_PACK},
     {"builtin.constant", infer_declared, DX_EXTERNAL},
-    {"builtin.parameter", infer_declared, DX_EXTERNAL | DX_ON_HOST},
+    {"builtin.parameter", infer_declared, DX_EXTERNAL | DX_ON_HOST, .pattern = DX_WEIGHT},
     {"builtin.set_parameter", infer_nothing, DX_EFFECTS | DX_KEEPS(0)},
     {"builtin.shadow_output", infer_nothing, DX_EFFECTS | DX_KEEPS(0)},
     {"builtin.slice", infer_slice, DX_PURE | DX_VIEW_OF_ALL},
-    {"builtin.split", infer_split, DX_PURE | DX_VIEW_OF_ALL},
+    {"builtin.split", infer_split, DX_PURE | DX_VIEW_OF_ALL, .pattern = DX_UNPACK},
     {"cinn_op.yield_store", infer_identity, DX_PURE | DX_VIEW_OF_ALL, .formula = "reshape(x)"},
     PD_OP("assert", infer_nothing, DX_EFFECTS),
     PD_OP("assign_out_", infer_assign_out, DX_IN_PLACE_OF(1) | DX_ASSIGNS),

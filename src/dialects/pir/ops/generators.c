@@ -217,7 +217,8 @@ static const char *fill_formula(dx_rule *r, const char *text, uint32_t *axes)
 const dx_op_record dx_pir_generators[] = {
     {"cinn_op.generate_shape", dx_pir_generate_shape, DX_PURE},
     {"cinn_op.uniform_random", infer_shaped, DX_EFFECTS},
-    PD_OP("arange", infer_arange, DX_PURE),
+    PD_OP("arange", infer_arange, DX_PURE, .pattern = DX_RANGE,
+          .attributes = "dtype end place start step"),
     PD_OPS("assign_value", infer_assign_value, DX_PURE),
     PD_OP("bernoulli", dx_pir_like_input, DX_EFFECTS),
     PD_OP("binomial", dx_pir_like_input, DX_EFFECTS, DX_INT64),

@@ -55,6 +55,9 @@ static void infer_embedding(dx_rule *r)
         dx_require_indices(r, dx_extrema_of(r, ids), table.at[0], dx_is_empty(r, dims));
     dx_push(&dims, table.at[1]);
     dx_set_result(r, 0, dims);
+    dx_move_along(r, 0);
+    if (r->motion && dx_attr_int(r, "padding_idx", -1) != -1)
+        r->motion->fill = dx_int(r->env, dx_attr_int(r, "padding_idx", -1));
 }
 
 static void set_with_last_axis(dx_rule *r, dx_dtype dtype, dx_expr size)
@@ -178,15 +181,16 @@ static void infer_segment_pool(dx_rule *r)
 const dx_op_record dx_pir_indexing[] = {
     {"cinn_op.gather", infer_gather, DX_PURE},
     PD_OP("bincount", infer_bincount, DX_PURE),
-    PD_OP("embedding", infer_embedding, DX_PURE),
-    PD_OP("gather", infer_gather, DX_PURE),
+    PD_OP("embedding", infer_embedding, DX_PURE, .pattern = DX_LOOKUP,
+          .attributes = "padding_idx sparse"),
+    PD_OP("gather", infer_gather, DX_PURE, .pattern = DX_GATHER, .attributes = "axis"),
     PD_OP("gather_nd", infer_gather_nd, DX_PURE),
     PD_OP("gather_tree", dx_pir_like_input, DX_PURE),
     PD_OP("histogram", infer_histogram, DX_PURE),
     PD_OPS("index_add", dx_pir_like_input, DX_PURE),
     PD_OPS("index_put", dx_pir_like_input, DX_PURE),
     PD_OP("index_sample", infer_like_indices, DX_PURE),
-    PD_OP("index_select", infer_index_select, DX_PURE),
+    PD_OP("index_select", infer_index_select, DX_PURE, .pattern = DX_GATHER, .attributes = "axis"),
     PD_OP("masked_select", infer_masked_select, DX_PURE),
     PD_OP("multiplex", infer_multiplex, DX_PURE),
     PD_OP("nonzero", infer_nonzero, DX_PURE),

@@ -167,6 +167,7 @@ static void infer_split(dx_rule *r)
     dx_dims x = dx_operand_of_min_rank(r, 0, 1);
     int axis = dx_pir_axis(r, "axis", 2, x.rank);
     dx_pir_distrust_empty(r, DX_DIMS(x.at[axis]));
+    dx_move_along(r, axis);
     dx_dims sizes = sections_of(r, x.at[axis], 1);
     dx_shape list = {
         .dtype = DX_INT64, .elements = sizes.at, .element_count = (uint16_t)sizes.rank};
@@ -188,6 +189,7 @@ static void infer_split_with_num(dx_rule *r)
     dx_dims x = dx_operand_of_min_rank(r, 0, 1);
     int axis = dx_pir_axis(r, "axis", 1, x.rank);
     dx_expr count = dx_int(r->env, dx_attr_required(r, "num"));
+    dx_move_along(r, axis);
     x.at[axis] = dx_split_evenly(r, x.at[axis], count);
     if (!r->stopped && dx_operand(r, 0)->element_count)
         dx_infer_chunks(r, dx_operand(r, 0), axis, x.at[axis]);
@@ -218,9 +220,22 @@ static void infer_pad(dx_rule *r)
 {
     dx_dims dims = dx_operand_dims(r, 0),
             pads = list_per_axis(r, "paddings", DX_NO_OPERAND, 2 * dims.rank);
-    for (int i = 0; i < dims.rank; i++)
+    dx_dims before = dims;
+    for (int i = 0; i < dims.rank; i++) {
         dims.at[i] = padded(r, dims.at[i], pads, i);
+        before.at[i] = dx_dim(pads, 2 * i);
+    }
     dx_set_result(r, 0, dims);
+    dx_pad_by(r, before, DX_PAD_CONSTANT, 1, dx_attr_float(r, "pad_value", 0));
+}
+
+static dx_padding padding_of(dx_rule *r)
+{
+    const char *mode = dx_attr_string(r, "mode", "constant");
+    return strcmp(mode, "constant") == 0    ? DX_PAD_CONSTANT
+           : strcmp(mode, "reflect") == 0   ? DX_PAD_REFLECT
+           : strcmp(mode, "replicate") == 0 ? DX_PAD_EDGE
+                                            : DX_PAD_OTHER;
 }
 
 /* The pads start with the last spatial axis. */
@@ -228,9 +243,13 @@ static void infer_pad3d(dx_rule *r)
 {
     dx_dims dims = dx_operand_of_rank(r, 0, 5), pads = list_per_axis(r, "paddings", 1, 6);
     int last = dx_pir_first_spatial(r) + 2;
-    for (int i = 0; i < 3; i++)
+    dx_dims before = dx_filled(dims.rank, DX_ZERO);
+    for (int i = 0; i < 3; i++) {
         dims.at[last - i] = padded(r, dims.at[last - i], pads, i);
+        before.at[last - i] = dx_dim(pads, 2 * i);
+    }
     dx_set_result(r, 0, dims);
+    dx_pad_by(r, before, padding_of(r), 0, dx_attr_float(r, "pad_value", 0));
 }
 
 static const char *same_rank(dx_rule *r, const char *text, uint32_t *axes)
@@ -240,21 +259,25 @@ static const char *same_rank(dx_rule *r, const char *text, uint32_t *axes)
 }
 
 const dx_op_record dx_pir_slicing[] = {
-    {"cinn_op.concat", infer_concat_operands, DX_PURE},
+    {"cinn_op.concat", infer_concat_operands, DX_PURE, .pattern = DX_CONCAT, .attributes = "axis"},
     {"cinn_op.slice", infer_slice, DX_PURE | DX_VIEW_OF(0), .formula = "slice(x)",
      .choose_formula = same_rank, .attributes = "axes decrease_axis ends infer_flags starts"},
-    {"cinn_op.split", infer_split_results, DX_PURE | DX_VIEW_OF(0)},
-    PD_OP("concat", infer_concat, DX_PURE),
+    {"cinn_op.split", infer_split_results, DX_PURE | DX_VIEW_OF(0), .pattern = DX_SPLIT,
+     .attributes = "axis sections"},
+    PD_OP("concat", infer_concat, DX_PURE, .pattern = DX_CONCAT, .attributes = "axis"),
     PD_OP("crop", infer_crop, DX_PURE),
-    PD_OP("pad", infer_pad, DX_PURE),
-    PD_OP("pad3d", infer_pad3d, DX_PURE),
+    PD_OP("pad", infer_pad, DX_PURE, .pattern = DX_PAD, .attributes = "pad_value paddings"),
+    PD_OP("pad3d", infer_pad3d, DX_PURE, .pattern = DX_PAD,
+          .attributes = "data_format mode pad_value paddings"),
     PD_OPS("set_value", dx_pir_like_input, DX_PURE),
     PD_OPS("set_value_with_tensor", dx_pir_like_input, DX_PURE),
     PD_OP("slice", infer_slice, DX_PURE | DX_VIEW_OF(0) | DX_MOVES_AXES, .formula = "slice(x)",
           .choose_formula = same_rank, .attributes = "axes decrease_axis ends infer_flags starts"),
-    PD_OP("split", infer_split, DX_PURE | DX_VIEW_OF(0)),
-    PD_OP("split_with_num", infer_split_with_num, DX_PURE | DX_VIEW_OF(0)),
-    PD_OP("stack", infer_stack, DX_PURE),
+    PD_OP("split", infer_split, DX_PURE | DX_VIEW_OF(0), .pattern = DX_SPLIT,
+          .attributes = "axis sections"),
+    PD_OP("split_with_num", infer_split_with_num, DX_PURE | DX_VIEW_OF(0), .pattern = DX_SPLIT,
+          .attributes = "axis num"),
+    PD_OP("stack", infer_stack, DX_PURE, .pattern = DX_CONCAT, .attributes = "axis"),
     PD_OP("strided_slice", infer_slice, DX_PURE | DX_VIEW_OF(0) | DX_MOVES_AXES, STRIDES,
           .formula = "slice(x)", .attributes = "axes ends starts strides"),
     PD_OP("unbind", infer_unstack, DX_PURE | DX_VIEW_OF(0)),

@@ -22,6 +22,9 @@ static void set_iota(dx_rule *r, dx_dims dims)
     int axis = dx_axis(r, dx_attr_required(r, "iota_dimension"), dims.rank);
     dx_require_sizes(r, dims);
     dx_hlo_result(r, 0, dims);
+    if (r->motion)
+        *r->motion = (dx_motion){.start = {DX_ZERO}, .step = {DX_ONE}};
+    dx_move_along(r, axis);
     const dx_shape *result = dx_result(r, 0);
     dx_expr *elements = dx_dtype_is_integer(result->dtype) ? dx_new_elements(r, 0) : NULL;
     for (int i = 0; elements && i < result->element_count; i++) {
@@ -167,15 +170,19 @@ static void pad_by(dx_rule *r, dx_dims low, dx_dims high, dx_dims interior)
 {
     dx_env *env = r->env;
     dx_dims dims = dx_operand_dims(r, 0);
+    bool has_gaps = false;
     for (int i = 0; i < dims.rank; i++) {
         dx_expr gaps = dx_max(env, dx_sub(env, dims.at[i], DX_ONE), DX_ZERO);
         dx_require(r, dx_is_nonnegative(env, interior.at[i]),
                    DX_BECAUSE("pads with $1 between elements", .a = interior.at[i]));
         dims.at[i] = dx_add(env, dx_add(env, dims.at[i], dx_mul(env, gaps, interior.at[i])),
                             dx_add(env, low.at[i], high.at[i]));
+        has_gaps |= interior.at[i] != DX_ZERO;
     }
     dx_require_sizes(r, dims);
     dx_hlo_result(r, 0, dims);
+    if (!has_gaps)
+        dx_pad_by(r, low, DX_PAD_CONSTANT, 1, 0);
 }
 
 static void infer_pad(dx_rule *r)
@@ -226,17 +233,20 @@ const dx_op_record dx_hlo_layout[] = {
      .attributes = "broadcast_sizes"},
     {"stablehlo.broadcast_in_dim", infer_broadcast_in_dim, DX_PURE | DX_VIEW_OF(0) | DX_MOVES_AXES,
      BROADCAST},
-    {"stablehlo.concatenate", infer_concatenate, DX_PURE},
-    {"stablehlo.constant", dx_hlo_constant, DX_PURE | DX_ON_HOST},
+    {"stablehlo.concatenate", infer_concatenate, DX_PURE, .pattern = DX_CONCAT,
+     .attributes = "dimension"},
+    {"stablehlo.constant", dx_hlo_constant, DX_PURE | DX_ON_HOST, .pattern = DX_WEIGHT},
     {"stablehlo.dynamic_broadcast_in_dim", infer_dynamic_broadcast,
      DX_PURE | DX_VIEW_OF(0) | DX_MOVES_AXES, BROADCAST},
-    {"stablehlo.dynamic_iota", infer_dynamic_iota, DX_PURE},
-    {"stablehlo.dynamic_pad", infer_dynamic_pad, DX_PURE},
+    {"stablehlo.dynamic_iota", infer_dynamic_iota, DX_PURE, .pattern = DX_RANGE,
+     .attributes = "iota_dimension"},
+    {"stablehlo.dynamic_pad", infer_dynamic_pad, DX_PURE, .pattern = DX_PAD},
     {"stablehlo.dynamic_reshape", dx_hlo_dynamic_reshape, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES,
      .formula = "reshape(x)"},
     {"stablehlo.get_dimension_size", infer_dimension_size, DX_PURE | DX_SHAPE_OF(0) | DX_ON_HOST},
-    {"stablehlo.iota", infer_iota, DX_PURE},
-    {"stablehlo.pad", infer_pad, DX_PURE},
+    {"stablehlo.iota", infer_iota, DX_PURE, .pattern = DX_RANGE, .attributes = "iota_dimension"},
+    {"stablehlo.pad", infer_pad, DX_PURE, .pattern = DX_PAD,
+     .attributes = "edge_padding_high edge_padding_low interior_padding"},
     {"stablehlo.reshape", infer_reshape, DX_PURE | DX_VIEW_OF(0) | DX_RESIZES,
      .formula = "reshape(x)"},
     {"stablehlo.reverse", infer_reverse, DX_PURE},

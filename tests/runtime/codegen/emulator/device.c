@@ -107,11 +107,15 @@ static bool launch(dx_device *device, dx_call *call)
 {
     state *s = device->state;
     address_range buffers[DX_COUNT(call->pointers)] = {0};
-    for (int i = 0; i < call->pointer_count; i++)
-        if (call->pointers[i])
-            buffers[i] =
-                (address_range){(uintptr_t)call->pointers[i],
-                                allocation_of(s, call->pointers[i])->end - s->options.margin};
+    for (int i = 0; i < call->pointer_count; i++) {
+        const address_range *a = call->pointers[i] ? allocation_of(s, call->pointers[i]) : NULL;
+        if (!a)
+            continue;
+        /* A launcher's flags have no margins. */
+        bool has_margins = a->end - a->start >= 2 * (uintptr_t)s->options.margin;
+        buffers[i] = (address_range){(uintptr_t)call->pointers[i],
+                                     a->end - (has_margins ? s->options.margin : 0)};
+    }
     const char *problem = emulate_launch(call->kernel, call, buffers);
     return !problem || !dx_fail(device->ctx, DX_ERROR_DEVICE, "the kernel %s", problem);
 }
