@@ -41,19 +41,17 @@ def main() -> None:
     dimex = options.build / "dimex"
     models = [m for p in options.models for m in (sorted(p.glob("*.onnx")) if p.is_dir() else [p])]
 
-    row = "{:20} {:>8} {:>8} {:>8} {:>8} {:>12} {:>8}"
-    print(row.format("model", "before", "a layer", "now", "a layer", "bias,strides", "a layer"))
+    row = "{:20} {:>8} {:>8} {:>8} {:>12} {:>8}"
+    print(row.format("model", "before", "now", "a layer", "bias,strides", "a layer"))
     totals = [0, 0, 0]
     for model in models:
         now, hosted = count(dimex, model), count(dimex, model, "--host=bias,strides")
         before = count(options.before, model) if options.before else None
-        launches = [before.groups + before.left - now.left if before else 0]
-        launches += [now.groups, hosted.groups]
-        totals = [total + more for total, more in zip(totals, launches, strict=True)]
-        layers = [before and before.per_layer, now.per_layer, hosted.per_layer]
-        cells = [cell or "-" for pair in zip(launches, layers, strict=True) for cell in pair]
-        print(row.format(model.stem, *cells))
-    print(row.format("all", totals[0] or "-", "", totals[1], "", totals[2], ""))
+        earlier = before.groups + before.left - now.left if before else 0
+        totals = [totals[0] + earlier, totals[1] + now.groups, totals[2] + hosted.groups]
+        cells = [now.groups, now.per_layer or "-", hosted.groups, hosted.per_layer or "-"]
+        print(row.format(model.stem, earlier or "-", *cells))
+    print(row.format("all", totals[0] or "-", totals[1], "", totals[2], ""))
     if totals[0]:
         plain, with_host = (f"{1 - total / totals[0]:.1%}" for total in totals[1:])
         print(f"{plain} fewer launches, and {with_host} with --host bias,strides")

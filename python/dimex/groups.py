@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from ._native import counted, declare, decoded, library, listed
 from .values import Reader, ops_of
 
 declare(
-    fusion_plan="pp",
+    fusion_plan_for="ppu",
     fusion_free="vp",
     fusion_group_count="zp",
     fusion_group="ppz",
@@ -18,12 +19,16 @@ declare(
     group_op="ppz",
     group_input="ppz",
     group_output="ppz",
+    group_runs_once="bp",
     group_rank="ip",
     group_reduced_rank="ip",
     group_extent="epi",
     group_bytes_saved="ep",
     report_group_dot="pp",
 )
+
+_FEATURES = {"bias": 1, "strides": 2}
+_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Group:
     bytes_saved: Dim | None
     dot: str = field(repr=False)
     """A drawing of it, for Graphviz."""
+    once: bool = False
+    """Whether it works on weights alone, and so runs one time."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,18 @@ class Fusion:
     """Why each of these ops is not in one group with its earliest user."""
 
 
-def planning(graph: Graph) -> AbstractContextManager[int]:
+def host_flags(features: Iterable[str]) -> int:
+    """For a host that runs work on weights once, and whose matmul has these features."""
+    wanted = set(features)
+    if unknown := wanted - set(_FEATURES):
+        raise Error(f"a host's features are 'bias' and 'strides', not {min(unknown)!r}")
+    return sum(_FEATURES[feature] for feature in wanted) + _ONCE
+
+
+def planning(graph: Graph, flags: int = _ONCE) -> AbstractContextManager[int]:
     """A dx_fusion."""
-    return graph.context.owning(library.dx_fusion_plan(graph.analysis), library.dx_fusion_free)
+    fusion = library.dx_fusion_plan_for(graph.analysis, flags)
+    return graph.context.owning(fusion, library.dx_fusion_free)
 
 
 def groups_of(fusion: int) -> list[int]:
@@ -68,12 +84,13 @@ def _read_group(reader: Reader, group: int) -> Group:
         library.dx_group_reduced_rank(group),
         reader.dim(library.dx_group_bytes_saved(group)),
         reader.context.text(library.dx_report_group_dot(group)),
+        library.dx_group_runs_once(group),
     )
 
 
-def plan(graph: Graph) -> Fusion:
+def plan(graph: Graph, host: Iterable[str]) -> Fusion:
     reader = Reader(graph)
-    with graph.context.lock, planning(graph) as fusion:
+    with graph.context.lock, planning(graph, host_flags(host)) as fusion:
         refusals = {op: library.dx_fusion_refusal(fusion, op) for op in ops_of(graph.top)}
         return Fusion(
             [_read_group(reader, group) for group in groups_of(fusion)],

@@ -103,9 +103,9 @@ class Model:
         """The largest size, of the one dim that is not given, whose activations fit these bytes."""
         return placement.fit(self._graph, {**(sizes or {}), **more}, budget)
 
-    def fusion(self) -> groups.Fusion:
-        """The groups of ops that can share a kernel."""
-        return groups.plan(self._graph)
+    def fusion(self, host: Iterable[str] = ()) -> groups.Fusion:
+        """The groups of ops that can share a kernel. `host` may have "bias" and "strides"."""
+        return groups.plan(self._graph, host)
 
     def launches(self, sizes: Mapping[str, int] | None = None, /, **more: int) -> launch.Launches:
         """How each group's kernel is launched on an H100; without sizes, only the formulas."""

@@ -60,7 +60,7 @@ def _planning(graph: Graph, given: Mapping[str, int], max_unlisted: int) -> Iter
     with (
         graph.naming(given, max_unlisted) as sizes,
         running_at(graph, sizes),
-        planning(graph) as fusion,
+        planning(graph, 0) as fusion,
         graph.context.owning(library.dx_memory_plan(fusion), library.dx_memory_free) as memory,
     ):
         yield memory

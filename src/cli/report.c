@@ -22,7 +22,7 @@ static exit_code put_out(const invocation *call, dx_graph *graph, char *text)
 
 static exit_code draw_group(const invocation *call, dx_graph *graph, const char *number)
 {
-    dx_fusion *fusion = dx_fusion_plan(dx_graph_analysis(graph));
+    dx_fusion *fusion = dx_fusion_plan_for(dx_graph_analysis(graph), DX_HOST_ONCE);
     char *end;
     const dx_group *group = dx_fusion_group(fusion, strtoul(number, &end, 10));
     exit_code code = fusion && (!group || *end || end == number)

@@ -147,7 +147,8 @@ char *dx_report_group_dot(const dx_group *group)
         for (int i = 0; i < group->op_count; i++)
             include_op(&d, group->ops[i]);
         for (int i = 0; i < group->output_count; i++)
-            draw_output(&d, group->outputs[i].value);
+            if (group->outputs[i].value->op) /* A temporary has no place in the graph. */
+                draw_output(&d, group->outputs[i].value);
     }
     return finish_drawing(&d);
 }

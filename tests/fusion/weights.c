@@ -53,6 +53,8 @@ START_TEST(keeps_a_temporary_only_for_a_host_that_asks)
     ck_assert_str_eq(show(dx_group_output_bytes(once, 0)), "16");
     assert_contains(keep_text(dx_report_fusion(fusion, 0)), "1 ops in 2 groups (1 run once)");
 
+    assert_contains(keep_text(dx_report_group_dot(once)), "BatchNormalization");
+
     dx_memory *memory = dx_memory_plan(fusion);
     assert_contains(keep_text(dx_report_memory(memory, 0)), "32*a*b + 16 bytes");
     dx_memory_free(memory);

@@ -148,7 +148,7 @@ MOVES = [
         for layout in ("NCDHW", "NDHWC")
     ),
     *(op("tile", X, repeats) for repeats in ([2], [2, 1, 3], [3, 1, 2, 1])),
-    call("arange", lambda: paddle.arange(*(paddle.full([1], n, "int64") for n in (900, 3, -7)))),
+    call("arange", lambda: paddle.arange(*(paddle.full([1], n, "int64") for n in (90000, 3, -7)))),
 ]
 
 
