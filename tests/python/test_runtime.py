@@ -78,6 +78,23 @@ def test_matches_onnxruntime_at_several_sizes(name):
     assert_matches(run, model, x=np.full((2, 4), -1, np.float32))
 
 
+def test_a_host_with_bias_and_strides_needs_no_kernel_around_its_matmuls():
+    model = model_of(PROJECT)
+    run = compiled(model, host=dimex.OnnxRuntimeHost(["bias", "strides"]))
+    for n in (1, 7):
+        assert_matches(run, model, x=random.integers(0, 3, (n, 4)).astype(np.float32))
+    assert (run.steps["launch"], run.steps["host"]) == (0, 3)
+
+
+def test_reports_a_gathered_index_that_is_out_of_range():
+    model = model_of("""g (int64[n] i) => (float[n] y) <float[3] table = {1, 2, 3}> {
+        found = Gather(table, i) y = Neg(found) }""")
+    run = compiled(model)
+    with pytest.raises(dimex.CannotRun, match=r"Gather.* out of range"):
+        run(i=np.array([0, 3]))
+    assert_matches(run, model, i=np.array([2, -3]))
+
+
 class Foreign:
     """An array of another library."""
 

@@ -43,6 +43,9 @@ static const char *show_steps(void)
     return keep_text(dx_text_finish(&text));
 }
 
+static const char linear[] =
+    "Transpose(Add(MatMul(Transpose(float32[k, a]), float32[k, 3]), [1.0, 2.0, 3.0]))";
+
 static const struct {
     const char *program, *steps;
     unsigned host;
@@ -65,6 +68,11 @@ static const struct {
      "inputs?; launch Relu; host If; launch Neg"},
     {"x = float32[a]; Neg(SequenceAt(SequenceConstruct(x, x), 1))",
      "inputs?; host SequenceConstruct; host SequenceAt; launch Neg"},
+    {"MatMul(float32[a, 2], Exp([1.0, 2.0]))", "inputs??; once Exp; host MatMul", DX_HOST_ONCE},
+    {"w = [1.0, 2.0]; BatchNormalization(float32[a, 2], w, w, w, w)",
+     "inputs??; once BatchNormalization; launch BatchNormalization", DX_HOST_ONCE},
+    {linear, "inputs????; launch Transpose; host MatMul; launch Transpose"},
+    {linear, "inputs????; host MatMul", DX_HOST_BIAS | DX_HOST_STRIDES},
 };
 
 START_TEST(lists_the_steps)
@@ -167,6 +175,25 @@ START_TEST(reuses_the_arena)
 }
 END_TEST
 
+START_TEST(lays_out_the_parts_of_a_matmul)
+{
+    static const int64_t layouts[][5] = {
+        {0, 7, 5, 1, 7}, {0, 5, 3, 3, 1}, {0, 3, 1}, {0, 7, 3, 1, 7}};
+    plan_graph(build_program(linear), DX_HOST_BIAS | DX_HOST_STRIDES, NULL);
+    const dx_step *step = dx_plan_step(plan, 1);
+    ck_assert(dx_step_matmul(step) && !dx_step_layout(step, DX_MATMUL_LEFT));
+    assert_succeeds(dx_step_report(dx_plan_step(plan, 0), (int64_t[]){5, 7, 5, 3}));
+    for (dx_matmul_part part = DX_MATMUL_LEFT; part <= DX_MATMUL_RESULT; part++) {
+        ck_assert(
+            (part == DX_MATMUL_RESULT ? dx_step_output(step, 0) : dx_step_input(step, part)) ==
+            dx_matmul_base(dx_step_matmul(step), part));
+        for (int i = 0; i <= 2 * dx_matmul_rank(dx_step_matmul(step), part); i++)
+            ck_assert_int_eq(dx_step_layout(step, part)[i], layouts[part][i]);
+    }
+    free_plan();
+}
+END_TEST
+
 /* Guards */
 
 static const struct {
@@ -255,7 +282,8 @@ START_TEST(lists_the_weights_that_kernels_read)
                0, NULL);
     float sum = 0, pair[2];
     for (size_t i = 0; i < 2; i++) {
-        ck_assert_int_eq(dx_plan_offset(plan, dx_plan_weight(plan, i)), (int64_t)i * DX_PLAN_ALIGNMENT);
+        ck_assert_int_eq(dx_plan_offset(plan, dx_plan_weight(plan, i)),
+                         (int64_t)i * DX_PLAN_ALIGNMENT);
         memcpy(pair, dx_plan_contents(plan, dx_plan_weight(plan, i)), sizeof pair);
         sum += pair[0] * pair[1];
     }
@@ -348,6 +376,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, lists_the_steps, 0, COUNT(plans));
     tcase_add_loop_test(tests, keeps_each_value_until_its_last_use, 0, COUNT(plans) + 40);
     tcase_add_test(tests, reuses_the_arena);
+    tcase_add_test(tests, lays_out_the_parts_of_a_matmul);
     tcase_add_loop_test(tests, refuses_sizes_before_anything_runs, 0, COUNT(refusals));
     tcase_add_test(tests, learns_sizes_as_the_host_reports_them);
     tcase_add_test(tests, refuses_a_graph_that_writes_in_place);
