@@ -17,6 +17,9 @@ DX_API dx_expr dx_analysis_parse(dx_analysis *analysis, const char *text);
  * the sizes of `h` into those of the dim. */
 DX_API dx_status dx_analysis_find_dim(dx_analysis *analysis, const char *name, dx_sizes *sizes);
 
+/* Assumes that each dim equals its `opt`, in one step. If they contradict, none is assumed. */
+DX_API dx_status dx_analysis_bind(dx_analysis *analysis, const dx_sizes *sizes, size_t count);
+
 /* Assumes that an input's dim equals `formula`. That may have one symbol that is no size yet, as
  * `32*h + 1` has, which then stands for a whole number. Text reports write the dim in it. */
 DX_API dx_status dx_analysis_equate(dx_analysis *analysis, dx_expr dim, dx_expr formula);

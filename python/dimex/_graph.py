@@ -33,6 +33,7 @@ declare(
     analysis_find_dim="ipsp",
     analysis_find_value="ppsz",
     analysis_equate_inputs="ip",
+    analysis_bind="ippz",
     analysis_follow_names="ippzz",
     analysis_allow_empty_caches="ip",
     analysis_checkpoint="ip",

@@ -99,10 +99,7 @@ class Editor:
             with graph.naming(given) as sizes:
                 require_running(graph, sizes)
             graph.follow_names(sizes)
-            for item in sizes:
-                size = library.dx_expr_integer(graph.context.pointer, item.opt)
-                fact = library.dx_expr_equal(graph.context.pointer, item.dim, size)
-                graph.context.did(library.dx_analysis_assume(graph.analysis, fact))
+            graph.context.did(library.dx_analysis_bind(graph.analysis, sizes, len(sizes)))
 
     @property
     def op_count(self) -> int:

@@ -302,6 +302,24 @@ dx_status dx_analysis_assume(dx_analysis *analysis, dx_expr condition)
         (dx_stated_fact){dx_as_condition(dx_root_env(analysis->ctx), condition), DX_NO_EXPR});
 }
 
+dx_status dx_assume_together(dx_analysis *analysis, const dx_expr *conditions, uint32_t count)
+{
+    if (!is_open_to_change(analysis))
+        return why_closed(analysis);
+    uint32_t first = analysis->stated_facts.count;
+    dx_status status = DX_OK;
+    for (uint32_t i = 0; i < count && status == DX_OK; i++)
+        if (analysis->checkpoints.count)
+            status = dx_analysis_assume(analysis, conditions[i]);
+        else
+            dx_state_fact(analysis, conditions[i]);
+    if (count && status == DX_OK)
+        status = dx_prepare(analysis);
+    if (status != DX_OK)
+        dx_retract_facts(analysis, first);
+    return status;
+}
+
 dx_status dx_analysis_substitute(dx_analysis *analysis, dx_expr symbol, dx_expr value)
 {
     dx_expr equal = analysis ? dx_expr_equal(analysis->ctx, symbol, value) : DX_NO_EXPR;
@@ -423,7 +441,7 @@ static void warn_of_new_version(dx_analysis *analysis, const dx_block *top)
     }
 }
 
-dx_status dx_analysis_infer_all(dx_analysis *analysis)
+static dx_status infer_in_order(dx_analysis *analysis, uint64_t most_work)
 {
     if (!is_open_to_change(analysis))
         return why_closed(analysis);
@@ -435,11 +453,24 @@ dx_status dx_analysis_infer_all(dx_analysis *analysis)
     bool is_first_pass = !analysis->ops_in_order && top->ops.count;
     if (is_first_pass)
         warn_of_new_version(analysis, top);
-    while (analysis->ops_in_order < top->ops.count && !dx_has_failed(analysis))
+    uint64_t start = dx_work_done(analysis->env);
+    while (analysis->ops_in_order < top->ops.count && !dx_has_failed(analysis) &&
+           dx_work_done(analysis->env) - start <= most_work)
         dx_infer_op(analysis, top->ops.items[analysis->ops_in_order++]);
     for (uint32_t i = 0; is_first_pass && i < top->inputs.count && !dx_has_failed(analysis); i++)
         warn_of_fixed_dims(analysis, top->inputs.items[i]);
     return status_of(analysis);
+}
+
+dx_status dx_analysis_infer_all(dx_analysis *analysis)
+{
+    return infer_in_order(analysis, UINT64_MAX);
+}
+
+bool dx_infers_all_within(dx_analysis *analysis, uint64_t most_work)
+{
+    return infer_in_order(analysis, most_work) == DX_OK &&
+           analysis->ops_in_order == analysis->graph->top->ops.count;
 }
 
 uint64_t dx_analysis_rule_runs(const dx_analysis *analysis)

@@ -37,6 +37,13 @@ dx_op_def *dx_redefine_op(dx_analysis *analysis, const char *op_type);
 /* States a fact without checking it. The next query starts again, once for any number of these. */
 void dx_state_fact(dx_analysis *analysis, dx_expr condition);
 
+/* Like dx_analysis_assume for each, but inference starts again only once. All are taken, or none.
+ */
+dx_status dx_assume_together(dx_analysis *analysis, const dx_expr *conditions, uint32_t count);
+
+/* Like dx_analysis_infer_all, but gives up once the prover has done this much work. */
+bool dx_infers_all_within(dx_analysis *analysis, uint64_t most_work);
+
 /* Forgets the stated facts from this index on. */
 void dx_retract_facts(dx_analysis *analysis, uint32_t first);
 

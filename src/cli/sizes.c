@@ -148,15 +148,9 @@ void note_named_dims(const invocation *call, dx_graph *graph)
 
 exit_code assume_sizes(const invocation *call, dx_graph *graph, size_list sizes)
 {
-    exit_code code = EXIT_OK;
-    for (size_t i = 0; code == EXIT_OK && i < sizes.count; i++) {
-        dx_expr fact = dx_expr_equal(call->ctx, sizes.items[i].dim,
-                                     dx_expr_integer(call->ctx, sizes.items[i].opt));
-        if (dx_analysis_assume(dx_graph_analysis(graph), fact) != DX_OK)
-            code = refuse("--bind: %s", dx_context_message(call->ctx));
-    }
-
-    return code;
+    return dx_analysis_bind(dx_graph_analysis(graph), sizes.items, sizes.count) == DX_OK
+               ? EXIT_OK
+               : refuse("--bind: %s", dx_context_message(call->ctx));
 }
 
 int64_t parse_bytes(const char *text)

@@ -88,6 +88,15 @@ dx_expr dx_max(dx_env *env, dx_expr a, dx_expr b);
 dx_expr dx_broadcast(dx_env *env, dx_expr a, dx_expr b);
 dx_expr dx_select(dx_env *env, dx_expr condition, dx_expr then, dx_expr otherwise);
 
+/* A sum that may get thousands of terms, which dx_add would copy each time. Zeroed, it is 0. */
+typedef struct dx_long_sum {
+    dx_expr parts[4]; /* Each may be longer than the one before. */
+    int count;
+} dx_long_sum;
+
+void dx_accumulate(dx_env *env, dx_long_sum *sum, dx_expr e);
+dx_expr dx_accumulated(dx_env *env, const dx_long_sum *sum);
+
 /* The square root, if `e` is the square of a term or a fact says so. Otherwise DX_NO_EXPR. */
 dx_expr dx_exact_root(dx_env *env, dx_expr e);
 

@@ -94,6 +94,26 @@ dx_expr dx_add(dx_env *env, dx_expr a, dx_expr b)
     return a == DX_ZERO ? b : add_multiple(env, a, DX_ONE, b);
 }
 
+void dx_accumulate(dx_env *env, dx_long_sum *sum, dx_expr e)
+{
+    for (int i = 0;; i++) {
+        if (i == sum->count)
+            sum->parts[sum->count++] = DX_ZERO;
+        e = sum->parts[i] = dx_add(env, sum->parts[i], e);
+        if (!e || i + 1 == (int)DX_COUNT(sum->parts) || dx_term_count(env, e) <= 16 << (3 * i))
+            return;
+        sum->parts[i] = DX_ZERO;
+    }
+}
+
+dx_expr dx_accumulated(dx_env *env, const dx_long_sum *sum)
+{
+    dx_expr total = DX_ZERO;
+    for (int i = 0; i < sum->count; i++)
+        total = dx_add(env, total, sum->parts[i]);
+    return total;
+}
+
 dx_expr dx_sub(dx_env *env, dx_expr a, dx_expr b)
 {
     return a && a == b ? DX_ZERO : add_multiple(env, a, DX_MINUS_ONE, b);

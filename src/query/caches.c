@@ -5,51 +5,71 @@
 #include <dimex/sizes.h>
 
 enum {
-    MAX_TRIED = 3 /* Each try infers the graph again. */
+    MAX_TRIED = 3,         /* Each try infers the graph again. */
+    MAX_WORK_PER_OP = 2000 /* In a try. Sizes that take more have not stayed as they were. */
 };
 
 typedef DX_VEC(dx_expr) expr_list;
 
-enum {
-    IN_A_SUM = 1,
-    ALONE = 2
-};
+typedef struct finder {
+    dx_context *ctx;
+    dx_arena arena;
+    dx_names kept;    /* Dims that an output has as they are. */
+    dx_names lengths; /* Those that may be the length of a cache. */
+} finder;
 
-static int places_of(dx_context *ctx, dx_expr dim, dx_expr size)
+/* Adds a dim to a set, or only looks for it. With a shape, where it stands counts too. */
+static bool look_up(finder *f, dx_names *set, bool adds, dx_expr dim, const dx_shape *shape,
+                    int axis)
 {
-    dx_expr_kind kind = dx_expr_get_kind(ctx, size);
-    if (kind == DX_EXPR_SELECT)
-        return places_of(ctx, dim, dx_expr_operand(ctx, size, 1)) |
-               places_of(ctx, dim, dx_expr_operand(ctx, size, 2));
-    for (size_t i = 0; kind == DX_EXPR_SUM && i < dx_expr_operand_count(ctx, size); i++)
-        if (dx_expr_operand(ctx, size, i) == dim && dx_expr_coefficient(ctx, size, i) == DX_ONE)
-            return IN_A_SUM;
-    return size == dim ? ALONE : 0;
+    uint32_t key[] = {dim, shape ? shape->dtype : 0, shape ? (uint32_t)shape->rank : 0,
+                      (uint32_t)axis};
+    dx_name *name = dx_names_intern(set, &f->arena, (const char *)key, sizeof key);
+    if (name && adds)
+        name->meaning = f;
+    return name && name->meaning;
 }
 
-static bool is_only_added_to(dx_analysis *analysis, dx_expr dim)
+static void free_finder(finder *f)
 {
-    const dx_graph *graph = dx_graph_of(analysis);
-    int places = 0;
-    for (uint32_t i = 0; i < graph->top->outputs.count && places < ALONE; i++) {
-        const dx_shape *shape = dx_analysis_get(analysis, graph->top->outputs.items[i]);
-        for (int axis = 0; axis < dx_shape_rank(shape); axis++)
-            places |= places_of(graph->ctx, dim, shape->dims[axis]);
-    }
-    return places == IN_A_SUM;
+    dx_names_free(&f->kept);
+    dx_names_free(&f->lengths);
+    dx_arena_free(&f->arena);
 }
 
+static void note_summands(finder *f, dx_expr size)
+{
+    dx_expr_kind kind = dx_expr_get_kind(f->ctx, size);
+    for (size_t i = 1; kind == DX_EXPR_SELECT && i <= 2; i++)
+        note_summands(f, dx_expr_operand(f->ctx, size, i));
+    for (size_t i = 0; kind == DX_EXPR_SUM && i < dx_expr_operand_count(f->ctx, size); i++)
+        if (dx_expr_coefficient(f->ctx, size, i) == DX_ONE)
+            look_up(f, &f->lengths, true, dx_expr_operand(f->ctx, size, i), NULL, 0);
+    if (kind == DX_EXPR_SYMBOL)
+        look_up(f, &f->kept, true, size, NULL, 0);
+}
+
+/* The dims that outputs have only as part of a sum. */
 static void list_candidates(dx_analysis *analysis, expr_list *dims)
 {
-    dx_context *ctx = dx_analysis_context(analysis);
+    const dx_block *top = dx_graph_of(analysis)->top;
+    finder f = {top->graph->ctx, {.ctx = top->graph->ctx}};
+    for (uint32_t i = 0; i < top->outputs.count; i++) {
+        const dx_shape *shape = dx_analysis_get(analysis, top->outputs.items[i]);
+        for (int axis = 0; axis < dx_shape_rank(shape); axis++)
+            note_summands(&f, shape->dims[axis]);
+    }
     for (uint32_t i = 0; i < dx_guards_of(analysis).count && dims->count < MAX_TRIED; i++) {
         dx_guard guard = dx_guards_of(analysis).items[i];
         dx_expr dim;
-        if (guard.kind == DX_GUARD_DEFAULT && dx_expr_symbols(ctx, guard.condition, &dim, 1) == 1 &&
-            guard.condition == dx_le(dx_root_env(ctx), DX_ONE, dim) &&
-            is_only_added_to(analysis, dim))
-            (void)dx_vec_push(ctx, *dims, dim);
+        if (guard.kind == DX_GUARD_DEFAULT &&
+            dx_expr_symbols(f.ctx, guard.condition, &dim, 1) == 1 &&
+            guard.condition == dx_le(dx_root_env(f.ctx), DX_ONE, dim) &&
+            look_up(&f, &f.lengths, false, dim, NULL, 0) &&
+            !look_up(&f, &f.kept, false, dim, NULL, 0))
+            (void)dx_vec_push(f.ctx, *dims, dim);
     }
+    free_finder(&f);
 }
 
 static void list_dims(dx_analysis *analysis, const dx_block *block, expr_list *list)
@@ -84,13 +104,15 @@ dx_status dx_analysis_allow_empty_caches(dx_analysis *analysis)
     if (status != DX_OK)
         return status;
     expr_list dims = {0}, before = {0}, after = {0};
+    uint64_t most_work = MAX_WORK_PER_OP * (uint64_t)dx_graph_of(analysis)->op_count +
+                         4 * dx_work_done(dx_env_of(analysis));
     list_candidates(analysis, &dims);
     if (dims.count)
         summarise(analysis, &before);
     for (uint32_t i = 0; i < dims.count && before.count; i++) {
         dx_let_be_empty(analysis, dims.items[i]);
         bool may_be_empty =
-            dx_analysis_infer_all(analysis) == DX_OK &&
+            dx_infers_all_within(analysis, most_work) &&
             !dx_at_least(dx_env_of(analysis), dx_simplify(dx_env_of(analysis), dims.items[i]), 1);
         if (may_be_empty)
             summarise(analysis, &after);
@@ -102,24 +124,6 @@ dx_status dx_analysis_allow_empty_caches(dx_analysis *analysis)
     free(before.items);
     free(after.items);
     return dx_analysis_infer_all(analysis);
-}
-
-typedef struct finder {
-    dx_context *ctx;
-    dx_arena arena;
-    dx_names kept, lengths; /* Dims that an output has as they are, and the inputs' others. */
-} finder;
-
-/* Adds a dim to a set, or only looks for it. With a shape, where it stands counts too. */
-static bool look_up(finder *f, dx_names *set, bool adds, dx_expr dim, const dx_shape *shape,
-                    int axis)
-{
-    uint32_t key[] = {dim, shape ? shape->dtype : 0, shape ? (uint32_t)shape->rank : 0,
-                      (uint32_t)axis};
-    dx_name *name = dx_names_intern(set, &f->arena, (const char *)key, sizeof key);
-    if (name && adds)
-        name->meaning = f;
-    return name && name->meaning;
 }
 
 /* A cache in a buffer of its own grows to the larger of two lengths. */
@@ -191,8 +195,6 @@ dx_cache_list dx_find_caches(dx_analysis *analysis)
         if (grown == 1)
             (void)dx_vec_push(f.ctx, caches, cache);
     }
-    dx_names_free(&f.kept);
-    dx_names_free(&f.lengths);
-    dx_arena_free(&f.arena);
+    free_finder(&f);
     return caches;
 }

@@ -163,6 +163,8 @@ void dx_check_free(dx_check *check)
         return;
     dx_retract_facts(check->analysis, check->callers_facts);
     dx_end_trial(&check->trial);
+    for (int i = 0; i < DX_POINT_COUNT; i++)
+        dx_env_free(check->points[i]);
     free(check->dims.items);
     free(check->formulas.items);
     free(check->is_shape_tensor.items);

@@ -33,7 +33,8 @@ struct dx_check {
     DX_VEC(dx_expr) formulas; /* By dim: what one that is not listed follows, or DX_NO_EXPR. */
     dx_expr irregular_dim;    /* One that is not listed, and for which no range was found. */
 
-    DX_VEC(bool) is_shape_tensor; /* By input: some size depends on its values. */
+    DX_VEC(bool) is_shape_tensor;   /* By input: some size depends on its values. */
+    dx_env *points[DX_POINT_COUNT]; /* Each knows the sizes there, once it has been asked. */
 
     /* It has a pin for each listed dim. If the check fails, they say where. */
     dx_trial trial;

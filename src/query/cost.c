@@ -3,6 +3,8 @@
 
 #include "analysis/notes.h"
 
+#include <dimex/sizes.h>
+
 typedef enum value_role {
     UNREAD = 1 << 0, /* A weight that has not been charged to an op. */
     FIXED = 1 << 1   /* It follows from weights alone. */
@@ -38,31 +40,25 @@ static void leave_out(counter *c, dx_measure measure, dx_omission omission)
 
 static void settle(dx_analysis *analysis, dx_tally *tally)
 {
+    dx_env *env = dx_env_of(analysis);
     const char *reason;
     if (tally->block)
-        tally->total = dx_add(dx_env_of(analysis), tally->total,
-                              dx_over_all_runs(analysis, tally->block, tally->latest, &reason));
-    *tally = (dx_tally){tally->total, DX_ZERO};
+        dx_accumulate(
+            env, &tally->earlier,
+            dx_over_all_runs(analysis, tally->block, dx_accumulated(env, &tally->latest), &reason));
+    *tally = (dx_tally){tally->earlier};
 }
 
 static void add_to(counter *c, dx_tally *tally, const dx_block *block, dx_expr amount)
 {
     if (!block->parent) {
-        tally->total = dx_add(c->env, tally->total, amount);
+        dx_accumulate(c->env, &tally->earlier, amount);
         return;
     }
     if (tally->block != block)
         settle(c->analysis, tally);
     tally->block = block;
-    tally->latest = dx_add(c->env, tally->latest, amount);
-}
-
-static dx_part empty_part(void)
-{
-    dx_part part;
-    for (int i = 0; i < DX_MEASURE_COUNT; i++)
-        part.tallies[i] = (dx_tally){DX_ZERO, DX_ZERO};
-    return part;
+    dx_accumulate(c->env, &tally->latest, amount);
 }
 
 /* The first few parts of a path, and never its last. */
@@ -92,9 +88,8 @@ static void add_to_parts(counter *c, const dx_op *op, dx_measure measure, const 
     for (int by = 0; by < DX_BREAKDOWN_COUNT && amount != DX_ZERO; by++) {
         dx_name *name =
             dx_names_intern(&c->cost->parts[by], &c->cost->arena, names[by].data, names[by].size);
-        dx_part empty = empty_part();
         if (name && !name->meaning)
-            name->meaning = dx_arena_copy(&c->cost->arena, &empty, sizeof empty);
+            name->meaning = dx_arena_zeroed(&c->cost->arena, sizeof(dx_part));
         if (name && name->meaning)
             add_to(c, &((dx_part *)name->meaning)->tallies[measure], block, amount);
     }
@@ -249,18 +244,19 @@ static void charge_traffic(counter *c, const dx_op *op)
 {
     dx_traits traits = op->def->record.traits;
     bool is_fixed = traits & DX_PURE && op->operand_count;
-    dx_expr bytes = DX_ZERO;
+    dx_long_sum sum = {0};
     for (uint32_t i = 0; i < op->operand_count; i++) {
         is_fixed &= !op->operands[i] || c->roles[op->operands[i]->id] & FIXED;
         if (!dx_has_role(traits, DX_MEASURED, i))
-            bytes = dx_add(c->env, bytes, activation_bytes(c, op->operands[i]));
+            dx_accumulate(c->env, &sum, activation_bytes(c, op->operands[i]));
     }
     for (uint32_t i = 0; i < op->result_count; i++) {
         c->roles[op->results[i].id] |= is_fixed ? FIXED : 0;
         dx_expr written = activation_bytes(c, &op->results[i]);
         bool is_omitted = i && !*op->results[i].name && (*op->results[0].name || !written);
-        bytes = is_omitted ? bytes : dx_add(c->env, bytes, written);
+        dx_accumulate(c->env, &sum, is_omitted ? DX_ZERO : written);
     }
+    dx_expr bytes = dx_accumulated(c->env, &sum);
     if (is_view(c, op) || (!op->result_count && traits))
         return;
     if (bytes)
@@ -324,7 +320,8 @@ static void settle_part(dx_analysis *analysis, dx_part *part)
 {
     for (int i = 0; part && i < DX_MEASURE_COUNT; i++) {
         settle(analysis, &part->tallies[i]);
-        part->tallies[i].total = dx_present(dx_env_of(analysis), part->tallies[i].total);
+        dx_env *env = dx_env_of(analysis);
+        part->tallies[i].total = dx_present(env, dx_accumulated(env, &part->tallies[i].earlier));
     }
 }
 
@@ -344,12 +341,12 @@ static void count_graph(dx_cost *cost, dx_cache_list caches, size_t depth)
     for (int by = 0; by < DX_BREAKDOWN_COUNT; by++)
         for (uint32_t i = 0; i < cost->parts[by].all.count; i++)
             settle_part(analysis, cost->parts[by].all.items[i]->meaning);
+    dx_long_sum growth = {0};
     for (uint32_t i = 0; i < caches.count; i++)
-        cost->cache_bytes =
-            dx_add(c.env, cost->cache_bytes,
-                   bytes_of(c.env, dx_current_shape(analysis, caches.items[i].output),
-                            caches.items[i].axis));
-    cost->cache_bytes = dx_present(c.env, cost->cache_bytes);
+        dx_accumulate(c.env, &growth,
+                      bytes_of(c.env, dx_current_shape(analysis, caches.items[i].output),
+                               caches.items[i].axis));
+    cost->cache_bytes = dx_present(c.env, dx_accumulated(c.env, &growth));
     cost->cache_count = caches.count;
 }
 
@@ -364,17 +361,14 @@ dx_cost *dx_cost_count(dx_analysis *analysis, const dx_sizes *sizes, size_t coun
     dx_cost *cost = ctx ? dx_alloc_zeroed(ctx, 1, sizeof *cost) : NULL;
     if (!cost)
         return NULL;
-    *cost = (dx_cost){analysis,
-                      dx_stated_fact_count(analysis),
-                      {.ctx = ctx},
-                      empty_part(),
-                      .cache_bytes = DX_ZERO};
+    *cost = (dx_cost){
+        analysis,
+        dx_stated_fact_count(analysis),
+        {.ctx = ctx},
+    };
     dx_cache_list caches =
         dx_analysis_infer_all(analysis) == DX_OK ? dx_find_caches(analysis) : (dx_cache_list){0};
-    dx_status status = DX_OK;
-    for (size_t i = 0; i < count && status == DX_OK; i++)
-        status = dx_analysis_assume(
-            analysis, dx_expr_equal(ctx, sizes[i].dim, dx_expr_integer(ctx, sizes[i].opt)));
+    dx_status status = dx_analysis_bind(analysis, sizes, count);
     status = status == DX_OK ? dx_analysis_infer_all(analysis) : status;
     if (status == DX_OK)
         count_graph(cost, caches, depth);

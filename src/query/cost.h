@@ -14,7 +14,8 @@ enum {
 /* A sum over all runs of some ops. The latest ones, which share a block, are summed apart first, so
  * that its condition or its trips are written once. */
 typedef struct dx_tally {
-    dx_expr total, latest;
+    dx_long_sum earlier, latest;
+    dx_expr total; /* Once all are counted. */
     const dx_block *block;
 } dx_tally;
 

@@ -18,6 +18,8 @@ typedef struct search {
     dx_trial *trial;
     dx_size_list own, found;
     DX_VEC(uint32_t) order;
+    uint32_t
+        accepted; /* Up to this place, the pins that are still free may have their own sizes. */
     int direction;
     int64_t steps_left;
     uint64_t last_rule_run; /* 0 if the guards are exact, and nothing needs inferring. */
@@ -32,6 +34,29 @@ static bool works(search *s)
     return s->steps_left > 0 && !dx_try_pins_fully(s->trial).rejected;
 }
 
+static bool accepts_own_sizes(search *s, uint32_t first, uint32_t end)
+{
+    dx_pin *pins = s->trial->pins.items;
+    for (const uint32_t *i = s->order.items + first; i < s->order.items + end; i++)
+        pins[*i].size = s->own.items[*i];
+    bool accepts = !dx_try_pins(s->trial).rejected;
+    for (const uint32_t *i = s->order.items + first; i < s->order.items + end; i++)
+        pins[*i].size = DX_UNPINNED;
+    return accepts;
+}
+
+/* The first place from `first` on whose pin must give way. Most keep their own sizes. */
+static uint32_t first_to_give_way(search *s, uint32_t first)
+{
+    uint32_t low = first, high = s->order.count;
+    for (uint32_t end = first + 1; low < high; end = high - (high - low) / 2)
+        if (accepts_own_sizes(s, first, end))
+            low = end;
+        else
+            high = end - 1;
+    return low;
+}
+
 /* The pins from this place in the order on are free. They stay fixed if it succeeds. */
 static bool fix_from(search *s, uint32_t place)
 {
@@ -39,14 +64,17 @@ static bool fix_from(search *s, uint32_t place)
         return works(s);
     uint32_t index = s->order.items[place];
     int64_t own = s->own.items[index], *size = &s->trial->pins.items[index].size;
+    if (s->accepted < place || !place)
+        s->accepted = first_to_give_way(s, place);
     *size = own;
-    if (s->steps_left-- > 0 && !dx_try_pins(s->trial).rejected && fix_from(s, place + 1))
+    if (s->steps_left-- > 0 && place < s->accepted && fix_from(s, place + 1))
         return true;
     for (int turn = 0, direction = s->direction; turn < 2; turn++, direction = -direction) {
         int64_t next = own;
         for (int i = 0; i < MAX_CANDIDATES && next != DX_UNPINNED && s->steps_left-- > 0; i++) {
             *size = DX_UNPINNED;
             *size = next = dx_next_size(s->trial, index, next + direction, direction);
+            s->accepted = place;
             if (next != DX_UNPINNED && fix_from(s, place + 1))
                 return true;
         }

@@ -111,16 +111,15 @@ bool dx_try_points(dx_check *c)
 /* The contract may fix what is left, such as the values of a shape tensor. */
 void dx_apply_point(dx_check *c, dx_point point, dx_expr *list, int count)
 {
-    dx_env *env = c->trial.env, *root = dx_root_env(dx_analysis_context(c->analysis));
-    if (dx_env_checkpoint(env) != DX_OK)
-        return;
-    for (dx_sizes *s = c->dims.items; s && s < c->dims.items + c->dims.count; s++)
-        (void)dx_assume(env, dx_eq(root, s->dim, dx_int(root, *dx_size_at(s, point))));
-    for (uint32_t i = 0; i < c->contract.count; i++)
-        (void)dx_assume(env, c->contract.items[i].condition);
-    for (int i = 0; i < count; i++)
-        list[i] = dx_env_simplify(env, list[i]);
-    dx_env_rollback(env);
+    dx_env **env = &c->points[point], *root = dx_root_env(dx_analysis_context(c->analysis));
+    if (!*env && (*env = dx_given_env(c->analysis))) {
+        for (dx_sizes *s = c->dims.items; s && s < c->dims.items + c->dims.count; s++)
+            (void)dx_assume(*env, dx_eq(root, s->dim, dx_int(root, *dx_size_at(s, point))));
+        for (uint32_t i = 0; i < c->contract.count; i++)
+            (void)dx_assume(*env, c->contract.items[i].condition);
+    }
+    for (int i = 0; *env && i < count; i++)
+        list[i] = dx_env_simplify(*env, list[i]);
 }
 
 static dx_expr in_range(dx_env *root, dx_expr e, dx_sizes range)

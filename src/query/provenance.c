@@ -3,7 +3,8 @@
 #include "query/branches.h"
 
 enum {
-    MAX_SOURCES = 16
+    MAX_SOURCES = 16,
+    MAX_HIDDEN = 128 /* Places of one op's operands. Its rule runs again for each. */
 };
 
 typedef struct sources {
@@ -171,7 +172,9 @@ static sources sources_of(dx_analysis *analysis, dx_place place)
     dx_expr answer = op->has_blocks
                          ? DX_NO_EXPR
                          : answer_in(analysis, dx_dry_run_rule(analysis, op, NULL), place);
-    for (uint32_t operand = 0; answer && next_operand_place(analysis, op, &operand, &source);) {
+    for (uint32_t operand = 0, hidden = 0;
+         answer && hidden < MAX_HIDDEN && next_operand_place(analysis, op, &operand, &source);) {
+        hidden += may_be_source(analysis, source);
         if (!may_be_source(analysis, source) || infer_without(analysis, place, source) == answer)
             continue;
         if (dx_first_at(analysis, source) == dx_first_at(analysis, place) &&

@@ -1,5 +1,7 @@
 #include "query/trial.h"
 
+#include <dimex/sizes.h>
+
 enum {
     MAX_CANDIDATES = 4096 /* Tried in each direction, in steps of what the guards allow. */
 };
@@ -22,6 +24,39 @@ void dx_end_trial(dx_trial *trial)
     free(trial->guards.items);
 }
 
+dx_status dx_analysis_bind(dx_analysis *analysis, const dx_sizes *sizes, size_t count)
+{
+    if (!analysis)
+        return DX_ERROR_ARGUMENT;
+    dx_context *ctx = dx_analysis_context(analysis);
+    if (count && !sizes)
+        return dx_fail(ctx, DX_ERROR_ARGUMENT, "the sizes are missing");
+    DX_VEC(dx_expr) facts = {0};
+    dx_status status = DX_OK;
+    for (size_t i = 0; i < count && status == DX_OK; i++) {
+        dx_expr fact = dx_expr_equal(ctx, sizes[i].dim, dx_expr_integer(ctx, sizes[i].opt));
+        status = fact && dx_vec_push(ctx, facts, fact) ? DX_OK : ctx->status;
+    }
+    if (status == DX_OK)
+        status = dx_assume_together(analysis, facts.items, facts.count);
+    free(facts.items);
+    return status;
+}
+
+/* If a stated fact rules out 0, the trial will say so. */
+static void allow_zeros(dx_analysis *analysis, const dx_sizes *sizes, size_t count)
+{
+    dx_context *ctx = dx_analysis_context(analysis);
+    DX_VEC(dx_expr) facts = {0};
+    for (size_t i = 0; i < count; i++)
+        if (sizes[i].min == 0)
+            (void)dx_vec_push(ctx, facts, dx_expr_less_equal(ctx, DX_ZERO, sizes[i].dim));
+    if (facts.count && dx_assume_together(analysis, facts.items, facts.count) != DX_OK)
+        for (uint32_t i = 0; i < facts.count; i++)
+            (void)dx_analysis_assume(analysis, facts.items[i]);
+    free(facts.items);
+}
+
 static dx_status infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, size_t count)
 {
     dx_context *ctx = dx_analysis_context(analysis);
@@ -31,10 +66,8 @@ static dx_status infer_for_sizes(dx_analysis *analysis, const dx_sizes *sizes, s
             return ctx->status;
         if (s.min < 0 || s.min > s.opt || s.opt > s.max || s.max > DX_LARGEST_SIZE)
             return dx_fail(ctx, DX_ERROR_ARGUMENT, "sizes need 0 <= min <= opt <= max <= 2**60");
-        /* If a stated fact rules out 0, the trial will say so. */
-        if (s.min == 0)
-            (void)dx_analysis_assume(analysis, dx_expr_less_equal(ctx, DX_ZERO, s.dim));
     }
+    allow_zeros(analysis, sizes, count);
     return dx_analysis_infer_all(analysis);
 }
 
