@@ -163,6 +163,18 @@ dx_expr dx_extremum(dx_env *env, dx_expr_kind kind, const dx_expr *operands, int
     return dx_choose_twins(env, dx_combine(env, scale, atom, DX_ONE, offset));
 }
 
+/* For x >= 0, x + k*min(x, 1) is 0 just when x is. Appending an axis's last element gives it. */
+static dx_expr flag_within(dx_env *env, dx_expr e)
+{
+    dx_term flag =
+        dx_kind(env, e) == DX_EXPR_SUM ? nested_extremum(env, DX_EXPR_MIN, e) : (dx_term){0};
+    if (!flag.monomial || dx_kind(env, flag.monomial) != DX_EXPR_MIN)
+        return DX_NO_EXPR;
+    dx_expr x = dx_combine(env, DX_ONE, e, dx_neg(env, flag.coefficient), flag.monomial);
+    return x && dx_at_least(env, x, 0) && dx_min(env, x, DX_ONE) == flag.monomial ? flag.monomial
+                                                                                  : DX_NO_EXPR;
+}
+
 static dx_expr of_two(dx_env *env, dx_expr_kind kind, dx_expr a, dx_expr b)
 {
     if (dx_is_small(a & b))
@@ -173,8 +185,10 @@ static dx_expr of_two(dx_env *env, dx_expr_kind kind, dx_expr a, dx_expr b)
         return a;
     if (decides_over(env, kind, b, a))
         return b;
-    dx_expr operands[] = {a, b};
-    return dx_extremum(env, kind, operands, 2);
+    dx_expr operands[] = {a, b}, flag = kind == DX_EXPR_MIN && (a == DX_ONE || b == DX_ONE)
+                                            ? flag_within(env, a == DX_ONE ? b : a)
+                                            : DX_NO_EXPR;
+    return flag ? flag : dx_extremum(env, kind, operands, 2);
 }
 
 dx_expr dx_min(dx_env *env, dx_expr a, dx_expr b)

@@ -42,7 +42,18 @@ dx_expr dx_monomial_gcd(dx_env *env, dx_expr a, dx_expr b)
 
 dx_expr dx_coefficient_of(const dx_env *env, dx_expr e, dx_expr monomial)
 {
-    for (int i = 0, count = dx_term_count(env, e); i < count; i++)
+    enum {
+        FEW_TERMS = 32 /* Scanning them is quicker than ordering. */
+    };
+    int first = 0, end = dx_term_count(env, e);
+    while (end - first > FEW_TERMS && monomial != DX_ONE) {
+        int middle = first + (end - first) / 2;
+        if (dx_precedes(env, monomial, dx_term_at(env, e, middle).monomial))
+            end = middle;
+        else
+            first = middle;
+    }
+    for (int i = first; i < end; i++)
         if (dx_term_at(env, e, i).monomial == monomial)
             return dx_term_at(env, e, i).coefficient;
     return DX_ZERO;

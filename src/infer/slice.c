@@ -47,7 +47,9 @@ static dx_expr slice_length(dx_rule *r, dx_expr size, dx_slice slice, dx_expr *f
     dx_expr distance;
     if (dx_at_least(env, slice.step, 1)) {
         *first = position(env, slice.start, size, DX_ZERO, DX_NO_EXPR);
-        distance = dx_sub(env, position(env, slice.end, size, DX_NO_EXPR, size), *first);
+        dx_expr end = position(env, slice.end, size, DX_NO_EXPR, size);
+        distance = slice.start == DX_MINUS_ONE && end == size ? dx_min(env, size, DX_ONE)
+                                                              : dx_sub(env, end, *first);
     } else if (dx_at_most(env, slice.step, -1)) {
         bool to_the_end = slice.end == dx_int(env, INT64_MAX);
         *first = position(env, slice.start, size, DX_ZERO, dx_sub(env, size, DX_ONE));
@@ -307,10 +309,10 @@ static dx_dims concatenated_dims(dx_rule *r, const dx_shape *const *parts, int c
                                  int axis)
 {
     dx_dims dims = dx_shared_dims(r, parts, count, rank, axis);
-    dims.at[axis] = DX_ZERO;
+    dx_long_sum size = {0};
     for (int i = 0; i < count; i++)
-        dims.at[axis] = dx_add(r->env, dims.at[axis],
-                               axis < parts[i]->rank ? parts[i]->dims[axis] : DX_NO_EXPR);
+        dx_accumulate(r->env, &size, axis < parts[i]->rank ? parts[i]->dims[axis] : DX_NO_EXPR);
+    dims.at[axis] = dx_accumulated(r->env, &size);
     return dims;
 }
 

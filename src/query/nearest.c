@@ -3,11 +3,11 @@
  * The pins are fixed one after another, each as near to its own size as those before it allow. So
  * the last has to give way most, and each pin that the broken guard mentions takes a turn at being
  * last. */
-#include "dimexpr/store.h"
 #include "query/trial.h"
 
 enum {
     MAX_TURNS = 4,
+    MAX_BLAMED = 32,
     MAX_SUGGESTIONS = 4,
     MAX_CANDIDATES = 64,    /* For one pin, beside those before it. */
     MAX_STEPS = 256,        /* Candidates for one suggestion, beyond one for each pin. */
@@ -45,11 +45,12 @@ static bool accepts_own_sizes(search *s, uint32_t first, uint32_t end)
     return accepts;
 }
 
-/* The first place from `first` on whose pin must give way. Most keep their own sizes. */
+/* The first place from `first` on whose pin must give way. It is most often the last. */
 static uint32_t first_to_give_way(search *s, uint32_t first)
 {
     uint32_t low = first, high = s->order.count;
-    for (uint32_t end = first + 1; low < high; end = high - (high - low) / 2)
+    for (uint32_t end = high > first + 1 ? high - 1 : high; low < high;
+         end = high - (high - low) / 2)
         if (accepts_own_sizes(s, first, end))
             low = end;
         else
@@ -100,19 +101,36 @@ static void suggest(search *s, int direction)
             s->found.count = first;
 }
 
+typedef struct blame {
+    dx_expr symbols[MAX_BLAMED];
+    size_t count;
+    bool is_suspect;
+} blame;
+
+static void look_for_blame(void *user, dx_expr symbol)
+{
+    blame *b = user;
+    for (size_t i = 0; !b->is_suspect && i < b->count; i++)
+        b->is_suspect = b->symbols[i] == symbol;
+}
+
 /* Puts the suspects last, and returns how many there are. Inference blames no symbol, so then all
  * are. */
 static uint32_t order_pins(search *s, dx_expr broken)
 {
     dx_trial *trial = s->trial;
-    uint64_t blamed = dx_symbol_mask(trial->env, broken);
+    dx_context *ctx = dx_analysis_context(trial->analysis);
+    blame b = {0};
+    b.count = broken ? dx_expr_symbols(ctx, broken, b.symbols, MAX_BLAMED) : 0;
     uint32_t suspects = 0;
-    for (int are_suspects = 0; are_suspects < 2; are_suspects++)
-        for (uint32_t i = 0; i < trial->pins.count; i++)
-            if ((!blamed || dx_symbol_mask(trial->env, trial->pins.items[i].dim) & blamed) ==
-                    are_suspects &&
-                dx_vec_push(dx_analysis_context(trial->analysis), s->order, i))
+    for (int are_suspects = 0; are_suspects < 2; are_suspects++) {
+        for (uint32_t i = 0; i < trial->pins.count; i++) {
+            b.is_suspect = !b.count || b.count > MAX_BLAMED;
+            dx_visit_symbols(trial->env, trial->pins.items[i].dim, look_for_blame, &b);
+            if (b.is_suspect == are_suspects && dx_vec_push(ctx, s->order, i))
                 suspects += (uint32_t)are_suspects;
+        }
+    }
     return suspects;
 }
 

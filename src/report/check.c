@@ -35,12 +35,15 @@ static void add_cause(dx_report *report, dx_table *table, const dx_guard *guard)
 
 static void add_broken_clauses(dx_report *report, dx_table *table, dx_check *check)
 {
-    for (uint32_t i = 0; check->rejection.guard.op && i < check->contract.count; i++) {
-        dx_expr truth = check->contract.items[i].condition;
-        dx_apply_pins(&check->trial, &truth, 1);
-        if (truth == DX_FALSE)
+    uint32_t count = check->rejection.guard.op ? check->contract.count : 0;
+    dx_expr *truths = dx_alloc_zeroed(report->ctx, count + 1, sizeof *truths);
+    for (uint32_t i = 0; truths && i < count; i++)
+        truths[i] = check->contract.items[i].condition;
+    dx_apply_pins(&check->trial, truths, truths ? (int)count : 0);
+    for (uint32_t i = 0; truths && i < count; i++)
+        if (truths[i] == DX_FALSE)
             dx_add_guard_row(report, table, "requires", &check->contract.items[i]);
-    }
+    free(truths);
 }
 
 /* The failing sizes, or else those of `sizes` that differ from them. */

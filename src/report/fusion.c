@@ -85,10 +85,10 @@ static void add_refusal(dx_table *table, dx_refusal refusal)
 static dx_expr total_saved(const dx_fusion *fusion)
 {
     dx_env *env = dx_env_of(fusion->analysis);
-    dx_expr saved = DX_ZERO;
+    dx_long_sum saved = {0};
     for (uint32_t i = 0; i < fusion->groups.count; i++)
-        saved = dx_add(env, saved, fusion->groups.items[i]->bytes_saved);
-    return dx_present(env, saved);
+        dx_accumulate(env, &saved, fusion->groups.items[i]->bytes_saved);
+    return dx_present(env, dx_accumulated(env, &saved));
 }
 
 /* The ops that the host runs, less those that only give a buffer another shape. */

@@ -100,9 +100,23 @@ START_TEST(a_cache_may_be_empty_if_that_changes_no_shape)
 }
 END_TEST
 
+START_TEST(binds_all_sizes_or_none)
+{
+    dx_analysis *analysis = analyse("y = Concat(float32[a], float32[b], axis=0)", NULL);
+    const dx_value *y = dx_graph_find_value(graph, "y");
+    dx_sizes sizes[] = {{parse("a"), 2, 2, 2}, {parse("b"), 0, 0, 0}, {parse("a"), 3, 3, 3}};
+    ck_assert_int_eq(dx_analysis_bind(analysis, sizes, 3), DX_ERROR_CONTRADICTION);
+    ck_assert_str_eq(show_value(graph, y), "float32[a + b]");
+    ck_assert_int_eq(dx_analysis_bind(analysis, sizes, 2), DX_OK);
+    ck_assert_str_eq(show_value(graph, y), "float32[2]");
+    ck_assert_int_eq(dx_analysis_bind(analysis, NULL, 1), DX_ERROR_ARGUMENT);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, parses_the_names_of_sizes, 0, COUNT(texts));
+    tcase_add_test(tests, binds_all_sizes_or_none);
     tcase_add_test(tests, a_size_that_depends_on_contents_keeps_its_name);
     tcase_add_loop_test(tests, a_name_gives_the_size_of_a_dim_that_is_not_listed, 0, COUNT(names));
     tcase_add_loop_test(tests, a_cache_may_be_empty_if_that_changes_no_shape, 0, COUNT(caches));

@@ -93,6 +93,11 @@ static bool fits_somehow(search *s, int64_t size)
 {
     if (fits(s, size))
         return true;
+    int64_t peak;
+    if (s->packed && s->packed->peak &&
+        dx_expr_evaluate(s->ctx, s->packed->peak, &s->symbol, &size, 1, &peak) == DX_OK &&
+        peak > s->budget)
+        return false; /* No packing is smaller. */
     dx_placement *placement = dx_memory_place(s->packed, &s->symbol, &size, 1, 1);
     bool does_fit = placement && dx_placement_bytes(placement) <= s->budget;
     dx_placement_free(placement);

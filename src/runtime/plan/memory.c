@@ -1,7 +1,9 @@
 #include "runtime/plan/memory.h"
 
 enum {
-    MAX_FREE_SLOTS_TRIED = 32 /* The latest ones, since each try costs a proof. */
+    MAX_FREE_SLOTS_TRIED = 32, /* The latest ones, since each try costs a proof. */
+    LONG_SUM = 128,            /* Terms. */
+    MAX_PEAK_WORK = 1 << 17    /* On comparing long sums. Past it, the peak has no formula. */
 };
 
 #define FOR_EVER UINT32_MAX
@@ -11,7 +13,10 @@ typedef struct planner {
     dx_env *env;
     DX_VEC(uint32_t) free_slots;
     uint32_t stage;
-    dx_expr in_use, highest;
+    dx_long_sum in_use;
+    dx_expr highest; /* Before the latest summit. */
+    dx_expr change;  /* In the bytes in use, since that summit. */
+    int64_t work_left;
     bool keeps_once;
 } planner;
 
@@ -91,6 +96,12 @@ static uint32_t best_free_slot(const planner *p, dx_expr bytes)
     return p->free_slots.count;
 }
 
+static void count_bytes(planner *p, dx_expr bytes)
+{
+    dx_accumulate(p->env, &p->in_use, bytes);
+    p->change = p->stage ? dx_add(p->env, p->change, bytes) : DX_ZERO;
+}
+
 static void allocate(planner *p, dx_allocation *allocation)
 {
     dx_memory *memory = p->memory;
@@ -109,7 +120,7 @@ static void allocate(planner *p, dx_allocation *allocation)
     if (allocation->slot &&
         dx_vec_push(dx_analysis_context(memory->analysis), memory->buffers, buffer))
         allocation->buffer = memory->buffers.count;
-    p->in_use = dx_add(p->env, p->in_use, allocation->bytes);
+    count_bytes(p, allocation->bytes);
 }
 
 static void take_slot(void *user, const dx_value *value)
@@ -124,7 +135,7 @@ static void release(planner *p, dx_allocation *allocation)
     allocation->last_use = 0;
     (void)dx_vec_push(dx_analysis_context(p->memory->analysis), p->free_slots,
                       allocation->slot - 1);
-    p->in_use = dx_sub(p->env, p->in_use, allocation->bytes);
+    count_bytes(p, dx_neg(p->env, allocation->bytes));
 }
 
 static void release_slot_if_dead(void *user, const dx_value *value)
@@ -135,6 +146,35 @@ static void release_slot_if_dead(void *user, const dx_value *value)
         release(p, allocation);
 }
 
+static bool is_long(const planner *p, dx_expr sum)
+{
+    return dx_expr_operand_count(dx_analysis_context(p->memory->analysis), sum) > LONG_SUM;
+}
+
+static void pass_summit(planner *p)
+{
+    if (!p->highest || p->work_left <= 0) {
+        p->highest = DX_NO_EXPR;
+        return;
+    }
+    uint64_t start = dx_work_done(p->env);
+    dx_expr summit = dx_sub(p->env, dx_accumulated(p->env, &p->in_use), p->change);
+    p->highest = dx_max(p->env, p->highest, summit);
+    if (summit && is_long(p, summit))
+        p->work_left -= (int64_t)(dx_work_done(p->env) - start);
+}
+
+/* Most stages are plainly above or below the last summit, which spares comparing whole sums. */
+static void climb(planner *p)
+{
+    bool rises = p->change && dx_proves_le(p->env, DX_ZERO, p->change);
+    if (!rises && p->change && !is_long(p, p->change) && dx_proves_le(p->env, p->change, DX_ZERO))
+        return;
+    if (!rises)
+        pass_summit(p);
+    p->change = DX_ZERO;
+}
+
 /* The branches of an op share one slot while it runs. */
 static void note_peak(planner *p, dx_stage stage)
 {
@@ -142,7 +182,7 @@ static void note_peak(planner *p, dx_stage stage)
                             .bytes = stage.group ? DX_ZERO : dx_bytes_inside(p->memory, stage.op)};
     if (inside.bytes != DX_ZERO)
         allocate(p, &inside);
-    p->highest = dx_max(p->env, p->highest, p->in_use);
+    climb(p);
     if (inside.slot)
         release(p, &inside);
 }
@@ -154,7 +194,6 @@ static void assign_slots(planner *p, const dx_fusion *fusion)
     p->stage = 0;
     for (uint32_t i = 0; i < top->inputs.count; i++)
         take_slot(p, top->inputs.items[i]);
-    p->highest = p->in_use;
     for (p->stage = 1; p->stage <= fusion->stages.count; p->stage++) {
         dx_stage stage = fusion->stages.items[p->stage - 1];
         dx_visit_writes(stage, take_slot, p);
@@ -163,6 +202,7 @@ static void assign_slots(planner *p, const dx_fusion *fusion)
         dx_visit_writes(stage, release_slot_if_dead, p);
     }
     dx_assign_offsets(memory);
+    pass_summit(p);
     memory->peak = p->highest;
 }
 
@@ -178,7 +218,9 @@ dx_memory *dx_memory_plan(const dx_fusion *fusion)
                                           sizeof *memory->allocations);
     planner p = {.memory = memory,
                  .env = dx_env_of(analysis),
-                 .in_use = DX_ZERO,
+                 .highest = DX_ZERO,
+                 .change = DX_ZERO,
+                 .work_left = MAX_PEAK_WORK,
                  .keeps_once = fusion->host & DX_HOST_ONCE};
     if (memory->allocations) {
         find_lifetimes(&p, fusion);
@@ -197,6 +239,7 @@ void dx_memory_free(dx_memory *memory)
         return;
     free(memory->allocations);
     free(memory->slots.items);
+    free(memory->starts);
     free(memory->buffers.items);
     free(memory);
 }

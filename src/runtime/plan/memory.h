@@ -18,13 +18,15 @@ typedef struct dx_allocation {
 typedef struct dx_lifetime {
     const dx_value *owner; /* NULL for what an op's branches need. */
     uint32_t first, last, slot;
-    dx_expr bytes, offset;
+    dx_expr bytes;
+    dx_expr offset; /* If the arena is packed. */
 } dx_lifetime;
 
 struct dx_memory {
     dx_analysis *analysis;
     dx_allocation *allocations; /* By value. */
     DX_VEC(dx_expr) slots;
+    dx_expr *starts;             /* Of the slots, end to end, as far as they have been asked for. */
     DX_VEC(dx_lifetime) buffers; /* In order of their first stages. */
     dx_expr total, peak, arena;
     bool is_packed; /* The arena is not just the slots, end to end. */
@@ -34,7 +36,7 @@ struct dx_memory {
 /* NULL if the value has none. Takes NULL. */
 const dx_lifetime *dx_buffer_holding(const dx_memory *memory, const dx_value *value);
 
-/* offsets.c: sets `total`, `arena` and each buffer's offset. */
+/* offsets.c: sets `total` and `arena`, and packs the buffers if their sizes allow it. */
 void dx_assign_offsets(dx_memory *memory);
 
 /* branches.c: the most that the values inside an op's branches take at once. Those of unknown size

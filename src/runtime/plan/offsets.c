@@ -95,19 +95,13 @@ void dx_assign_offsets(dx_memory *memory)
     dx_context *ctx = dx_analysis_context(memory->analysis);
     dx_expr *slots = dx_alloc_zeroed(ctx, memory->slots.count + 1U, sizeof *slots);
     dx_extent *extents = dx_alloc_zeroed(ctx, memory->buffers.count + 1U, sizeof *extents);
-    memory->total = DX_ZERO;
-    for (uint32_t i = 0; slots && i < memory->slots.count; i++) {
-        slots[i] = memory->total;
-        memory->total = dx_add(dx_env_of(memory->analysis), memory->total, memory->slots.items[i]);
-    }
-    memory->arena = memory->total;
-    if (slots && extents && !ctx->out_of_memory) {
-        for (uint32_t i = 0; i < memory->buffers.count; i++)
-            memory->buffers.items[i].offset = slots[memory->buffers.items[i].slot];
-        memset(slots, 0, memory->slots.count * sizeof *slots);
-        if (memory->total && list_fixed(memory, extents))
-            pack_fixed(memory, extents, slots);
-    }
+    memory->starts = dx_alloc_zeroed(ctx, memory->slots.count + 1U, sizeof *memory->starts);
+    dx_long_sum total = {0};
+    for (uint32_t i = 0; i < memory->slots.count; i++)
+        dx_accumulate(dx_env_of(memory->analysis), &total, memory->slots.items[i]);
+    memory->arena = memory->total = dx_accumulated(dx_env_of(memory->analysis), &total);
+    if (slots && extents && !ctx->out_of_memory && memory->total && list_fixed(memory, extents))
+        pack_fixed(memory, extents, slots);
     free(slots);
     free(extents);
 }
@@ -117,10 +111,24 @@ dx_expr dx_memory_arena_bytes(const dx_memory *memory)
     return memory ? dx_present(dx_env_of(memory->analysis), memory->arena) : DX_NO_EXPR;
 }
 
+/* Each is as long as all slots before it, so none is worked out unasked. */
+static dx_expr start_of(const dx_memory *memory, uint32_t slot)
+{
+    uint32_t known = slot;
+    for (memory->starts[0] = DX_ZERO; !memory->starts[known];)
+        known--;
+    for (uint32_t i = known; i < slot; i++)
+        memory->starts[i + 1] =
+            dx_add(dx_env_of(memory->analysis), memory->starts[i], memory->slots.items[i]);
+    return memory->starts[slot];
+}
+
 dx_expr dx_memory_offset_of(const dx_memory *memory, const dx_value *value)
 {
     const dx_lifetime *buffer = dx_buffer_holding(memory, value);
-    return buffer ? dx_present(dx_env_of(memory->analysis), buffer->offset) : DX_NO_EXPR;
+    return buffer ? dx_present(dx_env_of(memory->analysis),
+                               memory->is_packed ? buffer->offset : start_of(memory, buffer->slot))
+                  : DX_NO_EXPR;
 }
 
 dx_placement *dx_memory_place(const dx_memory *memory, const dx_expr *symbols, const int64_t *sizes,

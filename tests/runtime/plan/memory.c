@@ -1,5 +1,6 @@
 #include "support/programs.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* CumSum is in no group, so each result needs memory. */
@@ -168,9 +169,36 @@ START_TEST(puts_sizes_that_depend_on_contents_above_what_is_live_with_them)
 }
 END_TEST
 
+START_TEST(sums_the_bytes_of_many_sizes)
+{
+    enum {
+        INPUTS = 300
+    };
+    graph = build_program("int8[n0]");
+    dx_expr expected = parse("n0");
+    for (int i = 1; i < INPUTS; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "n%d", i);
+        dx_expr size = parse(name);
+        ck_assert_ptr_nonnull(dx_block_add_input(dx_graph_block(graph), name, DX_INT8, 1, &size));
+        expected = dx_expr_add(ctx, expected, size);
+    }
+    fusion = dx_fusion_plan(dx_graph_analysis(graph));
+    memory = dx_memory_plan(fusion);
+    ck_assert_uint_eq(dx_memory_peak_bytes(memory), expected);
+    ck_assert_uint_eq(dx_memory_total_bytes(memory), expected);
+    ck_assert_uint_eq(dx_memory_offset_of(memory, dx_graph_find_value(graph, "n299")),
+                      dx_expr_sub(ctx, expected, parse("n299")));
+    ck_assert_str_eq(show(dx_memory_offset_of(memory, dx_graph_find_value(graph, "n2"))),
+                     "n0 + n1");
+    finish();
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, packs_buffers_whose_sizes_are_numbers);
+    tcase_add_test(tests, sums_the_bytes_of_many_sizes);
     tcase_add_test(tests, packs_at_sizes_that_come_later);
     tcase_add_test(tests, puts_sizes_that_depend_on_contents_above_what_is_live_with_them);
     tcase_add_loop_test(tests, reuses_only_what_is_proved_to_fit, 0, COUNT(rows));
