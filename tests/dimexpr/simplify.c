@@ -45,7 +45,6 @@ static const struct {
 
     {"", "max(b, a) - max(a, b)", "0"},
     {"", "min(a, b) + max(a, b)", "a + b"},
-    {"a >= 0", "min(a + 3*min(a, 1), 1)", "min(a, 1)"},
     {"", "min(a, a + 1, min(a + 2, b))", "min(a, b)"},
     {"", "min(2*s - 2, 1022)", "2*min(s, 512) - 2"},
     {"", "max(5*m + 2*n, 4*m + 3*n) - max(m, n)", "4*m + 2*n"},

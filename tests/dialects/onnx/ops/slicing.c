@@ -16,6 +16,9 @@ static const program_row rows[] = {
     {"Slice(float32[n], [1], [2147483647])", "float32[n - 1]", ""},
     {"Slice(float32[n], [0], [512])", "float32[min(n, 512)]", ""},
     {"Slice(float32[n], [-3], [9223372036854775807])", "float32[min(n, 3)]", ""},
+    {"assume n >= 0; x = float32[n]; y = Concat(x, Slice(x, [-1], [9223372036854775807]), axis=0); "
+     "Slice(y, [-1], [9223372036854775807])",
+     "float32[min(n, 1)]", ""},
     {"Slice(float32[n], [0], [-1])", "float32[n - 1]", ""},
     {"Slice(float32[n], [2], [1])", "float32[0]", ""},
     {"Slice(float32[n], [0], [9223372036854775807], [0], [2])", "float32[(n + 1) // 2]", ""},

@@ -1,0 +1,1 @@
+"""Score dimex and its peers against the shapes of real runs."""
