@@ -13,7 +13,6 @@ from onnx import helper
 from bench import families
 from bench.measure import Measurement, parser_for, time_dimex
 
-
 MOST_GROWTH = 15  # For ten times the size, once a run takes longer than this:
 NOTICEABLE_SECONDS = 0.05
 MOST_SECONDS = 10
