@@ -441,7 +441,7 @@ static void warn_of_new_version(dx_analysis *analysis, const dx_block *top)
     }
 }
 
-static dx_status infer_in_order(dx_analysis *analysis, uint64_t most_work)
+static dx_status infer_once(dx_analysis *analysis, uint64_t most_work)
 {
     if (!is_open_to_change(analysis))
         return why_closed(analysis);
@@ -460,6 +460,17 @@ static dx_status infer_in_order(dx_analysis *analysis, uint64_t most_work)
     for (uint32_t i = 0; is_first_pass && i < top->inputs.count && !dx_has_failed(analysis); i++)
         warn_of_fixed_dims(analysis, top->inputs.items[i]);
     return status_of(analysis);
+}
+
+/* A rule may outdate what came before it: see dx_note_new_shape. */
+static dx_status infer_in_order(dx_analysis *analysis, uint64_t most_work)
+{
+    dx_status status;
+    do
+        status = infer_once(analysis, most_work);
+    while (status != DX_ERROR_ARGUMENT && status != DX_ERROR_MEMORY &&
+           analysis->revision != dx_revision_of(analysis->graph));
+    return status;
 }
 
 dx_status dx_analysis_infer_all(dx_analysis *analysis)

@@ -94,6 +94,22 @@ bool dx_is_rewriting(const dx_rule *r)
     return r->analysis->premises.ignores_declarations;
 }
 
+void dx_look_beyond_operands(dx_rule *r)
+{
+    r->analysis->has_looked_ahead = true;
+}
+
+void dx_note_new_shape(dx_rule *r, int operand)
+{
+    dx_value *value = r->op->operands[operand];
+    bool is_dry_run = !r->analysis->frames.count || r->analysis->is_looking_ahead;
+    if (value->is_reshaped || !value->is_reassigned || is_dry_run ||
+        r->analysis->values.items[value->id].memo->rank < 0)
+        return;
+    value->is_reshaped = true;
+    dx_outdate_graph(r->analysis->graph);
+}
+
 dx_shape dx_declared_result(dx_rule *r, int index)
 {
     dx_premises premises = r->analysis->premises;

@@ -130,6 +130,13 @@ dx_expr dx_operand_scalar(dx_rule *r, int index);
 /* Runs a rule as if the first operand had this shape. Gives up if that value is another one too. */
 void dx_apply_rule_to(dx_rule *r, void (*rule)(dx_rule *r), const dx_shape *first);
 
+/* For a rule that reads other ops' shapes, too. After any edit the analysis then starts again. */
+void dx_look_beyond_operands(dx_rule *r);
+
+/* Says that the op may give this operand another shape. If the value is read again, the analysis
+ * starts again and knows only its dtype. */
+void dx_note_new_shape(dx_rule *r, int operand);
+
 /* Attributes. One of the wrong type fails the rule. */
 
 const dx_attribute *dx_attr(dx_rule *r, const char *name, dx_attribute_kind kind);

@@ -80,7 +80,7 @@ struct dx_analysis {
     DX_VEC(const dx_value *) captures;
     int scope_depth;
     bool is_looking_ahead;
-    bool has_looked_ahead;      /* A fact rests on later ops, which invalidation does not follow. */
+    bool has_looked_ahead;      /* A rule has looked at ops that invalidation does not follow. */
     uint64_t runs_before_scope; /* rule_runs when the outermost block was entered. */
     const struct dx_translation *translation; /* While outcome.c maps a shape. */
 };

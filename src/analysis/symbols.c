@@ -171,12 +171,25 @@ static bool is_flag(const dx_shape *shape)
     return shape->dtype == DX_BOOL && !shape->elements && dx_trackable_count(shape) == 1;
 }
 
+/* That an assignment keeps a tensor's shape is taken on trust only while all ops are inferred in
+ * order: its rule will then run, and make the analysis start again if it cannot prove that. */
+static bool has_many_shapes(const dx_analysis *analysis, const dx_value *value,
+                            const dx_shape *shape)
+{
+    if (shape->kind == DX_SHAPE_SEQUENCE) /* Any write counts for one of no declared length. */
+        return value->is_resized ||
+               (value->is_volatile && value->type && value->type->is_sequence &&
+                dx_details_of(value->type) && !dx_details_of(value->type)->items);
+    bool is_lazy = value->op && (!analysis->ops_in_order || analysis->queried_lazily);
+    return value->is_reassigned &&
+           (value->is_reshaped || is_lazy || analysis->premises.ignores_declarations);
+}
+
 bool dx_name_unknowns(dx_analysis *analysis, const dx_value *value, dx_shape *shape, dx_cause cause)
 {
-    /* A report may assume that an assignment keeps the shape. A rewrite may not. */
-    if (value->is_reassigned && analysis->premises.ignores_declarations &&
-        shape->kind != DX_SHAPE_SEQUENCE)
-        shape->rank = DX_UNKNOWN_RANK;
+    if (has_many_shapes(analysis, value, shape))
+        *shape =
+            (dx_shape){.kind = DX_SHAPE_TENSOR, .dtype = shape->dtype, .rank = DX_UNKNOWN_RANK};
     const dx_expr *dims = shape->dims;
     dx_origin origin = {value, shape->kind == DX_SHAPE_SEQUENCE ? -1 : 0, false, cause};
     if (shape->presence != DX_PRESENT)

@@ -20,7 +20,7 @@ typedef struct buffer {
     uint32_t last_exit; /* As the output of a block. */
     uint32_t reads;     /* Of its contents, by ops whose results are not in the set. */
     int depth;          /* Of its outermost block. An inner one may run many times. */
-    bool is_changed, is_external;
+    bool is_changed, is_external, is_assigned;
 
     /* An op that hides from the runtime that these values share, and whether others do too. */
     const dx_op *hider;
@@ -87,6 +87,7 @@ static void share(dx_aliases *a, const dx_value *x, const dx_value *y)
     set->reads += other.reads;
     set->is_changed |= other.is_changed;
     set->is_external |= other.is_external;
+    set->is_assigned |= other.is_assigned;
     set->has_other_hiders |= other.has_other_hiders;
     hide(set, other.hider);
 }
@@ -216,8 +217,10 @@ static void visit_operands(dx_aliases *a, const dx_op *op, dx_traits traits)
         bool is_written = dx_has_role(traits, DX_WRITTEN, i);
         if (op->operands[i] && (is_written || dx_has_role(traits, DX_CONSUMED, i)))
             set_of(a, op->operands[i])->is_changed = true;
-        if (op->operands[i] && is_written)
+        if (op->operands[i] && is_written) {
             note_write(a, op->operands[i], op->block);
+            set_of(a, op->operands[i])->is_assigned |= traits & DX_ASSIGNS;
+        }
         if (op->operands[i] && traits & DX_IN_PLACE && dx_has_role(traits, DX_VIEWED, i)) {
             a->members[op->operands[i]->id].replacer = op;
             a->members[op->operands[i]->id].is_assigned |= traits & DX_ASSIGNS;
@@ -401,8 +404,11 @@ void dx_find_overwrites(dx_graph *graph)
         if (!m->value)
             continue;
         bool is_reassigned = m->is_volatile && m->is_assigned;
-        graph->revision +=
-            m->value->is_volatile != m->is_volatile || m->value->is_reassigned != is_reassigned;
+        bool is_resized = m->is_volatile && root_of(m)->set.is_assigned;
+        graph->revision += m->value->is_volatile != m->is_volatile ||
+                           m->value->is_reassigned != is_reassigned ||
+                           m->value->is_resized != is_resized;
+        m->value->is_resized = is_resized;
         m->value->is_reassigned = is_reassigned;
         m->value->is_volatile = m->is_volatile;
         m->value->is_pinned = is_pinned(a, m->value);

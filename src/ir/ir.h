@@ -103,6 +103,8 @@ struct dx_value {
     bool is_overwritten; /* An op writes to, or consumes, a buffer that it may share. */
     bool is_volatile;    /* It is read after a write, so nothing is known of its elements. */
     bool is_reassigned;  /* That write may also change its shape. */
+    bool is_reshaped;    /* The analysis has found that it cannot rule that out. */
+    bool is_resized;     /* If it is a sequence, such a write may change it under another name. */
 
     /* Whether the runtime handles its buffer correctly depends on its type and on which ops use it,
      * so passes change neither. Such a value also counts as overwritten. */

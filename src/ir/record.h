@@ -124,6 +124,7 @@ typedef struct dx_op_record {
     void (*infer)(dx_rule *r); /* The shape rule, or NULL. */
     dx_traits traits;
     int variant; /* Tells apart the ops that share a rule. */
+    dx_pattern pattern;
 
     /* What it computes, as fusion/formula.h describes. Without this or a pattern, it is opaque to
      * fusion. */
@@ -143,7 +144,7 @@ typedef struct dx_op_record {
      * dialects/bounds.h. */
     struct dx_bounds (*bound)(struct dx_bounder *b, int result);
 
-    dx_pattern pattern;
+    const char *signature; /* For a rule that reads the op's results from its row. */
 } dx_op_record;
 
 typedef struct dx_op_family {

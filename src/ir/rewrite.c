@@ -6,7 +6,7 @@
 #include <assert.h>
 
 /* A pass works its way along a block, so the search spreads out from the last op that was found. */
-static uint32_t index_of(const dx_op *op)
+uint32_t dx_position_of(const dx_op *op)
 {
     dx_block *block = op->block;
     uint32_t last = block->ops.count - 1, near = block->cursor < last ? block->cursor : last;
@@ -24,7 +24,7 @@ static uint32_t index_of(const dx_op *op)
 static void unlink_op(const dx_op *op)
 {
     dx_block *block = op->block;
-    uint32_t index = index_of(op);
+    uint32_t index = dx_position_of(op);
     memmove(&block->ops.items[index], &block->ops.items[index + 1],
             (--block->ops.count - index) * sizeof(dx_op *));
     block->graph->is_reordered = true;
@@ -56,7 +56,7 @@ void dx_move_op(dx_op *op, dx_block *block, const dx_op *anchor)
             op->results[i].block = block;
         set_depths(op);
     }
-    uint32_t index = anchor ? index_of(anchor) : block->ops.count;
+    uint32_t index = anchor ? dx_position_of(anchor) : block->ops.count;
     memmove(&block->ops.items[index + 1], &block->ops.items[index],
             (block->ops.count++ - index) * sizeof(dx_op *));
     block->ops.items[index] = op;

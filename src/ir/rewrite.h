@@ -10,6 +10,9 @@
  * returned is valid until the next change. */
 dx_users dx_users_of(const dx_value *value);
 
+/* Where the op is in its block. It is quick for one near the op that was last asked for. */
+uint32_t dx_position_of(const dx_op *op);
+
 /* For whoever sets an operand or an output directly. Both take NULL. */
 void dx_note_use(const dx_value *value, dx_op *user);
 void dx_forget_use(const dx_value *value, const dx_op *user);

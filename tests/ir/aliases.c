@@ -26,8 +26,9 @@ static const program_row rows[] = {
     {"m = bool[n]; a = NonZero(m); t = pd_op.logical_not_(m); Concat(a, NonZero(m), axis=1)",
      "int64[1, $0 + $1]", ""},
 
-    {S "t = pd_op.assign_out_([1, 2], s); pd_op.shape64(s)", "fails: changes the shape of a value",
-     ""},
+    {S "t = pd_op.assign_out_([1, 2], s); pd_op.shape64(s)", "int64[$0]", ""},
+    {"y = pd_op.exp(float32[n]); t = pd_op.assign_out_(float32[m], y); Neg(y)", "float32[...]", ""},
+    {"y = pd_op.exp(float32[n]); t = pd_op.assign_out_(float32[n], y); Neg(y)", "float32[n]", ""},
     {S "pd_op.assign_out_([1, 2], s)", "int64[2] = [1, 2]", ""},
 };
 
@@ -43,15 +44,6 @@ START_TEST(a_live_analysis_follows_a_new_write_and_its_removal)
     assert_succeeds(dx_op_set_operand(dx_value_op(y), 0, s));
     assert_succeeds(dx_op_erase(write));
     ck_assert_str_eq(show_value(graph, y), "float32[n]");
-}
-END_TEST
-
-START_TEST(an_assignment_is_assumed_to_keep_the_shape)
-{
-    dx_graph *graph =
-        build_program("y = pd_op.exp(float32[n]); t = pd_op.assign_out_(float32[m], y); Neg(y)");
-    show_outputs(graph);
-    ck_assert_str_eq(show_guards(graph, DX_GUARD_ASSUMED), "m == n");
 }
 END_TEST
 
@@ -101,7 +93,6 @@ void add_tests(TCase *tests)
 {
     add_program_rows(tests, rows, COUNT(rows));
     tcase_add_test(tests, a_live_analysis_follows_a_new_write_and_its_removal);
-    tcase_add_test(tests, an_assignment_is_assumed_to_keep_the_shape);
     tcase_add_test(tests, an_output_that_needs_no_buffer_loses_its_elements);
     tcase_add_test(tests, a_loop_leaves_its_last_condition_in_its_first);
     tcase_add_loop_test(tests, a_loop_writes_to_an_outer_value, 0, COUNT(loops));

@@ -91,7 +91,7 @@ static const row paddle_flops[] = {
          T(c, "2") "(%0) = builtin.combine (%kwarg_h); (%1) = builtin.combine (%kwarg_w, %kwarg_r, "
                    "%kwarg_c, %kwarg_c); (%2) = pd_op.rnn (%kwarg_x, %0, %1) {hidden_size:2}",
      "20*t*b"},
-    {T(x, "2x2") "(%0) = pd_op.matmul_grad (%kwarg_x, %kwarg_x, %kwarg_x)", "0", "has no rule"},
+    {T(x, "2x2") "(%0) = pd_op.matmul_grad (%kwarg_x, %kwarg_x, %kwarg_x)", "0", "is not known"},
 };
 
 static const row traffic[] = {

@@ -22,14 +22,16 @@ static const dx_op_family families[] = {
     {"paddle losses", dx_pir_losses},
     {"paddle signal", dx_pir_signal},
     {"paddle control flow", dx_pir_control},
+    {"paddle tensor arrays", dx_pir_arrays},
     {"paddle gradients", dx_pir_gradients},
+    {"paddle optimizers", dx_pir_optimizers},
     {0},
 };
 
 /* Paddle gives each gradient that writes to an operand a last "_". */
 static const dx_op_record *find_gradient(const char *type)
 {
-    static const dx_op_record gradient = {.traits = DX_EFFECTS | DX_VIEW_OF_ALL};
+    static const dx_op_record gradient = {.traits = PD_GRADIENT};
     const char *last_word = strrchr(type, '_');
     bool is_gradient =
         strncmp(type, "pd_op.", strlen("pd_op.")) == 0 && strcmp(last_word, "_grad") == 0;

@@ -9,23 +9,19 @@ static void infer_declared(dx_rule *r)
 
 static void infer_identity(dx_rule *r)
 {
-    dx_copy_result(r, 0, dx_operand(r, 0));
+    dx_copy_result(r, 0, dx_pir_operand_now(r, 0));
 }
 
 /* The target takes the source's dims too, but a value has one shape for all its readers. */
 static void infer_assign_out(dx_rule *r)
 {
-    const dx_shape *source = dx_operand(r, 0), *target = dx_operand(r, 1);
-    infer_identity(r);
-    if (!dx_is_ranked(source) || !dx_is_ranked(target) || !r->op->operands[1]->is_volatile)
-        return;
-    bool stays = source->rank == target->rank;
-    for (int i = 0; stays && i < source->rank; i++)
-        stays = dx_rely_on(r, dx_eq(r->env, source->dims[i], target->dims[i]),
-                           DX_BECAUSE("assigns a size of $1 to one of $2, which is read again",
-                                      source->dims[i], target->dims[i]));
-    if (!stays)
-        dx_reject(r, "it changes the shape of a value that is read again, which is not supported");
+    const dx_shape *source = dx_pir_operand_now(r, 0), *target = dx_operand(r, 1);
+    dx_copy_result(r, 0, source);
+    bool stays = dx_is_ranked(source) && source->rank == target->rank;
+    for (int i = 0; stays && dx_is_ranked(target) && i < source->rank; i++)
+        stays = dx_simplify(r->env, dx_eq(r->env, source->dims[i], target->dims[i])) == DX_TRUE;
+    if (!stays && dx_is_ranked(target))
+        dx_note_new_shape(r, 1);
 }
 
 static void infer_nothing(dx_rule *r)

@@ -1,4 +1,4 @@
-/* Operators that have regions, and the tensor arrays that loops fill. */
+/* Operators that have regions. */
 #include "dialects/pir/ops/rules.h"
 
 /* NULL if the rule has stopped. */
@@ -47,7 +47,7 @@ static void infer_while(dx_rule *r)
         return;
     }
     for (int i = 0; i < carried; i++)
-        inputs[i] = dx_operand(r, i + 1);
+        inputs[i] = dx_pir_operand_now(r, i + 1);
     dx_loop_result result = dx_infer_loop(r, &(dx_loop){.body = body,
                                                         .inputs = inputs,
                                                         .carried_count = carried,
@@ -65,52 +65,35 @@ static void infer_group(dx_rule *r)
         dx_set_outcomes(r, 0, outputs, dx_result_count(r));
 }
 
-/* A tensor array changes in place, and programs go on to use the value that created it. So nothing
- * that is true of it at one time may be kept: only the declared dtype. The declared rank is
- * that of the last item written, and need not be that of the others. */
-static void infer_array_access(dx_rule *r)
+/* Its region is the forward function, which may yield more than the op gives. */
+static void infer_pylayer(dx_rule *r)
 {
-    for (int i = 0; i < dx_result_count(r); i++)
-        dx_set_dtype(r, i, dx_declared_result(r, i).dtype);
+    const dx_block *body = dx_op_get_block(r->op, DX_FIRST_REGION);
+    int yields = body ? (int)body->outputs.count : 0;
+    body = region(r, DX_FIRST_REGION, 0, yields > dx_result_count(r) ? yields : dx_result_count(r));
+    const dx_outcome *outputs = body ? dx_infer_block(r, body, DX_TRUE, NULL) : NULL;
+    if (outputs)
+        dx_set_outcomes(r, 0, outputs, dx_result_count(r));
 }
 
-/* Here all items have one rank. Paddle declares 0 or 1 also when it knows none. The second result
- * has a size for each item. */
-static void infer_array_to_tensor(dx_rule *r)
+/* The first operand picks one of the others. */
+static void infer_select_input(dx_rule *r)
 {
-    infer_array_access(r);
-    if (!dx_result_count(r))
-        return;
-    dx_shape declared = dx_declared_result(r, 0);
-    if (dx_is_ranked(&declared) && declared.rank > 1)
-        dx_set_result(r, 0, dx_filled(declared.rank, DX_NO_EXPR));
-    dx_set_result(r, 1, DX_DIMS(DX_NO_EXPR));
-}
-
-static void infer_array_length(dx_rule *r)
-{
-    dx_set_dtype(r, 0, DX_INT64);
-    dx_set_result(r, 0, DX_DIMS(DX_ONE));
-    dx_expr *length = dx_new_elements(r, 0);
-    if (length) {
-        *length = dx_fresh_element(r, 0, 0);
-        dx_define(r, dx_is_nonnegative(r->env, *length));
-    }
+    dx_expr picks_first = dx_is_zero(r->env, dx_operand_integer(r, 0));
+    const dx_shape *others = dx_operand(r, dx_operand_count(r) - 1);
+    for (int i = dx_operand_count(r) - 2; i >= 1; i--)
+        others = dx_join(r, i == 1 ? picks_first : DX_NO_EXPR, dx_operand(r, i), others);
+    dx_copy_result(r, 0, others);
 }
 
 const dx_op_record dx_pir_control[] = {
     {"builtin.group", infer_group, DX_PURE | DX_BODY},
     {"cinn_op.fusion", infer_group, DX_PURE | DX_BODY},
     {"cinn_op.group", infer_group, DX_PURE | DX_BODY},
-    PD_OP("array_length", infer_array_length, DX_PURE),
-    PD_OP("array_pop", infer_array_access, DX_VIEW_OF(0) | DX_WRITES(0)),
-    PD_OP("array_read", infer_array_access, DX_PURE | DX_VIEW_OF(0)),
-    PD_OP("array_to_tensor", infer_array_to_tensor, DX_PURE | DX_VIEW_OF(0)),
-    PD_OP("array_write_", infer_array_access, DX_IN_PLACE_OF(0) | DX_VIEW_OF(1)),
-    PD_OP("create_array", infer_array_access, DX_PURE),
     PD_OP("if", infer_if, DX_PURE | DX_BRANCHES | DX_HIDES_VIEWS),
-    PD_OP("slice_array", infer_array_access, DX_PURE | DX_VIEW_OF(0)),
-    PD_OP("slice_array_dense", infer_array_access, DX_PURE | DX_VIEW_OF(0)),
+    PD_OP("pylayer", infer_pylayer,
+          DX_EFFECTS | DX_VIEW_OF_ALL | DX_HIDES_VIEWS | DX_ROLE_OF_ALL(DX_KEPT)),
+    PD_OP("select_input", infer_select_input, DX_EFFECTS | DX_VIEW_OF_ALL | DX_HIDES_VIEWS),
     /* It keeps each trip's condition in its first operand. */
     PD_OP("while", infer_while, DX_LOOPS | DX_HIDES_VIEWS | DX_CONSUMES_ALL | DX_WRITES(0)),
     {0},

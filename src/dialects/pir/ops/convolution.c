@@ -119,7 +119,7 @@ static void infer_pool(dx_rule *r)
 {
     int first = dx_pir_first_spatial(r);
     dx_dims dims = dx_operand_of_rank(r, 0, r->variant + 2),
-            kernel = dx_pir_list(r, "kernel_size", 1);
+            kernel = dx_pir_list(r, "kernel_size", dx_operand_count(r) > 2 ? 2 : 1);
     bool is_global = dx_attr_flag(r, "global_pooling"), is_adaptive = dx_attr_flag(r, "adaptive");
     for (int i = 0; i < r->variant; i++) {
         dx_expr *size = &dims.at[first + i];
@@ -214,5 +214,7 @@ const dx_op_record dx_pir_convolution[] = {
     PD_OP("unfold", infer_unfold, DX_PURE, 2),
     PD_OP("unpool", infer_resized_pool, DX_PURE, 2),
     PD_OP("unpool3d", infer_resized_pool, DX_PURE, 3),
+
+    PD_OP("pool2d_double_grad", infer_pool, PD_GRADIENT, 2),
     {0},
 };

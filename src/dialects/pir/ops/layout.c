@@ -6,6 +6,14 @@ static void infer_transpose(dx_rule *r)
     dx_infer_transpose(r, dx_tensor_operand(r, 0), dx_attr_list(r, "perm"));
 }
 
+static void infer_transpose_grad(dx_rule *r)
+{
+    dx_dims order = dx_attr_list(r, "perm"), inverse = dx_filled(order.rank, DX_NO_EXPR);
+    for (int i = 0; i < order.rank; i++)
+        inverse.at[dx_listed_axis(r, order, i, order.rank)] = DX_SMALL(i);
+    dx_infer_transpose(r, dx_tensor_operand(r, 0), inverse);
+}
+
 /* Only the operand broadcasts, and a -1 keeps its dim. */
 static void expand_to(dx_rule *r, dx_dims target)
 {
@@ -119,7 +127,8 @@ static void infer_pixel_shuffle(dx_rule *r)
     dx_env *env = r->env;
     dx_dims dims = dx_operand_of_rank(r, 0, 4);
     dx_expr factor =
-        dx_int(env, dx_attr_required(r, r->variant ? "upscale_factor" : "downscale_factor"));
+        dx_int(env, dx_attr_required(r, dx_has_attr(r, "upscale_factor") ? "upscale_factor"
+                                                                         : "downscale_factor"));
     for (int i = 1, channel = dx_pir_channel_axis(r, 4); i < 4; i++) {
         dx_expr by = i == channel ? dx_mul(env, factor, factor) : factor;
         dims.at[i] = (i == channel) == r->variant ? dx_split_evenly(r, dims.at[i], by)
@@ -235,5 +244,15 @@ const dx_op_record dx_pir_layout[] = {
            .formula = "transpose(x)", .attributes = "perm"),
     PD_OPS("tril", dx_pir_like_input, DX_PURE),
     PD_OPS("triu", dx_pir_like_input, DX_PURE),
+
+    PD_OP("as_complex_grad", infer_as_real, PD_GRADIENT),
+    PD_OP("as_real_grad", infer_as_complex, PD_GRADIENT),
+    PD_OP("expand_double_grad", infer_expand, PD_GRADIENT),
+    PD_OP("pixel_shuffle_grad", infer_pixel_shuffle, PD_GRADIENT, false),
+    PD_OP("pixel_unshuffle_grad", infer_pixel_shuffle, PD_GRADIENT, true),
+    PD_OP("repeat_interleave_double_grad", infer_repeat_interleave, PD_GRADIENT),
+    PD_OP("tile_double_grad", infer_tile, PD_GRADIENT),
+    PD_OP("transpose_double_grad", infer_transpose, PD_GRADIENT),
+    PD_OP("transpose_grad", infer_transpose_grad, PD_GRADIENT),
     {0},
 };

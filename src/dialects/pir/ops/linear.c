@@ -94,6 +94,7 @@ static void infer_multi_dot(dx_rule *r)
 static void infer_einsum(dx_rule *r)
 {
     dx_tensors terms = dx_pir_tensors(r, 0);
+    *dx_result(r, 2) = dx_pir_without_contents(r, dx_operand(r, 0)); /* For the gradient. */
     dx_set_result(r, 0,
                   dx_einsum_dims(r, dx_attr_string(r, "equation", ""), terms.at, terms.count));
 }

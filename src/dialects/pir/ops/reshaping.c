@@ -172,5 +172,8 @@ const dx_op_record dx_pir_reshaping[] = {
     LEGACY("squeeze2_grad", infer_gradient, GRADIENT | DX_SQUEEZE),
     LEGACY("unsqueeze2_grad", infer_gradient, GRADIENT | DX_UNSQUEEZE),
     LEGACY("reshape2_grad_grad", infer_double_gradient, DX_PURE | DX_VIEW_OF(1)),
+
+    PD_OP("squeeze_double_grad", infer_squeeze, PD_GRADIENT),
+    PD_OP("unsqueeze_double_grad", infer_unsqueeze, PD_GRADIENT),
     {0},
 };

@@ -14,6 +14,9 @@ enum {
     PD_LEGACY = DX_FIRST_DIALECT_TRAIT << 1 /* It has, or reads, an XShape. */
 };
 
+/* A gradient's kernel may pass a buffer on, or talk to other devices. */
+#define PD_GRADIENT (DX_EFFECTS | DX_VIEW_OF_ALL)
+
 /* The record of a pd_op, and the two for one that has an in-place form. That form writes over its
  * first operand, unless it only gives it another shape. */
 /* clang-format off */
@@ -24,8 +27,12 @@ enum {
           ((traits) & ~(dx_traits)(DX_PURE | DX_HAS_IN_PLACE_FORM | DX_RESIZES | DX_MOVES_AXES |   \
                                    DX_LITERAL | PD_BROADCASTS)) |                                  \
               ((traits) & DX_ANY_RESHAPE ? DX_IN_PLACE : DX_IN_PLACE_OF(0)), __VA_ARGS__)
+
+/* The record of a pd_op whose results a signature tells. */
+#define PD_ROW(name, text, ...) PD_OP(name, dx_pir_by_signature, __VA_ARGS__, .signature = text)
 /* clang-format on */
 
+extern const dx_op_record dx_pir_arrays[];
 extern const dx_op_record dx_pir_builtin[];
 extern const dx_op_record dx_pir_control[];
 extern const dx_op_record dx_pir_convolution[];
@@ -37,6 +44,7 @@ extern const dx_op_record dx_pir_layers[];
 extern const dx_op_record dx_pir_layout[];
 extern const dx_op_record dx_pir_linear[];
 extern const dx_op_record dx_pir_losses[];
+extern const dx_op_record dx_pir_optimizers[];
 extern const dx_op_record dx_pir_reduction[];
 extern const dx_op_record dx_pir_reshaping[];
 extern const dx_op_record dx_pir_signal[];
@@ -87,6 +95,29 @@ bool dx_pir_uses_given_statistics(dx_rule *r);
 /* Some kernels skip their checks for an empty operand, and give a shape that the rule does not. For
  * a pass the rule then gives up, unless none of these dims can be 0. */
 void dx_pir_distrust_empty(dx_rule *r, dx_dims dims);
+
+/* arrays.c. Like dx_operand, but a tensor array is as the latest write before the op has left it.
+ */
+const dx_shape *dx_pir_operand_now(dx_rule *r, int index);
+
+/* signature.c. A signature lists an op's results, between semicolons:
+ *
+ *     $1              the dtype and dims of operand 1, which may be a list
+ *     $1|2            of operand 1, or if that is omitted, of operand 2
+ *     [$0[:-1], 4]    these dims, and the dtype of operand 0
+ *     int32:$1        another dtype: a name, an operand's ($2:), or one that is unknown (?:)
+ *     ?               nothing is known, as of the results that are not listed
+ *
+ * A dim is a number, an attribute, an operand's dim ($1[0]), its size or length (#1), unknown (?),
+ * or several of these joined by + - * /, which apply from left to right. */
+void dx_pir_by_signature(dx_rule *r);
+void dx_pir_apply_signature(dx_rule *r, const char *signature);
+
+/* Whether Paddle gives the result no type, and does not compute it. */
+bool dx_pir_is_left_out(const dx_value *value);
+
+/* The same dtype and dims, of a tensor or a list, and no elements. */
+dx_shape dx_pir_without_contents(dx_rule *r, const dx_shape *like);
 
 /* Rules that several families use. */
 

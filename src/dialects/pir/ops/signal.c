@@ -33,6 +33,15 @@ static void infer_complex_to_real(dx_rule *r)
     dx_set_result(r, 0, dims);
 }
 
+static void infer_complex_to_real_grad(dx_rule *r)
+{
+    dx_set_dtype(r, 0, dx_pir_complex_dtype(dx_operand(r, 0)->dtype));
+    dx_dims dims = dx_operand_dims(r, 0);
+    dx_expr *size = last_transformed(r, &dims);
+    *size = dx_add(r->env, dx_floor_div(r->env, *size, DX_SMALL(2)), DX_ONE);
+    dx_set_result(r, 0, dims);
+}
+
 static dx_window frames_of(dx_rule *r, dx_expr length)
 {
     return (dx_window){.kernel = length,
@@ -83,5 +92,7 @@ const dx_op_record dx_pir_signal[] = {
     PD_OP("frame", infer_frame, DX_PURE),
     PD_OP("overlap_add", infer_overlap_add, DX_PURE),
     PD_OP("stft", infer_stft, DX_PURE),
+
+    PD_OP("fft_c2r_grad", infer_complex_to_real_grad, PD_GRADIENT),
     {0},
 };

@@ -109,6 +109,52 @@ static void infer_slice(dx_rule *r)
     drop_decreased_axes(r);
 }
 
+/* Where a slice of a short vector lies, if its bounds are constants and its step is positive. */
+static bool find_range(dx_rule *r, int first_bound, int size, int range[3])
+{
+    for (int i = 0; i < 3; i++) {
+        static const char *const names[] = {"starts", "ends", "steps"};
+        int64_t bound;
+        if (dx_has_open_length(r, first_bound + i))
+            return false;
+        dx_dims list = dx_pir_list(r, names[i], first_bound + i);
+        if (list.rank != 1 || !dx_int_value(r->env, list.at[0], &bound) || (i == 2 && bound < 1))
+            return false;
+        bound += bound < 0 ? size : 0;
+        range[i] = (int)(bound < 0 ? 0 : bound > size ? size : bound);
+    }
+    return range[0] < range[1];
+}
+
+/* The variant is the operand that has the starts. Before it may come the new values, which are
+ * otherwise an attribute. Elements are followed in vectors, since those may be shapes. */
+static void infer_set_value(dx_rule *r)
+{
+    const dx_shape *x = dx_tensor_operand(r, 0), *given = dx_operand(r, 1);
+    dx_copy_dims(r, 0, x);
+    int range[3];
+    if (x->rank != 1 || !x->elements || !find_range(r, r->variant, x->element_count, range))
+        return;
+    const dx_attribute *listed = r->variant == 1 ? dx_find_attribute(r->op, "values") : NULL;
+    int count = (range[1] - range[0] + range[2] - 1) / range[2];
+    int offered = r->variant == 1 ? (listed ? (int)listed->count : 0) : given->element_count;
+    dx_expr *elements = dx_new_elements(r, 0);
+    if (!elements)
+        return;
+    memcpy(elements, x->elements, x->element_count * sizeof *elements);
+    for (int i = 0; i < count; i++) {
+        int at = offered == 1 ? 0 : i;
+        dx_expr *element = &elements[range[0] + i * range[2]];
+        if (offered != 1 && offered != count)
+            *element = DX_NO_EXPR;
+        else if (listed)
+            *element = dx_pir_element_at(r, listed, (uint32_t)at, x->dtype);
+        else
+            *element =
+                given->elements && given->dtype == x->dtype ? given->elements[at] : DX_NO_EXPR;
+    }
+}
+
 static void infer_crop(dx_rule *r)
 {
     dx_pir_distrust_empty(r, dx_operand_dims(r, 0));
@@ -269,8 +315,8 @@ const dx_op_record dx_pir_slicing[] = {
     PD_OP("pad", infer_pad, DX_PURE, .pattern = DX_PAD, .attributes = "pad_value paddings"),
     PD_OP("pad3d", infer_pad3d, DX_PURE, .pattern = DX_PAD,
           .attributes = "data_format mode pad_value paddings"),
-    PD_OPS("set_value", dx_pir_like_input, DX_PURE),
-    PD_OPS("set_value_with_tensor", dx_pir_like_input, DX_PURE),
+    PD_OPS("set_value", infer_set_value, DX_PURE, 1),
+    PD_OPS("set_value_with_tensor", infer_set_value, DX_PURE, 2),
     PD_OP("slice", infer_slice, DX_PURE | DX_VIEW_OF(0) | DX_MOVES_AXES, .formula = "slice(x)",
           .choose_formula = same_rank, .attributes = "axes decrease_axis ends infer_flags starts"),
     PD_OP("split", infer_split, DX_PURE | DX_VIEW_OF(0), .pattern = DX_SPLIT,
@@ -282,5 +328,15 @@ const dx_op_record dx_pir_slicing[] = {
           .formula = "slice(x)", .attributes = "axes ends starts strides"),
     PD_OP("unbind", infer_unstack, DX_PURE | DX_VIEW_OF(0)),
     PD_OP("unstack", infer_unstack, DX_PURE | DX_VIEW_OF(0)),
+
+    PD_OP("concat_double_grad", infer_concat, PD_GRADIENT),
+    PD_OP("pad3d_double_grad", infer_pad3d, PD_GRADIENT),
+    PD_OP("pad_double_grad", infer_pad, PD_GRADIENT),
+    PD_OP("slice_double_grad", infer_slice, PD_GRADIENT),
+    PD_OP("split_grad", infer_concat, PD_GRADIENT),
+    PD_OP("split_with_num_grad", infer_concat, PD_GRADIENT),
+    PD_OP("stack_double_grad", infer_stack, PD_GRADIENT),
+    PD_OP("unbind_grad", infer_stack, PD_GRADIENT),
+    PD_OP("unstack_grad", infer_stack, PD_GRADIENT),
     {0},
 };

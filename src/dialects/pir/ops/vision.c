@@ -182,6 +182,7 @@ const dx_op_record dx_pir_vision[] = {
     PD_OP("box_coder", infer_box_coder, DX_PURE),
     PD_OP("generate_proposals", infer_generate_proposals, DX_PURE),
     PD_OP("grid_sample", infer_grid_sample, DX_PURE),
+    PD_OP("interp_antialias", infer_interpolate, DX_PURE),
     PD_OP("linear_interp", infer_interpolate, DX_PURE),
     PD_OP("matrix_nms", infer_class_nms, DX_PURE),
     PD_OP("multiclass_nms3", infer_class_nms, DX_PURE),

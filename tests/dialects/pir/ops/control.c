@@ -44,12 +44,12 @@ static const program_row rows[] = {
     {START OP("%4", "pd_op.create_array", "() {dtype:float32} : () -> pd_op.tensor_array<f32>")
          PLAIN("%5", "pd_op.array_write_", "%4, %0, %2") PLAIN("%6", "pd_op.array_length", "%4")
              PLAIN("%7", "pd_op.empty", "%6") OUTPUT("%7") "}",
-     "float32[$0]", ""},
+     "float32[1]", ""},
 
     {START OP("%4", "pd_op.create_array", "() {dtype:float32} : () -> pd_op.tensor_array<f32>")
          PLAIN("%5", "pd_op.array_write_", "%4, %0, %2")
              OP("%6", "pd_op.array_read", "(%4, %2) -> tensor<-1x-1xf32>") OUTPUT("%6") "}",
-     "float32[...]", ""},
+     "float32[x_dim0]", ""},
 
     /* So is the operand of an in-place op, which matters only if it is read again. */
     {START PLAIN("%4", "pd_op.increment_", "%3") PLAIN("%5", "pd_op.empty", "%4") OUTPUT("%5") "}",

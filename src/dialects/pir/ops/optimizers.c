@@ -1,0 +1,48 @@
+/* Optimizers and loss scaling. Each result is the new state of an operand. */
+#include "dialects/pir/ops/rules.h"
+
+/* Even those without a last "_" write over their parameters, so passes leave them all alone. */
+#define UPDATE(name, text) PD_ROW(name, text, DX_ANYTHING)
+
+const dx_op_record dx_pir_optimizers[] = {
+    UPDATE("adadelta_", "$0; $2; $3; $5"),
+    UPDATE("adagrad_", "$0; $2; $4"),
+    UPDATE("adagrad_dense_param_sparse_grad_", "$0; $2; $4"),
+    UPDATE("adam_", "$0; $3; $4; $5; $6; $7; $8"),
+    UPDATE("adam_dense_param_sparse_grad_", "$0; $3; $4; $5; $6; $7; $8"),
+    UPDATE("adamax_", "$0; $3; $4; $6"),
+    UPDATE("adamw_", "$0; $3; $4; $5; $6; $7; $8"),
+    UPDATE("asgd_", "$0; $3; $4; $6"),
+    UPDATE("average_accumulates_", "$1; $2; $3; $4; $5; $6"),
+    UPDATE("check_finite_and_unscale_", "$0; bool:[1]"),
+    UPDATE("decayed_adagrad", "$0; $2"),
+    UPDATE("dgc", "$0; $1; $2:?; $2"),
+    UPDATE("dgc_clip_by_norm", "$0"),
+    UPDATE("dgc_momentum", "$0; $2; $4; $1"),
+    UPDATE("dpsgd", "$0"),
+    UPDATE("embedding_grad_add_to", "$1"),
+    UPDATE("embedding_grad_add_to_", "$1"),
+    UPDATE("ftrl", "$0; $1; $2"),
+    UPDATE("ftrl_sr", "$0; $1; $2"),
+    UPDATE("fused_adam_", "$0; $3; $4; $5; $6; $7; $8"),
+    PD_ROW("fused_linear_param_grad_add", "?:[$0[-1], $1[-1]]; ?:[$1[-1]]", DX_ANYTHING,
+           .multiply_adds = dx_count_unknown),
+    UPDATE("lamb_", "$0; $3; $4; $5; $6; $7"),
+    UPDATE("lamb_sr_", "$0; $3; $4; $5; $6; $7"),
+    UPDATE("lars_momentum_", "$0; $2; $4"),
+    UPDATE("merged_adam_", "$0; $3; $4; $5; $6; $7; $8"),
+    UPDATE("merged_momentum_", "$0; $2; $4"),
+    UPDATE("momentum_", "$0; $2; $4"),
+    UPDATE("momentum_dense_param_sparse_grad_", "$0; $2; $4"),
+    UPDATE("nadam_", "$0; $3; $4; $5; $6; $7; $8"),
+    UPDATE("radam_", "$0; $3; $4; $5; $6; $7; $8"),
+    UPDATE("rmsprop_", "$0; $3; $1; $5; $6"),
+    UPDATE("rmsprop_dense_param_sparse_grad_", "$0; $3; $1; $5; $6"),
+    UPDATE("rprop_", "$0; $2; $3; $4"),
+    UPDATE("sgd_", "$0; $3"),
+    UPDATE("sgd_dense_param_sparse_grad_", "$0; $3"),
+    UPDATE("sgd_sparse_param_sparse_grad_", "$0; $3"),
+    UPDATE("sparse_momentum", "$0; $2; $5"),
+    UPDATE("update_loss_scaling_", "$0; $2; $3; $4"),
+    {0},
+};
