@@ -144,6 +144,7 @@ library_sources = files(
   'dialects/pir/ops/signal.c',
   'dialects/pir/ops/signature.c',
   'dialects/pir/ops/slicing.c',
+  'dialects/pir/ops/stacks.c',
   'dialects/pir/ops/vision.c',
   'dialects/pir/passes/explicit_broadcast.c',
   'dialects/pir/passes/remove_xshape.c',
@@ -255,7 +256,6 @@ library_sources = files(
   'passes/fold_tensors.c',
   'passes/inplace.c',
   'passes/make_static.c',
-  'passes/sharding.c',
   'passes/squeeze_to_reshape.c',
   'passes/static_constants.c',
   'passes/static_layouts.c',
@@ -331,6 +331,8 @@ library_sources = files(
   'runtime/reference/evaluate.c',
   'runtime/reference/numbers.c',
   'runtime/reference/validate.c',
+  'sharding/labels.c',
+  'sharding/sharding.c',
 )
 
 library_sources += custom_target(

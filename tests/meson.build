@@ -74,11 +74,13 @@ suites = [
   'dialects/pir/format/json',
   'dialects/pir/format/printing',
   'dialects/pir/format/text',
+  'dialects/pir/ops/arrays',
   'dialects/pir/ops/builtin',
   'dialects/pir/ops/control',
   'dialects/pir/ops/convolution',
   'dialects/pir/ops/elementwise',
   'dialects/pir/ops/generators',
+  'dialects/pir/ops/gradients',
   'dialects/pir/ops/indexing',
   'dialects/pir/ops/layers',
   'dialects/pir/ops/layout',
@@ -88,6 +90,7 @@ suites = [
   'dialects/pir/ops/reshaping',
   'dialects/pir/ops/signal',
   'dialects/pir/ops/slicing',
+  'dialects/pir/ops/stacks',
   'dialects/pir/ops/vision',
   'dialects/pir/passes/explicit_broadcast',
   'dialects/pir/passes/remove_xshape',
@@ -116,7 +119,6 @@ suites = [
   'passes/inplace',
   'passes/make_dynamic',
   'passes/make_static',
-  'passes/sharding',
   'passes/squeeze_to_reshape',
   'query/box',
   'query/check',
@@ -138,6 +140,7 @@ suites = [
   'runtime/plan/plan',
   'runtime/program/program',
   'runtime/reference/numbers',
+  'sharding/sharding',
 ]
 
 test_environment = {

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = [
-    *("base", "dimexpr", "ir", "analysis", "infer", "query", "passes", "fusion", "dialects"),
-    *("runtime", "report"),
+    *("base", "dimexpr", "ir", "analysis", "infer", "query", "passes", "fusion", "sharding"),
+    *("dialects", "runtime", "report"),
 ]
 ALLOWED = {layer: LAYERS[: index + 1] for index, layer in enumerate(LAYERS)} | {"cli": ["cli"]}
 

@@ -41,9 +41,9 @@ DX_API void dx_sharding_free(dx_sharding *sharding);
 DX_API dx_status dx_sharding_set(dx_sharding *sharding, const dx_value *value, const int *mapping,
                                  size_t rank);
 
-/* Carries mappings through reshape, squeeze, unsqueeze, flatten and their gradients: forward, and
- * then in reverse to the operands that have none. DX_ERROR_CONTRADICTION if the gradient of a
- * reshape would have to reshard x. */
+/* Carries mappings through elementwise ops, matmuls, transposes, reductions, and the reshape family
+ * with its gradients: forward, and then in reverse to the operands that have none.
+ * DX_ERROR_CONTRADICTION if the gradient of a reshape would have to reshard x. */
 DX_API dx_status dx_pass_sharding(dx_sharding *sharding);
 
 /* These three give NULL where there is no mapping. */
@@ -54,6 +54,10 @@ DX_API const int *dx_sharding_get(const dx_sharding *sharding, const dx_value *v
 /* As the op takes and gives it. Where that is not the value's own, it must be resharded. */
 DX_API const int *dx_sharding_operand(const dx_sharding *sharding, const dx_op *op, size_t index);
 DX_API const int *dx_sharding_result(const dx_sharding *sharding, const dx_op *op, size_t index);
+
+/* Whether this axis of the mesh splits an axis that the op reduces. Each device along it then has a
+ * partial result, and must combine it with the others' by that reduction before any use. */
+DX_API bool dx_sharding_is_partial(const dx_sharding *sharding, const dx_op *op, size_t mesh_axis);
 
 #ifdef __cplusplus
 }

@@ -36,6 +36,11 @@ void dx_leave_unchecked(dx_rule *r, const char *why)
     dx_add_note(r, (dx_note){DX_NOTE_UNCHECKED, r->op, .reason.text = why});
 }
 
+void dx_take_on_trust(dx_rule *r, const char *what)
+{
+    dx_add_note(r, (dx_note){DX_NOTE_TRUSTED, r->op, .reason.text = what});
+}
+
 void dx_advise(dx_rule *r, dx_expr condition, dx_reason reason)
 {
     if (condition && condition != DX_TRUE && !r->stopped)
@@ -172,7 +177,8 @@ static bool is_new(collector *c, dx_note note)
 {
     uint32_t known = c->said.all.count;
     uint32_t key[] = {note.condition, note.input ? note.input->id : 0,
-                      note.input ? note.reason.a : 0, note.input ? note.reason.b : 0};
+                      note.input ? note.reason.a : 0, note.input ? note.reason.b : 0,
+                      note.kind == DX_NOTE_TRUSTED ? note.op->def->id : 0};
     return dx_names_intern(&c->said, &c->arena, (const char *)key, sizeof key) &&
            c->said.all.count > known;
 }
@@ -195,9 +201,10 @@ static void list_links(collector *c, const link *latest)
     while (links.count) {
         const link *at = links.items[--links.count];
         dx_note notes[2] = {at->note};
-        int count = !at->is_pending             ? 1
-                    : c->kind == DX_NOTE_ADVICE ? 0
-                                                : settle_indices(c->analysis, at->note, notes);
+        int count = !at->is_pending ? 1
+                    : c->kind == DX_NOTE_ADVICE || c->kind == DX_NOTE_TRUSTED
+                        ? 0
+                        : settle_indices(c->analysis, at->note, notes);
         for (int i = 0; i < count; i++)
             list_note(c, notes[i]);
     }

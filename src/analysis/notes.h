@@ -8,6 +8,7 @@ typedef enum dx_note_kind {
     DX_NOTE_UNCHECKED, /* The op may fail although the guards hold. The reason's text says why. */
     DX_NOTE_ADVICE,    /* Other runtimes may need the condition. */
     DX_NOTE_CONTENTS,  /* The input's elements lie between the reason's `a` and `b`. */
+    DX_NOTE_TRUSTED,   /* The shapes rest on what the reason's text says of this type of op. */
     DX_NOTE_TRIPS      /* The reason's `a` and `b` are a dx_trips. */
 } dx_note_kind;
 

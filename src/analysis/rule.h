@@ -189,6 +189,9 @@ bool dx_rely_on(dx_rule *r, dx_expr condition, dx_reason reason);
  * lives as long as the analysis. */
 void dx_leave_unchecked(dx_rule *r, const char *why);
 
+/* Lists an assumption that is no condition on sizes. `what` is like `why` above. */
+void dx_take_on_trust(dx_rule *r, const char *what);
+
 /* What the specification requires, and other runtimes may, but the reference runtime does not. */
 void dx_advise(dx_rule *r, dx_expr condition, dx_reason reason);
 

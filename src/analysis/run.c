@@ -16,8 +16,13 @@ static void infer_call(dx_rule *r, const dx_block *body)
 static void believe_annotations(dx_rule *r)
 {
     dx_analysis *analysis = r->analysis;
-    for (int i = 0; i < dx_result_count(r); i++)
+    bool is_declared = false;
+    for (int i = 0; i < dx_result_count(r); i++) {
         *dx_result(r, i) = dx_declared_result(r, i);
+        is_declared |= dx_result(r, i)->dtype || dx_result(r, i)->rank >= 0;
+    }
+    if (is_declared)
+        dx_take_on_trust(r, "gives the types that the model declares");
     bool *warned = &analysis->warned_of_type.items[r->op->def->id];
     if (*warned)
         return;

@@ -176,7 +176,7 @@ const command opt_command = {
         "  make-static         for the sizes of --bind or --input, compute all that is constant\n"
         "    --max-constant SIZE    the largest constant to make; the default is 16MiB\n"
         "  remove-xshape       upgrade legacy reshape, squeeze, unsqueeze and flatten\n"
-        "  sharding            carry dims_mapping through those ops, and print it\n"
+        "  sharding            carry dims_mapping from op to op, and print it\n"
         "    --mesh SIZES           the device mesh: '[2,4]'\n"
         "    --shard NAME=MAPPING   a value's mesh axis for each of its axes: 'x=[0,-1]'\n"
         "  squeeze-to-reshape  turn squeeze and unsqueeze into reshape\n",

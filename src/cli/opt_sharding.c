@@ -89,4 +89,9 @@ void print_sharding(const session *s, dx_printer *printer, const dx_op *op, cons
     dx_printer_put(printer, " ->");
     for (size_t i = 0; dx_sharding_result(s->sharding, op, i); i++)
         put_mapping(s, printer, dx_op_result(op, i), dx_sharding_result(s->sharding, op, i));
+    for (size_t axis = 0; axis < MAX_RANK; axis++) {
+        char note[sizeof " (partial over 2147483647)"];
+        (void)snprintf(note, sizeof note, " (partial over %d)", (int)axis);
+        dx_printer_put(printer, dx_sharding_is_partial(s->sharding, op, axis) ? note : "");
+    }
 }

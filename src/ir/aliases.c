@@ -240,9 +240,10 @@ static void visit_op(dx_aliases *a, dx_op *op)
             visit_opaque_region(a, op, region->block);
     }
     uint32_t first = traits & DX_OWN_FIRST_RESULT ? 1 : 0;
+    const dx_value *view = op->result_count ? dx_op_result(op, first) : dx_op_operand(op, 0);
     for (uint32_t i = 0; i < op->operand_count; i++)
         if (dx_has_role(traits, DX_VIEWED, i))
-            share(a, op->operands[i], dx_op_result(op, first));
+            share(a, op->operands[i], view);
     bool (*is_persistent)(const dx_value *) = op->block->graph->dialect->is_persistent;
     for (uint32_t i = 0; i < op->result_count; i++) {
         if (traits & DX_VIEW_OF_ALL && i > first)

@@ -59,7 +59,7 @@ enum {
 /* Each role takes a byte of the traits, with a bit for each of the first operands. The last bit
  * also stands for all later operands. */
 typedef enum dx_role {
-    DX_VIEWED = 3, /* The results may share its buffer. */
+    DX_VIEWED = 3, /* The results may share its buffer. If there are none, operand 0 may. */
     DX_WRITTEN,    /* The op changes its contents. */
     DX_CONSUMED,   /* The op takes its buffer, so that no other op can count on it. */
     DX_KEPT,       /* Its contents are needed after the op has run. */
@@ -112,7 +112,7 @@ typedef enum dx_pattern {
 
     DX_PACK,   /* Its operands as a list, */
     DX_UNPACK, /* and the reverse. */
-    DX_MATMUL, /* Of operands 0 and 1. The result's last axis has the columns. */
+    DX_MATMUL, /* Of operands 0 and 1, each transposed if `along` has its bit, plus operand 2. */
     DX_WEIGHT  /* It gives the same tensor in every run. */
 } dx_pattern;
 

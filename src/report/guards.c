@@ -138,6 +138,7 @@ void dx_add_assumed_rows(dx_report *report, dx_table *table)
     add_rows(report, table, "assumes", assumed);
     if (limits.count)
         add_limits(report, table, limits);
+    dx_add_trusted_rows(report, table);
     free(defaults.items);
     free(limits.items);
 }

@@ -67,10 +67,11 @@ void dx_json_set_unchecked(dx_report *report, json_t *root, dx_note_list uncheck
 
 void dx_json_set_notes(dx_report *report, json_t *root)
 {
-    static const char *const keys[] = {
-        [DX_NOTE_ADVICE] = "portability", [DX_NOTE_CONTENTS] = "contents"};
+    static const char *const keys[] = {[DX_NOTE_ADVICE] = "portability",
+                                       [DX_NOTE_CONTENTS] = "contents",
+                                       [DX_NOTE_TRUSTED] = "trusted"};
     for (dx_note_kind kind = report->whole_graph ? DX_NOTE_UNCHECKED : DX_NOTE_ADVICE;
-         kind <= DX_NOTE_CONTENTS; kind++) {
+         kind <= DX_NOTE_TRUSTED; kind++) {
         dx_note_list notes = dx_notes_of(report->analysis, kind);
         if (kind == DX_NOTE_UNCHECKED)
             dx_json_set_unchecked(report, root, notes);
@@ -121,4 +122,16 @@ void dx_add_note_rows(dx_report *report, dx_table *table)
 {
     add_rows(report, table, DX_NOTE_CONTENTS, "contents");
     add_rows(report, table, DX_NOTE_ADVICE, "portable");
+}
+
+void dx_add_trusted_rows(dx_report *report, dx_table *table)
+{
+    dx_note_list notes = dx_notes_of(report->analysis, DX_NOTE_TRUSTED);
+    for (uint32_t i = 0; i < notes.count; i++) {
+        dx_text *out = dx_table_subject(table, "assumes");
+        dx_text_put(out, "that ");
+        dx_text_put_escaped(out, notes.items[i].op->def->type);
+        dx_text_format(out, " %s", notes.items[i].reason.text);
+    }
+    free(notes.items);
 }

@@ -109,6 +109,7 @@ void dx_json_set_notes(dx_report *report, json_t *root);
 
 void dx_add_unchecked_rows(dx_report *report, dx_table *table, dx_note_list unchecked);
 void dx_add_note_rows(dx_report *report, dx_table *table);
+void dx_add_trusted_rows(dx_report *report, dx_table *table);
 
 /* explanation.c: why knowledge was lost at a place, and what would restore it. */
 void dx_put_remedy(dx_analysis *analysis, dx_text *out, dx_place place);

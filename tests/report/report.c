@@ -1,4 +1,4 @@
-#include "support/programs.h"
+#include "support/pir_texts.h"
 
 #include <jansson.h>
 
@@ -39,6 +39,22 @@ START_TEST(text_counts_what_is_open)
     assert_contains(text, "axis 1 of y, from 0 to 9\n");
     assert_contains(text, "3 values: 1 in closed form, 1 with sizes that the input shapes do not "
                           "tell, 1 of unknown rank\n");
+}
+END_TEST
+
+START_TEST(what_is_taken_on_trust_is_an_assumption)
+{
+    dx_graph *graph = build_pir("^%x : tensor<2x4xf32>; (%a) = my.op (%x) -> tensor<3xf32>;"
+                                "(%b) = my.op (%a) -> tensor<5xf32>; (%c) = my.untyped (%b)");
+    assert_contains(keep_text(dx_report_graph(dx_graph_analysis(graph), 0)),
+                    "assumes   that my.op gives the types that the model declares\nwarnings");
+    ck_assert_str_eq(part_of(json_report(graph), "trusted", NULL),
+                     "[{\"op\": \"my.op->a\", \"type\": \"my.op\", "
+                     "\"reason\": \"gives the types that the model declares\"}]");
+
+    graph = build_program("y, a, b, c, d, e = pd_op.batch_norm(float32[2, 4])");
+    assert_contains(keep_text(dx_report_graph(dx_graph_analysis(graph), 0)),
+                    "that pd_op.batch_norm leaves its reserve space empty, as on a CPU\n");
 }
 END_TEST
 
@@ -117,6 +133,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, text_shows_the_interface);
     tcase_add_test(tests, text_counts_what_is_open);
+    tcase_add_test(tests, what_is_taken_on_trust_is_an_assumption);
     tcase_add_test(tests, a_dim_that_the_graph_fixes_is_a_warning);
     tcase_add_test(tests, one_value_needs_only_its_cone);
     tcase_add_test(tests, json_has_values_symbols_and_guards);

@@ -89,7 +89,8 @@ class Tagger(nn.Layer):
         self.cells = cell(8, WIDTH, num_layers=2, direction="bidirect")
 
     def forward(self, ids: Tensor) -> Tensor:
-        return self.head(self.cells(self.words(ids))[0]).argmax(-1)
+        scores = self.head(self.cells(self.words(ids))[0])
+        return scores if self.training else scores.argmax(-1)
 
 
 def stage(before: int, after: int) -> nn.Layer:

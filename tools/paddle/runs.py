@@ -55,7 +55,8 @@ def last_words(error: Exception) -> str:
 def _number_results(block: Any, numbers: Iterator[int]) -> Iterator[tuple[int, Any]]:
     """The block's own results. Those of nested blocks use up numbers too."""
     for op in block.ops:
-        yield from [(next(numbers), result) for result in op.results()]
+        if op.name() != "cf.stack_create":  # Only text has it, with names for its results.
+            yield from [(next(numbers), result) for result in op.results()]
         for nested in op.blocks():
             list(_number_results(nested, numbers))
 

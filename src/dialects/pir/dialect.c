@@ -7,25 +7,16 @@ enum {
 };
 
 static const dx_op_family families[] = {
-    {"paddle programs", dx_pir_builtin},
-    {"paddle generators", dx_pir_generators},
-    {"paddle reshaping", dx_pir_reshaping},
-    {"paddle layout", dx_pir_layout},
-    {"paddle slicing", dx_pir_slicing},
-    {"paddle indexing", dx_pir_indexing},
-    {"paddle elementwise", dx_pir_elementwise},
-    {"paddle reduction", dx_pir_reduction},
-    {"paddle linear algebra", dx_pir_linear},
-    {"paddle convolution", dx_pir_convolution},
-    {"paddle vision", dx_pir_vision},
-    {"paddle layers", dx_pir_layers},
-    {"paddle losses", dx_pir_losses},
-    {"paddle signal", dx_pir_signal},
-    {"paddle control flow", dx_pir_control},
-    {"paddle tensor arrays", dx_pir_arrays},
-    {"paddle gradients", dx_pir_gradients},
-    {"paddle optimizers", dx_pir_optimizers},
-    {0},
+    {"paddle programs", dx_pir_builtin},        {"paddle generators", dx_pir_generators},
+    {"paddle reshaping", dx_pir_reshaping},     {"paddle layout", dx_pir_layout},
+    {"paddle slicing", dx_pir_slicing},         {"paddle indexing", dx_pir_indexing},
+    {"paddle elementwise", dx_pir_elementwise}, {"paddle reduction", dx_pir_reduction},
+    {"paddle linear algebra", dx_pir_linear},   {"paddle convolution", dx_pir_convolution},
+    {"paddle vision", dx_pir_vision},           {"paddle layers", dx_pir_layers},
+    {"paddle losses", dx_pir_losses},           {"paddle signal", dx_pir_signal},
+    {"paddle control flow", dx_pir_control},    {"paddle tensor arrays", dx_pir_arrays},
+    {"paddle stacks", dx_pir_stacks},           {"paddle gradients", dx_pir_gradients},
+    {"paddle optimizers", dx_pir_optimizers},   {0},
 };
 
 /* Paddle gives each gradient that writes to an operand a last "_". */

@@ -62,6 +62,8 @@ static void infer_gemm(dx_rule *r)
     dx_dims product = dx_matmul_dims(r, a, transposed_if(r, "transB", dx_operand_of_rank(r, 1, 2)));
     dx_require_broadcasts_to(r, dx_dims_of(dx_operand(r, 2)), product);
     dx_set_result(r, 0, product);
+    if (r->motion)
+        r->motion->along = dx_attr_flag(r, "transA") + 2U * dx_attr_flag(r, "transB");
 }
 
 static void infer_grouped_matmul(dx_rule *r)

@@ -23,15 +23,10 @@ static void infer_write(dx_rule *r);
 static void infer_create(dx_rule *r);
 static void infer_length(dx_rule *r);
 
-static bool is_op(const dx_op *op, void (*rule)(dx_rule *r))
-{
-    return op && !op->def->host_rule && op->def->record.infer == rule;
-}
-
 /* The first of the values that name one array. */
 static const dx_value *root_of(const dx_value *array)
 {
-    for (int i = 0; array && i < MAX_STEPS && is_op(array->op, infer_write); i++)
+    for (int i = 0; array && i < MAX_STEPS && dx_pir_is_op(array->op, infer_write); i++)
         array = dx_op_operand(array->op, ARRAY);
     return array;
 }
@@ -57,13 +52,13 @@ static bool is_apart(const search *s, const dx_value *value)
     const dx_shape *shape = dx_stored_shape(s->r->analysis, root);
     bool is_tensor = root->type ? !root->type->is_sequence && root->type->rank >= 0
                                 : shape && dx_is_ranked(shape);
-    return is_tensor || is_op(root->op, infer_create);
+    return is_tensor || dx_pir_is_op(root->op, infer_create);
 }
 
 /* Of the op itself, without its regions. */
 static effect effect_of(const search *s, const dx_op *op)
 {
-    if (is_op(op, infer_write) && root_of(dx_op_operand(op, ARRAY)) == s->root)
+    if (dx_pir_is_op(op, infer_write) && root_of(dx_op_operand(op, ARRAY)) == s->root)
         return dx_op_operand(op, ITEM) && dx_op_operand(op, POSITION) ? WRITES_ITEM : MAY_CHANGE;
     dx_traits traits = dx_traits_of(op);
     for (uint32_t i = 0; i < op->operand_count; i++)
@@ -82,17 +77,27 @@ typedef struct summary {
     bool is_lost;
 } summary;
 
-/* An item as it is outside its region, where only the inputs' symbols mean anything. */
-static const dx_shape *seen_from_outside(dx_rule *r, const dx_value *value)
+static const dx_shape *closed_part(dx_rule *r, const dx_shape *shape)
 {
-    const dx_shape *inside = dx_stored_shape(r->analysis, value);
-    if (!inside || !dx_is_ranked(inside))
-        return dx_keep_shape(r, dx_unknown_tensor(inside ? inside->dtype : DX_DTYPE_UNKNOWN));
-    dx_dims dims = dx_dims_of(inside);
+    if (shape->kind == DX_SHAPE_SEQUENCE && shape->element_count) {
+        const dx_shape *items[DX_MAX_ELEMENTS];
+        for (int i = 0; i < shape->element_count; i++)
+            items[i] = closed_part(r, shape->items[i + 1]);
+        return dx_keep_shape(r, dx_listed_sequence(r, items, shape->element_count));
+    }
+    if (!dx_is_ranked(shape))
+        return dx_keep_shape(r, dx_unknown_tensor(shape->dtype));
+    dx_dims dims = dx_dims_of(shape);
     for (int i = 0; i < dims.rank; i++)
         dims.at[i] =
             dx_is_closed(r->analysis, dims.at[i]) ? dx_simplify(r->env, dims.at[i]) : DX_NO_EXPR;
-    return dx_new_tensor(r, inside->dtype, dims);
+    return dx_new_tensor(r, shape->dtype, dims);
+}
+
+const dx_shape *dx_pir_seen_from_outside(dx_rule *r, const dx_value *value)
+{
+    const dx_shape *inside = dx_stored_shape(r->analysis, value);
+    return closed_part(r, inside ? inside : &dx_absent_shape);
 }
 
 static void sum_up_block(summary *sum, const dx_block *block)
@@ -103,7 +108,7 @@ static void sum_up_block(summary *sum, const dx_block *block)
         effect does = effect_of(sum->s, op);
         sum->is_lost = does == MAY_CHANGE || ++sum->s->steps > MAX_STEPS;
         if (does == WRITES_ITEM) {
-            const dx_shape *item = seen_from_outside(r, op->operands[ITEM]);
+            const dx_shape *item = dx_pir_seen_from_outside(r, op->operands[ITEM]);
             sum->item = sum->item ? dx_join(r, DX_NO_EXPR, sum->item, item) : item;
             sum->write = op;
             sum->writes++;
@@ -129,7 +134,7 @@ static int appends_per_trip(const summary *sum, const dx_block *body)
     int appends = 0;
     for (uint32_t i = 0; i < body->ops.count; i++) {
         const dx_op *op = body->ops.items[i];
-        if (is_op(op, infer_length) && root_of(dx_op_operand(op, ARRAY)) == sum->s->root) {
+        if (dx_pir_is_op(op, infer_length) && root_of(dx_op_operand(op, ARRAY)) == sum->s->root) {
             length = dx_op_result(op, 0);
         } else if (effect_of(sum->s, op) == WRITES_ITEM) {
             appends += length && op->operands[POSITION] == length && !length->is_volatile;
@@ -199,7 +204,7 @@ static const dx_shape *carried_array(search *s, const dx_op *loop, uint32_t inde
 static const dx_shape *as_defined(search *s)
 {
     const dx_op *op = s->root->op;
-    if (is_op(op, infer_create))
+    if (dx_pir_is_op(op, infer_create))
         return empty_array(s->r, op);
     const dx_shape *stored = stored_array(s->r, s->root);
     return stored || !op || !(dx_traits_of(op) & DX_LOOPS)
@@ -336,11 +341,13 @@ static void infer_to_tensor(dx_rule *r)
     dx_shape declared = dx_result_count(r) ? dx_declared_result(r, 0) : dx_absent_shape;
     dx_set_dtype(r, 1, DX_INT32);
     dx_set_result(r, 1, DX_DIMS(array ? array->dims[0] : DX_NO_EXPR));
-    if (array && array->items[0]->rank >= 0)
+    if (array && array->items[0]->rank >= 0) {
         (dx_attr_flag(r, "use_stack") ? dx_infer_stack_items
                                       : dx_infer_concat_items)(r, array, dx_attr_int(r, "axis", 0));
-    else if (dx_is_ranked(&declared) && declared.rank > 1)
+    } else if (dx_is_ranked(&declared) && declared.rank > 1) {
         dx_set_result(r, 0, dx_filled(declared.rank, DX_NO_EXPR));
+        dx_take_on_trust(r, "gives the rank that the model declares");
+    }
 }
 
 static void infer_length(dx_rule *r)

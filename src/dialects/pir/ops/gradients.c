@@ -20,6 +20,12 @@ static void infer_selection(dx_rule *r)
                   indices.rank || r->variant ? dims : dx_reduce_dims(dims, 1U << axis, false));
 }
 
+static void infer_indexed(dx_rule *r)
+{
+    dx_set_dtype(r, 0, dx_operand(r, 1)->dtype);
+    dx_set_result(r, 0, dx_filled(dx_attr_list(r, "input_dims").rank, DX_NO_EXPR));
+}
+
 /* A mask picks from two gradients, of which one may be omitted. */
 static void infer_masked(dx_rule *r)
 {
@@ -41,6 +47,7 @@ static void infer_masked(dx_rule *r)
 const dx_op_record dx_pir_gradients[] = {
     PD_OP("gather_double_grad", infer_selection, PD_GRADIENT, false),
     PD_OP("imag_grad", infer_complex_part, PD_GRADIENT),
+    PD_OP("index_elementwise_get_double_grad", infer_indexed, PD_GRADIENT),
     PD_OP("index_select_double_grad", infer_selection, PD_GRADIENT, false),
     PD_OP("masked_fill_double_grad", infer_masked, PD_GRADIENT),
     PD_OP("real_grad", infer_complex_part, PD_GRADIENT),
@@ -283,11 +290,14 @@ const dx_op_record dx_pir_gradients[] = {
     GRADS("logsigmoid", "$0"),
     GRAD("logsumexp", "$0"),
     GRAD("lookup_table", "$0"),
+    PD_ROW("lookup_table_grad_sr", "$0", PD_GRADIENT),
     GRAD("lookup_table_sparse", "$0:?"),
+    PD_ROW("lookup_table_sparse_grad_sr", "$0:?", PD_GRADIENT),
     GRAD("lp_pool2d", "$0"),
     GRAD("lrn", "$0"),
     COSTLY("lstm", "$0; $1; $2; $3; $4"),
     COSTLY("lu", "$0"),
+    PD_ROW("lu_grad_", "$0", DX_ANYTHING, .multiply_adds = dx_count_unknown),
     COSTLY("lu_solve", "$0; $1"),
     COSTLY("lu_unpack", "$0"),
     GRADS("margin_cross_entropy", "$0"),
@@ -464,6 +474,7 @@ const dx_op_record dx_pir_gradients[] = {
     GRAD("unpool", "$0"),
     GRAD("var", "$0"),
     GRAD("view_dtype", "$0"),
+    GRAD("view_shape_double", "$0:?"),
     GRAD("view_shape", "$0"),
     GRAD("warpctc", "$0"),
     COSTLY("warprnnt", "$0"),

@@ -35,10 +35,15 @@ static void infer_batch_norm(dx_rule *r)
     enum {
         RESERVE = 5
     };
-    if (dx_pir_uses_given_statistics(r))
-        dx_set_result(r, RESERVE, DX_DIMS(DX_ZERO));
-    else
+    bool trains = !dx_pir_uses_given_statistics(r);
+    if (trains)
+        dx_set_dtype(r, RESERVE, DX_UINT8);
+    if (trains && dx_is_rewriting(r))
         set_scratch(r, RESERVE);
+    else
+        dx_set_result(r, RESERVE, DX_DIMS(DX_ZERO));
+    if (trains && dx_result_count(r) > RESERVE)
+        dx_take_on_trust(r, "leaves its reserve space empty, as on a CPU");
     dx_dims x = dx_operand_of_min_rank(r, 0, 2);
     dx_expr channels = x.at[dx_pir_channel_axis(r, x.rank)];
     if (!dx_is_small(channels))

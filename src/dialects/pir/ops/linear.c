@@ -8,6 +8,8 @@ static dx_dims matrices(dx_rule *r, int index, const char *transposes)
         dx_expr rows = dx_dim(dims, -2);
         dims.at[dims.rank - 2] = dx_dim(dims, -1);
         dims.at[dims.rank - 1] = rows;
+        if (r->motion)
+            r->motion->along |= 1U << index;
     }
     return dims;
 }

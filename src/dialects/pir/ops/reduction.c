@@ -194,5 +194,8 @@ const dx_op_record dx_pir_reduction[] = {
     PD_OP("topk", infer_top_k, DX_PURE),
     PD_OP("var", infer_reduce, DX_PURE, DX_OPAQUE),
     PD_OP("variance", infer_reduce, DX_PURE, DX_OPAQUE),
+
+    PD_OP("mean_double_grad", infer_reduce, PD_GRADIENT, DX_OPAQUE),
+    PD_OP("sum_double_grad", infer_reduce, PD_GRADIENT, DX_OPAQUE),
     {0},
 };

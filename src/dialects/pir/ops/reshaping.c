@@ -157,7 +157,7 @@ const dx_op_record dx_pir_reshaping[] = {
     PD_OPS("reshape_grad", infer_gradient, GRADIENT | DX_RESHAPE),
     PD_OPS("squeeze_grad", infer_gradient, GRADIENT | DX_SQUEEZE),
     PD_OPS("unsqueeze_grad", infer_gradient, GRADIENT | DX_UNSQUEEZE),
-    PD_OP("reshape_double_grad", infer_double_gradient, DX_PURE | DX_VIEW_OF(1)),
+    PD_OPS("reshape_double_grad", infer_double_gradient, DX_PURE | DX_VIEW_OF(1)),
 
     LEGACY("flatten_contiguous_range", infer_flatten, VIEW | DX_FLATTEN),
     LEGACY("reshape2", infer_reshape, VIEW | DX_RESHAPE),

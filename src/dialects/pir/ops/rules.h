@@ -49,6 +49,7 @@ extern const dx_op_record dx_pir_reduction[];
 extern const dx_op_record dx_pir_reshaping[];
 extern const dx_op_record dx_pir_signal[];
 extern const dx_op_record dx_pir_slicing[];
+extern const dx_op_record dx_pir_stacks[];
 extern const dx_op_record dx_pir_vision[];
 
 /* arguments.c. Paddle passes an argument as the operand `index` if the op has that, and else as the
@@ -99,6 +100,15 @@ void dx_pir_distrust_empty(dx_rule *r, dx_dims dims);
 /* arrays.c. Like dx_operand, but a tensor array is as the latest write before the op has left it.
  */
 const dx_shape *dx_pir_operand_now(dx_rule *r, int index);
+
+/* A value of a region that has been inferred, in the inputs' symbols alone and without elements. */
+const dx_shape *dx_pir_seen_from_outside(dx_rule *r, const dx_value *value);
+
+/* Whether the op, which may be NULL, is inferred by this rule. */
+static inline bool dx_pir_is_op(const dx_op *op, void (*rule)(dx_rule *r))
+{
+    return op && !op->def->host_rule && op->def->record.infer == rule;
+}
 
 /* signature.c. A signature lists an op's results, between semicolons:
  *

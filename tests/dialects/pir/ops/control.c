@@ -40,18 +40,14 @@ static const program_row rows[] = {
                                                                                 "}",
      "fails: needs a region with 0 arguments that yields 1 values", ""},
 
-    /* An array is written behind the back of the value that names it. */
-    {START OP("%4", "pd_op.create_array", "() {dtype:float32} : () -> pd_op.tensor_array<f32>")
-         PLAIN("%5", "pd_op.array_write_", "%4, %0, %2") PLAIN("%6", "pd_op.array_length", "%4")
-             PLAIN("%7", "pd_op.empty", "%6") OUTPUT("%7") "}",
-     "float32[1]", ""},
+    {START OP("%4", "pd_op.pylayer", "(%0) -> tensor<-1xf32> {") DOUBLED("%5", "%6", "%0")
+         YIELD("%6") "}\n" OUTPUT("%4") "}",
+     "float32[2*x_dim0]", ""},
+    {START DOUBLED("%4", "%5", "%0") PLAIN("%6", "pd_op.select_input", "%3, %0, %5")
+         OUTPUT("%6") "}",
+     "float32[2*x_dim0]", ""},
 
-    {START OP("%4", "pd_op.create_array", "() {dtype:float32} : () -> pd_op.tensor_array<f32>")
-         PLAIN("%5", "pd_op.array_write_", "%4, %0, %2")
-             OP("%6", "pd_op.array_read", "(%4, %2) -> tensor<-1x-1xf32>") OUTPUT("%6") "}",
-     "float32[x_dim0]", ""},
-
-    /* So is the operand of an in-place op, which matters only if it is read again. */
+    /* That an in-place op overwrites its operand matters only if that is read again. */
     {START PLAIN("%4", "pd_op.increment_", "%3") PLAIN("%5", "pd_op.empty", "%4") OUTPUT("%5") "}",
      "float32[2]", ""},
     {START PLAIN("%4", "pd_op.increment_", "%3") PLAIN("%5", "pd_op.empty", "%3") OUTPUT("%5") "}",

@@ -19,6 +19,22 @@ static const program_row rows[] = {
      ""},
     {"pd_op.strided_slice([1, 2, 3], [-1], [-9], [-1], axes=[0])", "int64[3] = [3, 2, 1]", ""},
     {"pd_op.strided_slice(float32[4], [-9], [-20], [-1], axes=[0])", "float32[0]", ""},
+    {"pd_op.strided_slice(float32[b, n], [-1], [-2147483648], [-1], axes=[1])", "float32[b, n]",
+     ""},
+
+    /* Assignments to a shape. */
+    {"pd_op.set_value(pd_op.shape64(float32[a, b, c]), [-2], [-1], [1], axes=[0], values=[7])",
+     "int64[3] = [a, 7, c]", ""},
+    {"pd_op.set_value(pd_op.shape64(float32[a, b, c]), [0], [9], [2], axes=[0], values=[7, 8])",
+     "int64[3] = [7, b, 8]", ""},
+    {"pd_op.set_value_with_tensor_([1, 2, 3], pd_op.numel(float32[n]), [1], [3], [1], axes=[0])",
+     "int64[3] = [1, n, n]", ""},
+    {"pd_op.set_value([1, 2], int64[1], [2], [1], axes=[0], values=[7])", "int64[2]", ""},
+    {"pd_op.set_value([1, 2], [1], [0], [-1], axes=[0], values=[7])", "int64[2]", ""},
+    {"s = pd_op.shape64(float32[a, b]); t = pd_op.set_value_(s, [0], [1], [1], axes=[0], "
+     "values=[7]); pd_op.empty(s)",
+     "float32[$0, $1]", ""},
+
     {"pd_op.crop(float32[n, 8], [1, -1], [0, 3])", "float32[1, 5]", ""},
     {"pd_op.concat(builtin.combine(float32[b, m], float32[b, n]), int32([-1]))",
      "float32[b, m + n]", ""},

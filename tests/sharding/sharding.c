@@ -45,6 +45,51 @@ static const struct {
     {ONES G("8x16x") "(%y) = pd_op.squeeze_grad (%x, %g)", NULL, "g", "10", "-1-0 10 > -1-0"},
     {X("8x") G("1x8x") "(%y) = pd_op.unsqueeze_grad (%x, %g)", NULL, "g", "01", "1 -1 > 1"},
 
+    /* Elementwise ops. An axis that broadcasts stays whole, and one that may cannot be split. */
+    {X("(n)x6x") "(%y) = pd_op.relu (%x)", NULL, "x", "01", "01 > 01"},
+    {X("(n)x6x") "(%y) = pd_op.relu (%x)", NULL, "y", "1-", "1- > 1-"},
+    {X("(n)x6x") G("6x") "(%y) = pd_op.add (%x, %g)", NULL, "x", "01", "01 1 > 01"},
+    {X("(n)x6x") G("6x") "(%y) = Mul (%x, %g)", NULL, "g", "0", "-0 0 > -0"},
+    {X("(n)x6x") G("(n)x1x") "(%y) = pd_op.add (%x, %g)", NULL, "x", "01", "01 0- > 01"},
+    {X("(n)x6x") G("(n)x1x") "(%y) = pd_op.add (%x, %g)", NULL, "g", "01", "0- 0- > 0-"},
+    {X("(n)x6x") G("(m)x6x") "(%y) = pd_op.add (%x, %g)", NULL, "x", "01", "-1 -1 > -1"},
+    {X("(n)x6x") G("(m)x6x") "(%y) = pd_op.add (%x, %g)", "m == n", "x", "01", "01 01 > 01"},
+    {X("4x6x") G("6x") "^%c : tensor<4x1xb>; (%y) = Where (%c, %x, %g)", NULL, "x", "01", "0- 01 1 > 01"},
+    {X("1x2x") "^const:%s : tensor<2xi64> = [4,2]; (%y) = Expand (%x, %s)", NULL, "y", "10", "-0 - > 10"},
+
+    {X("4x(n)x6x") "(%y) = pd_op.transpose (%x) {perm:[2,0,1]}", NULL, "x", "0-1", "0-1 > 10-"},
+    {X("4x(n)x6x") "(%y) = Transpose (%x) {perm:[2,0,1]}", NULL, "y", "-01", "01- > -01"},
+    {X("4x6x") "(%y) = pd_op.slice (%x) {axes:[1],starts:[1],ends:[4]}", NULL, "x", "01", "0- > 0-"},
+
+    /* A + marks each axis of the mesh over which the result is partial. */
+    {X("(n)x(m)x6x") "(%y) = pd_op.sum (%x) {axis:[1]}", NULL, "x", "0-1", "0-1 > 01"},
+    {X("(n)x(m)x6x") "(%y) = pd_op.sum (%x) {axis:[1]}", NULL, "x", "01-", "01- > 0- +1"},
+    {X("(n)x(m)x") "(%y) = pd_op.max (%x) {axis:[0],keepdim:true}", NULL, "x", "01", "01 > -1 +0"},
+    {X("(n)x(m)x") "(%y) = pd_op.max (%x) {axis:[0],keepdim:true}", NULL, "y", "01", "-1 > -1"},
+    {X("(n)x(m)x") "(%y) = pd_op.mean (%x) {axis:[1]}", NULL, "x", "01", "0- > 0"},
+    {X("(n)x(m)x") "(%y) = pd_op.mean (%x) {axis:[1]}", "m % 3 == 0", "x", "01", "01 > 0 +1"},
+    {X("(n)x6x") "(%y) = ReduceL2 (%x) {axes:[1],keepdims:0}", NULL, "x", "01", "0- > 0"},
+    {X("(n)x6x") "(%y) = pd_op.softmax (%x) {axis:-1}", NULL, "x", "01", "0- > 0-"},
+    {X("(n)x6x") G("6x") "(%y) = LayerNormalization (%x, %g)", NULL, "x", "01", "0- - > 0-"},
+
+    {X("(n)x4x") G("4x6x") "(%y) = pd_op.matmul (%x, %g)", NULL, "x", "0-", "0- -- > 0-"},
+    {X("(n)x4x") G("4x6x") "(%y) = pd_op.matmul (%x, %g)", NULL, "g", "-1", "-- -1 > -1"},
+    {X("(n)x4x") G("4x6x") "(%y) = MatMul (%x, %g)", NULL, "x", "10", "10 0- > 1- +0"},
+    {X("(n)x4x") G("4x6x") "(%y) = MatMul (%x, %g)", NULL, "y", "01", "0- -1 > 01"},
+    {X("4x4x") G("4x4x") "(%y) = pd_op.matmul (%x, %g) {transpose_x:true}", NULL, "x", "01", "01 0- > 1- +0"},
+    {X("4x4x") G("4x4x") "(%y) = pd_op.matmul (%x, %g) {transpose_y:true}", NULL, "g", "01", "-1 01 > -0 +1"},
+    {X("(b)x2x3x4x") G("1x4x6x") "(%y) = MatMul (%x, %g)", NULL, "x", "01--", "01-- --- > 01--"},
+    {X("(b)x3x4x") G("(c)x4x6x") "(%y) = MatMul (%x, %g)", NULL, "x", "01-", "-1- --- > -1-"},
+    {X("4x") G("(b)x4x6x") "(%y) = MatMul (%x, %g)", NULL, "g", "10-", "0 10- > 1- +0"},
+    {X("(n)x4x") G("4x") "(%y) = MatMul (%x, %g)", NULL, "x", "10", "10 0 > 1 +0"},
+    {X("4x4x") "(%y) = MatMul (%x, %x)", NULL, "x", "0-", "0- -- > 0-"},
+    {X("(n)x4x") G("6x4x") "^%b : tensor<6xf32>; (%y) = Gemm (%x, %g, %b) {transB:1}", NULL, "g", "10", "-- 1- 1 > -1"},
+
+    /* Two layers whose weights are split by columns and then by rows. */
+    {X("(n)x4x") G("4x6x") "^%w : tensor<6x4xf32>; (%h) = MatMul (%x, %g); (%a) = Relu (%h);"
+     "(%y) = MatMul (%a, %w)", NULL, "g", "-1", "-1 1- > -- +1"},
+    {X("4x6x") "(%y) = pd_op.cumsum (%x) {axis:0}", NULL, "x", "01", " >"},
+
     /* Back to x, and from there forward again. */
     {X("4x6x") RESHAPE("[24]") "; (%z) = pd_op.unsqueeze (%x) {axis:[0]}", NULL, "y", "0", "0- > -0-"},
 };
@@ -86,6 +131,9 @@ static const char *show_last_op(dx_graph *graph)
     dx_text_put(&out, " >");
     for (size_t i = 0; i < dx_op_result_count(op); i++)
         put_mapping(&out, graph, dx_op_result(op, i), dx_sharding_result(sharding, op, i));
+    for (size_t axis = 0; axis < 2; axis++)
+        if (dx_sharding_is_partial(sharding, op, axis))
+            dx_text_format(&out, " +%zu", axis);
     return keep_text(dx_text_finish(&out));
 }
 
@@ -138,11 +186,25 @@ START_TEST(refuses_bad_mappings)
 }
 END_TEST
 
+START_TEST(the_first_operand_wins_a_conflict)
+{
+    dx_graph *graph = build_pir(X("4x6x") G("4x6x") "(%y) = pd_op.add (%x, %g)");
+    assert_succeeds(state(graph, "x", "0-"));
+    assert_succeeds(state(graph, "g", "10"));
+    assert_succeeds(dx_pass_sharding(sharding));
+    ck_assert_str_eq(show_last_op(graph), "0- 0- > 0-");
+    assert_succeeds(state(graph, "g", "-1"));
+    assert_succeeds(dx_pass_sharding(sharding));
+    ck_assert_str_eq(show_last_op(graph), "01 01 > 01");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, free_sharding);
     tcase_add_loop_test(tests, propagates, 0, DX_COUNT(rows));
     tcase_add_test(tests, a_reshapes_gradient_follows_x);
     tcase_add_test(tests, a_squeezes_gradient_leaves_x_alone);
+    tcase_add_test(tests, the_first_operand_wins_a_conflict);
     tcase_add_test(tests, refuses_bad_mappings);
 }

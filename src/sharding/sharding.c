@@ -1,13 +1,21 @@
-/* Sharding through ops that keep the order of their elements.
+/* Sharding: carrying the splits of tensors from op to op.
  *
- * A split of one shape's axis is a split of another's if as many elements lie before both axes, and
- * the devices' shares are equal: the axes have one size, or the mesh's axis divides both. */
+ * Through a reshape, a split of one axis is a split of another if as many elements lie before both,
+ * and the devices' shares are equal: the axes have one size, or the mesh's axis divides both.
+ * Through other ops it follows the labels of their axes. */
 #include "passes/edit.h"
+#include "sharding/labels.h"
 
 /* The mappings with which one op runs. */
 typedef struct placement {
-    const int *operands[2], *results[2];
+    const int *operands[DX_MAX_LABELLED], *results[2];
+    const int *splits; /* The mesh's axis for each label, or -1. NULL for a reshape. */
 } placement;
+
+typedef struct step {
+    const dx_op *op;
+    const dx_op_labels *labels; /* NULL for a reshape. */
+} step;
 
 struct dx_sharding {
     dx_analysis *analysis;
@@ -17,7 +25,7 @@ struct dx_sharding {
     const int **stated, **found; /* By value. */
     placement *placements;       /* By op. */
     uint32_t value_count, op_count;
-    DX_VEC(const dx_op *) views;
+    DX_VEC(step) steps;
     dx_status status;
 };
 
@@ -54,7 +62,7 @@ void dx_sharding_free(dx_sharding *sharding)
     if (!sharding)
         return;
     dx_arena_free(&sharding->arena);
-    free(sharding->views.items);
+    free(sharding->steps.items);
     free(sharding);
 }
 
@@ -96,21 +104,31 @@ const int *dx_sharding_get(const dx_sharding *sharding, const dx_value *value)
     return sharding->stated[value->id] ? sharding->stated[value->id] : sharding->found[value->id];
 }
 
-static const placement *placement_of(const dx_sharding *s, const dx_op *op, size_t index)
+static const placement *placement_of(const dx_sharding *s, const dx_op *op)
 {
-    return index < 2 && knows(s, dx_op_result(op, 0)) ? &s->placements[op->id] : NULL;
+    static const placement nowhere;
+    return knows(s, dx_op_result(op, 0)) ? &s->placements[op->id] : &nowhere;
 }
 
 const int *dx_sharding_operand(const dx_sharding *sharding, const dx_op *op, size_t index)
 {
-    const placement *p = placement_of(sharding, op, index);
-    return p ? p->operands[index] : NULL;
+    const placement *p = placement_of(sharding, op);
+    return index < DX_COUNT(p->operands) ? p->operands[index] : NULL;
 }
 
 const int *dx_sharding_result(const dx_sharding *sharding, const dx_op *op, size_t index)
 {
-    const placement *p = placement_of(sharding, op, index);
-    return p ? p->results[index] : NULL;
+    const placement *p = placement_of(sharding, op);
+    return index < DX_COUNT(p->results) ? p->results[index] : NULL;
+}
+
+bool dx_sharding_is_partial(const dx_sharding *sharding, const dx_op *op, size_t mesh_axis)
+{
+    const int *splits = placement_of(sharding, op)->splits;
+    for (int label = DX_FIRST_REDUCED; splits && label < DX_MAX_LABELS; label++)
+        if (splits[label] >= 0 && (size_t)splits[label] == mesh_axis)
+            return true;
+    return false;
 }
 
 static bool holds(const dx_sharding *s, dx_expr condition)
@@ -118,13 +136,17 @@ static bool holds(const dx_sharding *s, dx_expr condition)
     return dx_analysis_prove(s->analysis, condition) == DX_TRUTH_TRUE;
 }
 
-static bool splits_alike(const dx_sharding *s, dx_expr a, dx_expr b, int mesh_axis)
+static bool splits_evenly(const dx_sharding *s, dx_expr size, int mesh_axis)
 {
     dx_context *ctx = dx_analysis_context(s->analysis);
     dx_expr devices = dx_expr_integer(ctx, s->mesh[mesh_axis]);
-    return holds(s, dx_expr_equal(ctx, a, b)) ||
-           (holds(s, dx_expr_equal(ctx, dx_expr_mod(ctx, a, devices), DX_ZERO)) &&
-            holds(s, dx_expr_equal(ctx, dx_expr_mod(ctx, b, devices), DX_ZERO)));
+    return holds(s, dx_expr_equal(ctx, dx_expr_mod(ctx, size, devices), DX_ZERO));
+}
+
+static bool splits_alike(const dx_sharding *s, dx_expr a, dx_expr b, int mesh_axis)
+{
+    return holds(s, dx_expr_equal(dx_analysis_context(s->analysis), a, b)) ||
+           (splits_evenly(s, a, mesh_axis) && splits_evenly(s, b, mesh_axis));
 }
 
 static int rank_of(const dx_sharding *s, const dx_value *value)
@@ -236,24 +258,92 @@ static void go_in_reverse(dx_sharding *s, const dx_op *op)
     }
 }
 
-static void collect_view(void *sharding, dx_op *op)
+/* The first split that is asked of a label stands, and a mesh's axis splits only one label. */
+static void ask_split(const dx_op_labels *labels, int *splits, int label, int mesh_axis)
+{
+    if (label < 0 || mesh_axis < 0 || !(labels->splittable >> label & 1) || splits[label] >= 0)
+        return;
+    for (int other = 0; other < DX_MAX_LABELS; other++)
+        if (splits[other] == mesh_axis)
+            return;
+    splits[label] = mesh_axis;
+}
+
+/* False if no operand has a say: one that is whole and has no labels, such as a scalar, has none.
+ */
+static bool follow_operands(dx_sharding *s, step at, int *splits)
+{
+    bool is_asked = false;
+    for (uint32_t i = 0; i < at.op->operand_count; i++) {
+        const int *mapping = dx_sharding_get(s, at.op->operands[i]);
+        const dx_shape *shape = mapping ? dx_analysis_get(s->analysis, at.op->operands[i]) : NULL;
+        for (int axis = 0; axis < dx_shape_rank(shape); axis++) {
+            int label = at.labels->of[i][axis];
+            bool is_averaged = at.labels->is_mean && label >= DX_FIRST_REDUCED;
+            is_asked |= label != DX_UNLABELLED || mapping[axis] >= 0;
+            if (mapping[axis] >= 0 &&
+                (!is_averaged || splits_evenly(s, shape->dims[axis], mapping[axis])))
+                ask_split(at.labels, splits, label, mapping[axis]);
+        }
+    }
+    return is_asked;
+}
+
+static bool follow_result(dx_sharding *s, step at, int *splits)
+{
+    const int *mapping = dx_sharding_get(s, at.op->results);
+    for (int axis = 0; mapping && axis < rank_of(s, at.op->results); axis++)
+        ask_split(at.labels, splits, axis, mapping[axis]);
+    return mapping != NULL;
+}
+
+static void place_by_labels(dx_sharding *s, step at, bool in_reverse)
+{
+    int splits[DX_MAX_LABELS];
+    for (int label = 0; label < DX_MAX_LABELS; label++)
+        splits[label] = -1;
+    if (!(in_reverse ? follow_result : follow_operands)(s, at, splits))
+        return;
+    placement *p = &s->placements[at.op->id];
+    p->results[0] = p->splits = dx_arena_copy(&s->arena, splits, sizeof splits);
+    offer(s, at.op->results, p->results[0]);
+    for (uint32_t i = 0; i < at.op->operand_count; i++) {
+        int rank = rank_of(s, at.op->operands[i]), *mapping = rank < 0 ? NULL : replicated(s, rank);
+        for (int axis = 0; mapping && axis < rank; axis++)
+            mapping[axis] = at.labels->of[i][axis] < 0 ? -1 : splits[at.labels->of[i][axis]];
+        p->operands[i] = mapping;
+        offer(s, at.op->operands[i], mapping);
+    }
+}
+
+static void collect_step(void *sharding, dx_op *op)
 {
     dx_sharding *s = sharding;
-    if (dx_reshape_traits(op) && rank_of(s, op->results) >= 0 &&
-        rank_of(s, op->operands[is_gradient(op)]) >= 0)
-        (void)dx_vec_push(dx_analysis_context(s->analysis), s->views, op);
+    dx_context *ctx = dx_analysis_context(s->analysis);
+    dx_op_labels labels;
+    if (dx_reshape_traits(op)) {
+        if (rank_of(s, op->results) >= 0 && rank_of(s, op->operands[is_gradient(op)]) >= 0)
+            (void)dx_vec_push(ctx, s->steps, (step){op});
+    } else if (dx_label_op(s->analysis, op, &labels)) {
+        step labelled = {op, dx_arena_copy(&s->arena, &labels, sizeof labels)};
+        if (labelled.labels)
+            (void)dx_vec_push(ctx, s->steps, labelled);
+    }
 }
 
 /* Returns whether it placed any op. */
 static bool sweep(dx_sharding *s, bool in_reverse)
 {
     bool placed = false;
-    for (uint32_t i = 0; i < s->views.count && s->status == DX_OK; i++) {
-        const dx_op *op = s->views.items[in_reverse ? s->views.count - 1 - i : i];
-        if (s->placements[op->id].results[0])
+    for (uint32_t i = 0; i < s->steps.count && s->status == DX_OK; i++) {
+        step at = s->steps.items[in_reverse ? s->steps.count - 1 - i : i];
+        if (s->placements[at.op->id].results[0])
             continue;
-        (in_reverse ? go_in_reverse : go_forward)(s, op);
-        placed |= s->placements[op->id].results[0] != NULL;
+        if (at.labels)
+            place_by_labels(s, at, in_reverse);
+        else
+            (in_reverse ? go_in_reverse : go_forward)(s, at.op);
+        placed |= s->placements[at.op->id].results[0] != NULL;
     }
     return placed;
 }
@@ -269,10 +359,10 @@ dx_status dx_pass_sharding(dx_sharding *sharding)
                        "the graph has changed since dx_sharding_new");
     memset(s->found, 0, s->value_count * sizeof(int *));
     memset(s->placements, 0, s->op_count * sizeof *s->placements);
-    s->views.count = 0;
+    s->steps.count = 0;
     s->status = dx_analysis_infer_all(s->analysis);
     if (s->status == DX_OK)
-        dx_visit_ops(graph->top, collect_view, s);
+        dx_visit_ops(graph->top, collect_step, s);
     do
         (void)sweep(s, false);
     while (sweep(s, true));
