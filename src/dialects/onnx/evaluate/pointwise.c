@@ -121,12 +121,15 @@ static void evaluate_bitwise(dx_evaluation *v)
     map_operands(v, 2, bitwise);
 }
 
-/* Where a bound is left out, some runtimes clip to the finite numbers. */
+/* Where a bound is left out, only some runtimes clip an infinity to the finite numbers. */
 static void evaluate_clip(dx_evaluation *v)
 {
+    const double largest_half = 65504; /* No dtype's numbers end earlier. */
     dx_evaluate_formula(v);
-    for (int64_t i = 0; i < v->results->count && dx_dtype_is_float(v->results->dtype); i++)
-        if (isinf(dx_array_get(v->results, i).real))
+    bool is_float = !v->r.stopped && dx_dtype_is_float(v->results->dtype);
+    for (int64_t i = 0; i < v->results->count && is_float; i++)
+        if (isinf(dx_array_get(v->operands[0], i).real) &&
+            fabs(dx_array_get(v->results, i).real) >= largest_half)
             dx_array_put(v->results, i, DX_UNDEFINED);
 }
 

@@ -163,6 +163,26 @@ static const char *gelu_formula(dx_rule *r, const char *text, uint32_t *axes)
     return dx_attr_is(r, "approximate", "tanh") ? DX_TANH_GELU("x") : text;
 }
 
+#define CLIPPED(largest) "min(max(x, y?min?(-" largest ")), z?max?" largest ")"
+
+/* An omitted bound is the dtype's largest number, so infinities are clipped all the same. */
+static const char *clip_formula(dx_rule *r, const char *text, uint32_t *axes)
+{
+    (void)axes;
+    switch (dx_operand(r, 0)->dtype) {
+    case DX_FLOAT16: /* onnxruntime clips the older versions in float32. */
+        return r->op->version >= 12 ? CLIPPED("65504") : text;
+    case DX_BFLOAT16:
+        return CLIPPED("3.3895313892515355e38");
+    case DX_FLOAT32:
+        return CLIPPED("3.4028234663852886e38");
+    case DX_FLOAT64:
+        return CLIPPED("1.7976931348623158e308");
+    default:
+        return text;
+    }
+}
+
 const dx_op_record dx_onnx_elementwise[] = {
     {"Add", infer_broadcasting, DX_PURE | DX_COMPLETE, DX_ADD, .formula = "x + y"},
     {"Sub", infer_broadcasting, DX_PURE | DX_COMPLETE, DX_SUB, .formula = "x - y"},
@@ -206,7 +226,8 @@ const dx_op_record dx_onnx_elementwise[] = {
     {"GeGLU", infer_gated, DX_PURE},
     {"SwiGLU", infer_gated, DX_PURE},
     {"Clip", infer_clip, DX_PURE | DX_COMPLETE,
-     .formula = "min(max(x, y?min?x), z?max?max(x, y?min?x))", .attributes = "max min"},
+     .formula = "min(max(x, y?min?x), z?max?max(x, y?min?x))", .choose_formula = clip_formula,
+     .attributes = "max min"},
     {"Dropout", infer_dropout, DX_EFFECTS | DX_VIEW_OF(0) | DX_COMPLETE, .formula = "reshape(x)",
      .choose_formula = dropout_formula, .attributes = "is_test ratio seed"},
     {"Abs", infer_unary, DX_PURE | DX_COMPLETE, DX_ABS, .formula = "abs(x)"},
