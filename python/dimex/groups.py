@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from ._graph import Dim, Graph
-from ._native import counted, declare, decoded, library, listed
+from ._native import Error, counted, declare, decoded, library, listed
 from .values import Reader, ops_of
 
 declare(
@@ -57,7 +57,7 @@ class Fusion:
 
 def host_flags(features: Iterable[str]) -> int:
     """For a host that runs work on weights once, and whose matmul has these features."""
-    wanted = set(features)
+    wanted = set(features.split(",") if isinstance(features, str) else features)
     if unknown := wanted - set(_FEATURES):
         raise Error(f"a host's features are 'bias' and 'strides', not {min(unknown)!r}")
     return sum(_FEATURES[feature] for feature in wanted) + _ONCE

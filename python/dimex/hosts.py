@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from ._graph import Source
+from ._graph import Graph, Source
 from ._native import Error
 from .tensors import Tensor
 
@@ -54,13 +56,8 @@ class OnnxRuntimeHost:
     def load(self, model: Source) -> Source:
         import onnx
 
-        self._folder = None
-        if isinstance(model, str | os.PathLike):
-            self._folder = os.path.dirname(model)
-            proto = onnx.load(model, load_external_data=False)
-        else:
-            data = model if isinstance(model, bytes) else model.SerializeToString()
-            proto = onnx.load_from_string(data)
+        proto = _read(model)
+        self._folder = os.path.dirname(model) if isinstance(model, str | os.PathLike) else None
         if proto.functions:  # A node of a function means nothing without its call.
             model = proto = _inlined(_with_data(proto, self._folder))
         self._empty = onnx.ModelProto(ir_version=proto.ir_version, opset_import=proto.opset_import)
@@ -100,13 +97,30 @@ class OnnxRuntimeHost:
                 model.MergeFrom(empty)
                 data = _with_data(model, folder).SerializeToString()
                 opened[kinds] = sessions[data] = sessions.get(data) or _session(data)
-            computed = iter(opened[kinds].run(None, feed))
+            computed = iter(_run(opened[kinds], feed))
             results = [next(computed) if name else None for name in node.output]
             if op.has_bias:
                 results[0] = results[0] + np.asarray(inputs[-1])
             return results
 
         return compute
+
+
+def _read(model: Source) -> onnx.ModelProto:
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    try:
+        if isinstance(model, str | os.PathLike):
+            return onnx.load(model, "protobuf", load_external_data=False)
+        return onnx.load_from_string(
+            model if isinstance(model, bytes) else model.SerializeToString()
+        )
+    except (OSError, DecodeError) as error:
+        Graph(model)  # If dimex cannot read it either, it says best why.
+        raise Error(
+            "onnxruntime is a host for ONNX only; this model needs one of your own"
+        ) from error
 
 
 def _nodes_within(nodes: Iterable[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
@@ -175,6 +189,34 @@ def _model_of(
         )
         graph.input.append(declare(name, helper.np_dtype_to_tensor_dtype(dtype), None))
     return ModelProto(graph=graph)
+
+
+def _packed(array: Any) -> Any:
+    import onnx
+    import onnxruntime
+
+    tensor = onnx.numpy_helper.from_array(array)
+    data = tensor.raw_data
+    value = onnxruntime.OrtValue.ortvalue_from_shape_and_type(array.shape, tensor.data_type)
+    ctypes.memmove(value.data_ptr(), data, len(data))
+    return value
+
+
+def _unpacked(value: Any) -> Any:
+    import onnx
+
+    data = ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes())
+    tensor = onnx.TensorProto(dims=value.shape(), data_type=value.element_type(), raw_data=data)
+    return onnx.numpy_helper.to_array(tensor)
+
+
+def _run(session: Any, feed: dict[str, Any]) -> list[Any]:
+    """Dtypes that NumPy lacks go as bytes. onnxruntime would refuse them, or give them as uint8."""
+    values = [*session.get_inputs(), *session.get_outputs()]
+    if not any(re.search(r"bfloat|float[48]|int[24]\b", value.type) for value in values):
+        return list(session.run(None, feed))
+    packed = {name: _packed(array) for name, array in feed.items()}
+    return [_unpacked(value) for value in session.run_with_ort_values(None, packed)]
 
 
 def _session(model: bytes) -> Any:

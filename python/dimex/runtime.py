@@ -6,7 +6,8 @@ import ctypes
 import itertools
 import weakref
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,12 +17,11 @@ from numpy.typing import NDArray
 from ._graph import Graph, Shape, Source
 from ._native import Error, counted, declare, decoded, library, listed
 from .expr import Expr
+from .groups import host_flags
 from .hosts import Compute, Host, OnnxRuntimeHost, Op
-from .tensors import Device, Tensor, dense_strides, dtype_named, imported, in_memory, strided
+from .tensors import Block, Device, Tensor, dense_strides, dtype_named, imported, in_memory, strided
 
 declare(
-    fusion_plan_for="ppu",
-    fusion_free="vp",
     plan_new="ppp",
     plan_free="vp",
     plan_compile="ip",
@@ -62,7 +62,6 @@ declare(
 _KINDS = ("inputs", "launch", "host", "view", "write")
 _ARENA, _WEIGHT, _DERIVED, _SIZES, _HOST = range(1, 6)
 _LEFT, _RIGHT, _BIAS, _RESULT = range(4)
-_FEATURES, _ONCE = {"bias": 1, "strides": 2}, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,45 +87,29 @@ class _Step:
     compute: Compute | None = None
 
 
-@dataclass
-class _Owned:
-    """What a compiled model frees, before its graph goes."""
-
-    graph: Graph
-    device: Device
-    fusion: int | None = None
-    plan: int | None = None
-    weights: int | None = None
-    arena: int | None = None
-
-    def free(self) -> None:
-        library.dx_plan_free(self.plan)
-        library.dx_fusion_free(self.fusion)
-        library.dx_device_release(self.device.pointer, self.weights)
-        library.dx_device_release(self.device.pointer, self.arena)
-        library.dx_device_close(self.device.pointer)
+def _free(plan: int | None, fusion: int, *_: object) -> None:
+    """The other arguments are what has to outlive these two."""
+    library.dx_plan_free(plan)
+    library.dx_fusion_free(fusion)
 
 
 class Compiled:
     """What `compile` gives. Call it with arrays by name, and it returns the outputs by name."""
 
     def __init__(self, graph: Graph, host: Host, backend: str | None, precompile: bool) -> None:
-        if unknown := set(host.features) - set(_FEATURES):
-            raise Error(f"a host's features are 'bias' and 'strides', not {min(unknown)!r}")
-        flags = sum(_FEATURES[feature] for feature in set(host.features)) + _ONCE
+        flags = host_flags(host.features)
         self._context = context = graph.context
         self._device = Device(context, backend)
-        self._owned = owned = _Owned(graph, self._device)
-        weakref.finalize(self, owned.free)
-        owned.fusion = context.got(library.dx_fusion_plan_for(graph.analysis, flags))
-        owned.plan = self._plan = context.got(
-            library.dx_plan_new(owned.fusion, owned.device.pointer)
-        )
+        self._analysis = graph.analysis
+        fusion = context.got(library.dx_fusion_plan_for(graph.analysis, flags))
+        plan = library.dx_plan_new(fusion, self._device.pointer)
+        weakref.finalize(self, _free, plan, fusion, graph, self._device)
+        self._plan = context.got(plan)
         if precompile:
             context.did(library.dx_plan_compile(self._plan))
         self._values: dict[int, _Value] = {}
         self._constants: dict[_Value, NDArray[Any]] = {}
-        self._has_run = False
+        self._has_run = self._is_running = False
         self._steps = [self._step(step, host) for step in listed(library.dx_plan_step, self._plan)]
         self._outputs = {
             decoded(library.dx_value_name(output)): self._value(
@@ -134,7 +117,10 @@ class Compiled:
             )
             for i, output in enumerate(graph.outputs())
         }
-        self._load_weights()
+        self._weights = Block(self._device, library.dx_plan_weight_bytes(self._plan))
+        for weight in listed(library.dx_plan_weight, self._plan):
+            self._write_contents(self._weights, weight)
+        self._arena = Block(self._device, 0)
         self.inputs = [value.name for value in self._steps[0].outputs]
         self.outputs = list(self._outputs)
         self.device = self._device.name
@@ -152,13 +138,13 @@ class Compiled:
 
     def reserve(self, inputs: Mapping[str, Any] | None = None, /, **more: Any) -> None:
         """Checks the guards for these inputs, and makes the arena large enough. Nothing runs."""
-        with self._context.lock:
-            self._report(self._steps[0], self._given({**(inputs or {}), **more}))
+        with self._alone():
+            self._report(self._steps[0], self._given(inputs, more))
 
     def __call__(self, inputs: Mapping[str, Any] | None = None, /, **more: Any) -> dict[str, Any]:
-        with self._context.lock:
+        with self._alone():
             kept: dict[_Value, Any] = {}
-            self._take(self._steps[0], self._given({**(inputs or {}), **more}), kept)
+            self._take(self._steps[0], self._given(inputs, more), kept)
             try:
                 for step in self._steps[1:]:
                     self._run(step, kept)
@@ -171,7 +157,7 @@ class Compiled:
 
     def _value(self, pointer: int) -> _Value:
         if pointer not in self._values:
-            shape = self._context.got(library.dx_analysis_get(self._owned.graph.analysis, pointer))
+            shape = self._context.got(library.dx_analysis_get(self._analysis, pointer))
             dtype = library.dx_dtype_name(library.dx_shape_dtype(shape))
             self._values[pointer] = _Value(
                 pointer,
@@ -218,17 +204,14 @@ class Compiled:
         )
         step.label = f"{described.name} ({described.type})" if described.name else described.type
         step.compute = host.prepare(described)
-
-    def _load_weights(self) -> None:
-        self._owned.weights = base = self._device.allocate(library.dx_plan_weight_bytes(self._plan))
-        for value in listed(library.dx_plan_weight, self._plan):
-            self._write_contents(base, value)
+        if not callable(step.compute):
+            raise Error(f"the host gave no function for {step.label}")
 
     # Values
 
-    def _write_contents(self, base: int | None, value: int) -> None:
+    def _write_contents(self, block: Block, value: int) -> None:
         self._device.copy(
-            base + library.dx_plan_offset(self._plan, value),
+            block.pointer + library.dx_plan_offset(self._plan, value),
             self._context.got(library.dx_plan_contents(self._plan, value)),
             library.dx_plan_bytes(self._plan, value),
         )
@@ -237,12 +220,10 @@ class Compiled:
         return tuple(library.dx_plan_dim(self._plan, value.pointer, i) for i in range(value.rank))
 
     def _tensor(self, value: _Value) -> Tensor:
-        base = self._owned.arena if value.storage == _ARENA else self._owned.weights
-        pointer, shape = (
-            base + library.dx_plan_offset(self._plan, value.pointer),
-            self._shape(value),
-        )
-        return Tensor(self._device, pointer, dtype_named(value.dtype), shape, dense_strides(shape))
+        block = self._arena if value.storage == _ARENA else self._weights
+        pointer = block.pointer + library.dx_plan_offset(self._plan, value.pointer)
+        shape, dtype = self._shape(value), dtype_named(value.dtype)
+        return Tensor(self._device, pointer, dtype, shape, dense_strides(shape), block)
 
     def _contents(self, value: _Value) -> NDArray[Any]:
         flat = self._constants.get(value)
@@ -275,25 +256,43 @@ class Compiled:
 
     # Running
 
-    def _given(self, inputs: dict[str, Any]) -> list[Any]:
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Another thread waits. A host that calls back would change the sizes under its own run."""
+        with self._context.lock:
+            if self._is_running:
+                raise Error("the model is in the middle of a run")
+            self._is_running = True
+            try:
+                yield
+            finally:
+                self._is_running = False
+
+    def _given(self, named: object, more: dict[str, Any]) -> list[Any]:
+        if not isinstance(named, Mapping | None):
+            raise TypeError(f"the inputs go by name, and their names are {self.inputs}")
+        inputs = {**(named or {}), **more}
         if missing := [name for name in self.inputs if name not in inputs]:
             raise Error(f"the input {missing[0]} is missing")
-        if extra := set(inputs) - set(self.inputs):
-            raise Error(f"the model has no input named {min(extra)!r}")
+        if extra := [name for name in inputs if name not in self.inputs]:
+            raise Error(f"the model has no input named {extra[0]!r}")
         return self._checked(self._steps[0], [inputs[name] for name in self.inputs])
 
-    def _checked(self, step: _Step, results: Iterable[Any]) -> list[Any]:
-        """The plan's tensors among them have its dtypes and ranks."""
+    def _checked(self, step: _Step, results: object) -> list[Any]:
+        """The tensors among them have the dtypes and ranks that the plan knows."""
+        if not isinstance(results, Sequence):
+            raise Error(f"the host gave no list of results for {step.label}")
         results = list(results)
         if len(results) != len(step.outputs):
             raise Error(f"{step.label} has {len(step.outputs)} results, not {len(results)}")
         for i, value in enumerate(step.outputs):
-            if value.rank < 0 or (results[i] is None and not value.name):
+            is_tensor = value.rank >= 0 or isinstance(results[i], np.ndarray)
+            if not is_tensor or (results[i] is None and not value.name):
                 continue
             results[i] = array = imported(results[i], self._device, value.name)
-            if value.storage != _HOST and array.dtype != dtype_named(value.dtype):
+            if value.dtype not in {None, "string"} and array.dtype != dtype_named(value.dtype):
                 raise Error(f"{value.name} is {array.dtype}, but must be {value.dtype}")
-            if len(array.shape) != value.rank and not step.parts:
+            if value.rank not in {-1, len(array.shape)} and not step.parts:
                 raise Error(f"{value.name} has rank {len(array.shape)}, but must have {value.rank}")
         return results
 
@@ -303,13 +302,12 @@ class Compiled:
         for i, (value, axis, element) in enumerate(step.questions):
             answers[i] = _answer(arrays[value], axis, element)
         self._context.did(library.dx_step_report(step.pointer, answers))
-        needed, old = library.dx_plan_arena_bytes(self._plan), self._owned.arena
-        if old is None or needed > self.arena_bytes:
-            self._owned.arena = self._device.allocate(needed)
-            if old and step.kind == "host":
-                self._device.copy(self._owned.arena, old, self.arena_bytes)
-            library.dx_device_release(self._device.pointer, old)
-            self.arena_bytes = needed
+        needed = library.dx_plan_arena_bytes(self._plan)
+        if needed > self.arena_bytes:
+            larger = Block(self._device, needed)
+            if step.kind == "host":
+                self._device.copy(larger.pointer, self._arena.pointer, self.arena_bytes)
+            self._arena, self.arena_bytes = larger, needed
 
     def _place(self, step: _Step, value: _Value) -> Tensor:
         place = self._tensor(value)
@@ -317,8 +315,6 @@ class Compiled:
 
     def _take(self, step: _Step, results: list[Any], kept: dict[_Value, Any]) -> None:
         if step.questions or step.kind == "inputs":
-            if step.kind == "host":  # A result may be a view of the arena, which may now move.
-                results = [_detached(result) for result in results]
             self._report(step, results)
         for value, result in zip(step.outputs, results, strict=True):
             if value.storage == _HOST:
@@ -330,13 +326,11 @@ class Compiled:
                 place.write(result)
 
     def _run(self, step: _Step, kept: dict[_Value, Any]) -> None:
-        owned = self._owned
         if step.kind == "launch" and not (step.runs_once and self._has_run):
-            self._context.did(
-                library.dx_step_launch(step.pointer, owned.arena, owned.weights, None)
-            )
+            blocks = self._arena.pointer, self._weights.pointer
+            self._context.did(library.dx_step_launch(step.pointer, *blocks, None))
         elif step.kind == "write":
-            self._write_contents(owned.arena, step.outputs[0].pointer)
+            self._write_contents(self._arena, step.outputs[0].pointer)
         elif step.compute:
             inputs = [self._read(value, kept) for value in step.inputs]
             for index, part in step.parts.items():
@@ -353,7 +347,9 @@ class Compiled:
 
 
 def _detached(result: Any) -> Any:
-    return np.asarray(result) if isinstance(result, Tensor) and result.owner is None else result
+    """Later steps will overwrite what lies in the arena."""
+    is_ours = isinstance(result, Tensor) and isinstance(result.owner, Block)
+    return np.asarray(result) if is_ours else result
 
 
 def _answer(array: Any, axis: int, element: int) -> int:

@@ -6,6 +6,7 @@ import ctypes
 import functools
 import importlib
 import math
+import weakref
 from collections.abc import Sequence
 from ctypes import c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
 from dataclasses import dataclass, replace
@@ -35,7 +36,8 @@ _DLPACK_KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: 
 
 @functools.cache
 def dtype_named(name: str) -> np.dtype[Any]:
-    return np.dtype(importlib.import_module("ml_dtypes").bfloat16 if name == "bfloat16" else name)
+    is_numpys = hasattr(np, name) or name == "bool"
+    return np.dtype(name if is_numpys else getattr(importlib.import_module("ml_dtypes"), name))
 
 
 def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
@@ -63,9 +65,11 @@ def in_memory(address: int, count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.frombuffer(memoryview(memory), dtype)
 
 
-class Device:
-    """The context's owner closes it."""
+def _close(pointer: int, _: Context) -> None:
+    library.dx_device_close(pointer)
 
+
+class Device:
     def __init__(self, context: Context, backend: str | None) -> None:
         if backend is not None and backend not in _BACKENDS:
             raise Error(f"the back end is 'cuda' or 'opencl', not {backend!r}")
@@ -74,17 +78,27 @@ class Device:
             self.pointer = library.dx_device_open(context.pointer, _BACKENDS[self.backend])
             if self.pointer:
                 self.name: str = library.dx_device_name(self.pointer).decode(errors="replace")
+                weakref.finalize(self, _close, self.pointer, context)
                 return
             problems.append(str(context.failure()))
         raise Error("; ".join(problems))
-
-    def allocate(self, size: int) -> int:
-        return int(self.context.got(library.dx_device_allocate(self.pointer, size)))
 
     def copy(self, to: int, source: int, size: int) -> None:
         """It waits, so that the CPU's side may be used or freed."""
         self.context.did(library.dx_device_copy(self.pointer, to, source, size))
         self.context.did(library.dx_device_wait(self.pointer))
+
+
+def _release(device: Device, pointer: int) -> None:
+    library.dx_device_release(device.pointer, pointer)
+
+
+class Block:
+    """Memory on a device. It lasts as long as any tensor in it, even one that a host has kept."""
+
+    def __init__(self, device: Device, size: int) -> None:
+        self.pointer = int(device.context.got(library.dx_device_allocate(device.pointer, size)))
+        weakref.finalize(self, _release, device, self.pointer)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +112,7 @@ class Tensor:
     strides: tuple[int, ...]
     """In elements."""
     owner: object = None
-    """What keeps it alive, unless the compiled model does."""
+    """What keeps it alive."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         span = _span(self.shape, self.strides)
@@ -106,8 +120,14 @@ class Tensor:
         self.device.copy(flat.ctypes.data, self.pointer + span.start * flat.itemsize, flat.nbytes)
         return np.asarray(_view(flat, self.shape, self.strides), dtype, order="C")
 
-    def write(self, array: Tensor | NDArray[Any]) -> None:
-        """It has this shape and dtype. What lies between strided elements is not kept."""
+    def write(self, array: Any) -> None:
+        """What lies between strided elements is not kept."""
+        array = imported(array, self.device, "the array")
+        if (array.dtype, array.shape) != (self.dtype, self.shape):
+            raise Error(
+                f"{array.dtype}{list(array.shape)} does not fit "
+                f"a place for {self.dtype}{list(self.shape)}"
+            )
         size = len(_span(self.shape, self.strides))
         if isinstance(array, Tensor) and array.strides == self.strides:
             if array.pointer != self.pointer:

@@ -1,5 +1,6 @@
 """Runs whole models on OpenCL, and compares them with onnxruntime."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -18,8 +19,8 @@ os.environ.setdefault("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")  # It compile
 random = np.random.default_rng(0)
 
 
-def model_of(text):
-    return onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 18, "my": 1]> {text}')
+def model_of(text, opset=18):
+    return onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}, "my": 1]> {text}')
 
 
 def compiled(model, **options):
@@ -86,6 +87,13 @@ def test_a_host_with_bias_and_strides_needs_no_kernel_around_its_matmuls():
     assert (run.steps["launch"], run.steps["host"]) == (0, 3)
 
 
+def test_plans_groups_for_a_hosts_features():
+    model = dimex.infer(model_of(PROJECT))
+    assert [len(model.fusion(host=host).groups) for host in ([], "bias,strides")] == [3, 0]
+    with pytest.raises(dimex.Error, match="not 'gelu'"):
+        model.fusion(host=["gelu"])
+
+
 def test_reports_a_gathered_index_that_is_out_of_range():
     model = model_of("""g (int64[n] i) => (float[n] y) <float[3] table = {1, 2, 3}> {
         found = Gather(table, i) y = Neg(found) }""")
@@ -93,6 +101,13 @@ def test_reports_a_gathered_index_that_is_out_of_range():
     with pytest.raises(dimex.CannotRun, match=r"Gather.* out of range"):
         run(i=np.array([0, 3]))
     assert_matches(run, model, i=np.array([2, -3]))
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("float16", "f2"), ("float", "f4"), ("double", "f8")])
+def test_clip_without_bounds_makes_infinities_finite(name, dtype):
+    x = np.array([-np.inf, np.inf, 1], dtype)
+    run = compiled(model_of(f"g ({name}[n] x) => (y) {{ y = Clip(x) }}"))
+    np.testing.assert_array_equal(run(x=x)["y"], np.nan_to_num(x))
 
 
 class Foreign:
@@ -140,18 +155,78 @@ class OwnHost:
         return self.compute
 
 
+def flipping(compute):
+    model = model_of(NEGATE.replace("Neg", "my.Flip"))
+    return compiled(model, host=OwnHost(compute), rules=["my.Flip: [n, c] -> [n, c]"])
+
+
 def test_a_host_of_ones_own_may_write_in_place():
     def flip(inputs, places):
         places[0].write(np.asarray(inputs[0])[::-1])
         return places
 
-    model, x = model_of(NEGATE.replace("Neg", "my.Flip")), floats(3, 4)
-    rules = ["my.Flip: [n, c] -> [n, c]"]
-    np.testing.assert_array_equal(
-        compiled(model, host=OwnHost(flip), rules=rules)(x=x)["y"], x[::-1]
-    )
+    x = floats(3, 4)
+    np.testing.assert_array_equal(flipping(flip)(x=x)["y"], x[::-1])
     with pytest.raises(dimex.Error, match=r"my.Flip gave the shape \(4, 3\), not \(3, 4\)"):
-        compiled(model, host=OwnHost(lambda *_: [x.T]), rules=rules)(x=x)
+        flipping(lambda *_: [x.T])(x=x)
+
+
+@pytest.mark.parametrize(
+    ("compute", "message"),
+    [
+        (None, "no function for my.Flip"),
+        (lambda *_: None, "no list of results"),
+        (lambda *_: [], "has 1 results, not 0"),
+        (lambda _, places: places[0].write(floats(9, 4)), r"float32\[9, 4\] does not fit"),
+        (lambda _, places: places[0].write(np.zeros((3, 4))), r"float64\[3, 4\] does not fit"),
+    ],
+)
+def test_refuses_what_a_faulty_host_gives(compute, message):
+    with pytest.raises(dimex.Error, match=message):
+        flipping(compute)(x=floats(3, 4))
+
+
+def test_a_host_cannot_start_a_run_within_a_run():
+    run = flipping(lambda *_: run.reserve(x=floats(9, 4)))
+    with pytest.raises(dimex.Error, match="in the middle of a run"):
+        run(x=floats(3, 4))
+
+
+def test_a_tensor_that_a_host_keeps_outlives_the_model():
+    kept, x = [], floats(3, 4)
+    run = flipping(lambda inputs, _: kept.extend(inputs) or inputs)
+    run(x=x)
+    run(x=floats(3000, 4))
+    del run
+    gc.collect()
+    np.testing.assert_array_equal(kept[0], x)
+
+
+@pytest.mark.parametrize("dtype", ["BFLOAT16", "FLOAT8E4M3FN", "INT4"])
+def test_the_reference_host_takes_dtypes_that_numpy_lacks(dtype):
+    to, op = getattr(onnx.TensorProto, dtype), "Sign" if dtype == "BFLOAT16" else "Transpose"
+    text = f"g (float[n] x) => (y) {{ a = Cast<to={to}>(x) b = {op}(a) y = Cast<to=1>(b) }}"
+    x = np.array([1, -1, 0], np.float32)
+    np.testing.assert_array_equal(compiled(model_of(text, opset=21))(x=x)["y"], x)
+
+
+def test_says_why_a_model_cannot_be_compiled(tmp_path):
+    with pytest.raises(dimex.Error, match="not a valid ONNX model"):
+        compiled(b"junk")
+    model = model_of("g (float[n, 4] x) => (float[n, 4] y) { y = Add(x, w) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(floats(4), "w"))
+    onnx.save(
+        model, tmp_path / "m.onnx", save_as_external_data=True, location="w", size_threshold=0
+    )
+    (tmp_path / "w").unlink()
+    with pytest.raises(dimex.Error, match="w cannot be read from their external file"):
+        compiled(tmp_path / "m.onnx")
+
+
+def test_random_graphs_match_onnxruntime(tmp_path):
+    compiled(model_of(NEGATE))
+    options = ["--backend", "opencl", "--count", "1", "--failures", tmp_path]
+    subprocess.run([sys.executable, "-m", "tools.random_plans", *options], cwd=ROOT, check=True)
 
 
 def test_the_check_of_whole_models_passes():

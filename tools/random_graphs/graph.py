@@ -61,7 +61,8 @@ def _names_in_subgraphs(node: onnx.NodeProto) -> set[str]:
 
 
 class Graph:
-    def __init__(self, seed: str) -> None:
+    def __init__(self, seed: str, floats: Sequence[float] = (0, 0, 0, -1, 0.5, 2)) -> None:
+        self._floats = floats
         self.random = random.Random(seed)
         self._noise = np.random.default_rng(self.random.getrandbits(64))
         self.opset = self.random.choice(OPSETS)
@@ -114,11 +115,11 @@ class Graph:
         return self.random.choice(SYMBOLS) if self.chance(0.65) else self.random.randint(1, 4)
 
     def input(self, dims: Sequence[int | str], integers: Sequence[int] = ()) -> Value:
-        """Of float32, half of it zeros; or of int64, drawn from `integers`."""
+        """Of float32, drawn from the graph's `floats`; or of int64, drawn from `integers`."""
         arrays = {}
         for run, sizes in enumerate(self._sizes):
             shape = [sizes[dim] if isinstance(dim, str) else dim for dim in dims]
-            drawn = self._noise.choice(integers or (0, 0, 0, -1, 0.5, 2), shape)
+            drawn = self._noise.choice(integers or self._floats, shape)
             arrays[run] = np.asarray(drawn, np.int64 if integers else np.float32)
         value = Value(f"x{len(self.inputs)}", arrays)
         self.inputs.append((value, dims))

@@ -200,8 +200,9 @@ const void *dx_plan_contents(dx_plan *plan, const dx_value *value)
     if (l->tensor) {
         if (!l->contents)
             l->contents = dx_weight_contents(dx_graph_of(plan->analysis), &plan->arena, l->tensor);
-        return l->contents ? l->contents
-                           : refuse_contents(plan, value, DX_ERROR_FORMAT, "cannot be read");
+        const char *why =
+            l->tensor->external ? "cannot be read from their external file" : "cannot be read";
+        return l->contents ? l->contents : refuse_contents(plan, value, DX_ERROR_FORMAT, why);
     }
     const int64_t *values = dx_read_figures(plan, l->elements);
     if (l->storage == DX_STORAGE_SIZES && !values)

@@ -1,0 +1,1 @@
+"""Random graphs, run on their plans and in onnxruntime."""
