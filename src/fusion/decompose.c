@@ -5,6 +5,8 @@
 #include "infer/shapes.h"
 #include "ir/rewrite.h"
 
+#include <math.h>
+
 int dx_decline(dx_expander *e, const char *problem)
 {
     if (!e->decomposition->problem)
@@ -30,7 +32,8 @@ dx_dims dx_primitive_dims(const dx_primitive *p)
 static bool are_same(const dx_primitive *a, const dx_primitive *b)
 {
     return a->kind == b->kind && a->function == b->function && a->dtype == b->dtype &&
-           a->value == b->value && a->number == b->number && a->size == b->size &&
+           a->value == b->value && a->number == b->number &&
+           !signbit(a->number) == !signbit(b->number) && a->size == b->size &&
            memcmp(a->operands, b->operands, sizeof a->operands) == 0;
 }
 

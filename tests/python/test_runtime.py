@@ -110,6 +110,13 @@ def test_clip_without_bounds_makes_infinities_finite(name, dtype):
     np.testing.assert_array_equal(run(x=x)["y"], np.nan_to_num(x))
 
 
+def test_keeps_the_two_zeros_apart():
+    run = compiled(
+        model_of("g (bool[n] c) => (y) <float a = {-0.0}, float b = {0.0}> { y = Where(c, a, b) }")
+    )
+    assert np.signbit(run(c=np.array([True, False]))["y"]).tolist() == [True, False]
+
+
 class Foreign:
     """An array of another library."""
 
