@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 from dimex.runtime import Compiled
 
-from ..random_graphs import trial
+from ..random_graphs import compute, control, layout, sizes, trial
 from ..random_graphs.graph import RUNS, SYMBOLS, Graph
 from ..random_graphs.runtime import Array, Refusal, Session
 from ..workers import Desk
@@ -24,6 +24,7 @@ PATIENCE_S = 300  # Compiling kernels takes most of it.
 LARGE_SIZES = (2, 4, 16, 17, 32, 33, 64, 100, 300, 4500, 17000)  # The last two change the tiling.
 LARGE_RUNS, LARGE_TRIES = 2, 12
 MAX_ELEMENTS = 2**16
+ALL_KINDS = (*sizes.RECIPES, *layout.RECIPES, *compute.RECIPES, *control.RECIPES) * 2
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Outcome:
 def grow(seed: str) -> Graph:
     """Two graphs in three have mostly ops that fuse. The others have all kinds."""
     graph = Graph(seed, floats=[quarters / 4 for quarters in range(-8, 9)])
-    choices = recipes.RECIPES + graph.pick((), (), trial.RECIPES * 2)
+    choices = recipes.RECIPES + graph.pick((), (), ALL_KINDS)
     for _ in range(graph.pick(6, 12, 20)):
         graph.attempt(graph.pick(*choices))
     return graph
@@ -67,12 +68,12 @@ def _large_feeds(graph: Graph) -> Iterator[Run]:
     noise, small = np.random.default_rng(0), graph.feed(graph.live[0])
     used = [s for s in SYMBOLS if any(s in dims for _, dims in graph.inputs)]
     for _ in range(LARGE_TRIES if used and all(x.size for x in small.values()) else 0):
-        sizes = {symbol: graph.pick(*LARGE_SIZES) for symbol in used}
-        if not _is_modest(inferred.check(sizes)):
+        bound = {symbol: graph.pick(*LARGE_SIZES) for symbol in used}
+        if not _is_modest(inferred.check(bound)):
             continue
         feed = {}
         for x, dims in graph.inputs:
-            shape = [sizes[dim] if isinstance(dim, str) else dim for dim in dims]
+            shape = [bound[dim] if isinstance(dim, str) else dim for dim in dims]
             feed[x.name] = np.asarray(noise.choice(small[x.name].ravel(), shape))
         yield feed
 

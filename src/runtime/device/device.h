@@ -13,8 +13,8 @@ typedef struct dx_call {
     size_t argument_count;
     int64_t first_block;
     int32_t stage;
-    void *pointers[2 + DX_MAX_BUFFERS]; /* The workspace, the buffers, and perhaps a flag. */
     int pointer_count;
+    void *pointers[2 + DX_MAX_BUFFERS]; /* The workspace, the buffers, and perhaps a flag. */
 } dx_call;
 
 typedef struct dx_compiled {

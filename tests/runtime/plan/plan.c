@@ -175,6 +175,35 @@ START_TEST(reuses_the_arena)
 }
 END_TEST
 
+/* Neither of `a` and `b` is known to be the larger. */
+START_TEST(shares_areas_between_unrelated_sizes)
+{
+    plan_graph(build_program("y = Det(Neg(float32[a, 1, 1])); z = Det(Neg(float32[b, 1, 1])); "
+                             "Add(ReduceSum(y), Det(Reshape(ReduceSum(z), [1, 1])))"),
+               0, NULL);
+    assert_succeeds(dx_step_report(dx_plan_step(plan, 0), (int64_t[]){1024, 1, 1, 1024, 1, 1}));
+    ck_assert_int_lt(dx_plan_arena_bytes(plan), INT64_C(6) * 4096);
+    free_plan();
+}
+END_TEST
+
+START_TEST(keeps_many_live_buffers_apart)
+{
+    sized_graph graph = {build_program("Neg(float32[a, 1, 1])")};
+    dx_block *top = dx_graph_block(graph.graph);
+    dx_value *x = dx_block_input(top, 0);
+    for (int i = 0; i < 300; i++) {
+        x = dx_op_result(dx_block_add_op(top, "MatMul", NULL, (dx_value *[]){x, x}, 2, 1), 0);
+        if (i % 2)
+            assert_succeeds(dx_block_add_output(top, x));
+    }
+    plan_graph(graph.graph, 0, NULL);
+    check_dry_run((dry_run){graph, 64});
+    ck_assert_int_le(dx_plan_arena_bytes(plan), INT64_C(153) * 256);
+    free_plan();
+}
+END_TEST
+
 START_TEST(lays_out_the_parts_of_a_matmul)
 {
     static const int64_t layouts[][5] = {
@@ -376,6 +405,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, lists_the_steps, 0, COUNT(plans));
     tcase_add_loop_test(tests, keeps_each_value_until_its_last_use, 0, COUNT(plans) + 40);
     tcase_add_test(tests, reuses_the_arena);
+    tcase_add_test(tests, shares_areas_between_unrelated_sizes);
+    tcase_add_test(tests, keeps_many_live_buffers_apart);
     tcase_add_test(tests, lays_out_the_parts_of_a_matmul);
     tcase_add_loop_test(tests, refuses_sizes_before_anything_runs, 0, COUNT(refusals));
     tcase_add_test(tests, learns_sizes_as_the_host_reports_them);
