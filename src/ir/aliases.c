@@ -36,7 +36,12 @@ typedef struct member {
     uint32_t last_user;        /* The same, without what is needed after the run. */
     uint32_t idle_outputs;
     const dx_op *replacer; /* An in-place op, after which the runtime expects no use of it. */
-    bool is_stale, is_volatile, is_external, is_assigned;
+
+    /* In-place ops give one tensor many names. The first knows under which it is assigned to. */
+    struct member *first_name, *assignee;
+    bool has_other_assignees;
+
+    bool is_stale, is_volatile, is_external;
     bool follows_loop; /* See pin_after_loops. */
     bool is_captured;  /* An inner block has read it. */
 } member;
@@ -201,6 +206,21 @@ static void visit_opaque_region(dx_aliases *a, const dx_op *op, const dx_block *
         note_use(a, block->outputs.items[i], block, KEPT);
 }
 
+static void note_replacement(dx_aliases *a, const dx_op *op, member *operand, bool is_written)
+{
+    member *first = operand->first_name;
+    bool assigns = dx_traits_of(op) & DX_ASSIGNS;
+    operand->replacer = op;
+    if (assigns && !is_written)
+        return;
+    if (op->result_count)
+        a->members[op->results->id].first_name = first;
+    if (assigns) {
+        first->has_other_assignees |= first->assignee && first->assignee != operand;
+        first->assignee = operand;
+    }
+}
+
 static void visit_operands(dx_aliases *a, const dx_op *op, dx_traits traits)
 {
     for (uint32_t i = 0; i < op->operand_count; i++) {
@@ -221,10 +241,8 @@ static void visit_operands(dx_aliases *a, const dx_op *op, dx_traits traits)
             note_write(a, op->operands[i], op->block);
             set_of(a, op->operands[i])->is_assigned |= traits & DX_ASSIGNS;
         }
-        if (op->operands[i] && traits & DX_IN_PLACE && dx_has_role(traits, DX_VIEWED, i)) {
-            a->members[op->operands[i]->id].replacer = op;
-            a->members[op->operands[i]->id].is_assigned |= traits & DX_ASSIGNS;
-        }
+        if (op->operands[i] && traits & DX_IN_PLACE && dx_has_role(traits, DX_VIEWED, i))
+            note_replacement(a, op, &a->members[op->operands[i]->id], is_written);
     }
 }
 
@@ -309,7 +327,7 @@ dx_aliases *dx_find_aliases(const dx_graph *graph, const uint8_t *idle)
     a->idle = idle;
     a->positions = (uint32_t *)(void *)(a->members + graph->value_count);
     for (member *m = a->members; m < a->members + graph->value_count; m++)
-        *m = (member){.parent = m, .next_fresh = m, .set.depth = DX_MAX_NESTING};
+        *m = (member){.parent = m, .next_fresh = m, .first_name = m, .set.depth = DX_MAX_NESTING};
     const dx_block *top = graph->top;
     visit_ops(a, top);
     for (uint32_t i = 0; i < top->outputs.count; i++) {
@@ -404,11 +422,15 @@ void dx_find_overwrites(dx_graph *graph)
     for (member *m = a->members; m < a->members + graph->value_count; m++) {
         if (!m->value)
             continue;
-        bool is_reassigned = m->is_volatile && m->is_assigned;
+        const member *first = m->first_name;
+        bool is_reassigned = m->is_volatile && first->assignee;
+        bool is_reshaped = m->value->is_reshaped ||
+                           (is_reassigned && (first->assignee != m || first->has_other_assignees));
         bool is_resized = m->is_volatile && root_of(m)->set.is_assigned;
-        graph->revision += m->value->is_volatile != m->is_volatile ||
-                           m->value->is_reassigned != is_reassigned ||
-                           m->value->is_resized != is_resized;
+        graph->revision +=
+            m->value->is_volatile != m->is_volatile || m->value->is_reassigned != is_reassigned ||
+            m->value->is_resized != is_resized || m->value->is_reshaped != is_reshaped;
+        m->value->is_reshaped = is_reshaped;
         m->value->is_resized = is_resized;
         m->value->is_reassigned = is_reassigned;
         m->value->is_volatile = m->is_volatile;

@@ -29,6 +29,11 @@ static const program_row rows[] = {
     {S "t = pd_op.assign_out_([1, 2], s); pd_op.shape64(s)", "int64[$0]", ""},
     {"y = pd_op.exp(float32[n]); t = pd_op.assign_out_(float32[m], y); Neg(y)", "float32[...]", ""},
     {"y = pd_op.exp(float32[n]); t = pd_op.assign_out_(float32[n], y); Neg(y)", "float32[n]", ""},
+    {"y = pd_op.exp(float32[n]); t = pd_op.assign_out_(float32[n], y); "
+     "u = pd_op.assign_out_(float32[m], y); Neg(t)",
+     "float32[...]", ""},
+    {"y = pd_op.exp(float32[n]); t = pd_op.assign_out_(float32[m], pd_op.relu_(y)); Neg(y)",
+     "float32[...]", ""},
     {S "pd_op.assign_out_([1, 2], s)", "int64[2] = [1, 2]", ""},
 };
 

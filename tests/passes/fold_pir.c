@@ -21,6 +21,8 @@
     OP(result "_on", "less_than (" result "_in, " result "_in)") "() = cf.yield (" result "_on, " result "_in); };"
 #define GATHERED "(%x) = pd_op.data () {name:'x'} : () -> tensor<(a)x(b)x4xf32>;" LIST("%i", "[0,0]") \
     OP("%g", "gather (%x, %i) {axis:1}") OP("%s", "shape64 (%g)") DIM("%n", "1", "2") EMPTY("%n")
+#define SECOND_DIM_OF(dims, op) "(%x) = pd_op.data () {name:'x'} : () -> tensor<" dims "f32>;" \
+    "^%w : tensor<1x4x5xf32>;" LIST("%i", "[2,2]") OP("%g", op) OP("%s", "shape64 (%g)") DIM("%n", "1", "2") EMPTY("%n")
 #define IF(condition) \
     "(%w) = builtin.parameter () : () -> tensor<4xf32>;" SIZES NUMBER("%k", "4") OP("%c", condition) \
     "(%r) = pd_op.if (%c) {;" OP("%p", "relu (%x)") "() = cf.yield (%p); } else {;" \
@@ -106,6 +108,10 @@ static const struct {
     /* These kernels give other sizes for an empty operand, so only a fact lets them be folded. */
     {GATHERED, NULL, "data full_int_array gather shape64 slice empty"},
     {GATHERED, "a >= 1 and b >= 1", "data full empty"},
+    {SECOND_DIM_OF("(a)x3x4x", "matmul (%x, %w)"), NULL, "data matmul shape64 slice empty"},
+    {SECOND_DIM_OF("(a)x3x4x", "matmul (%x, %w)"), "a >= 1", "data full empty"},
+    {SECOND_DIM_OF("(a)x3x4x4x", "nearest_interp (%x, %i)"), NULL, "data full_int_array nearest_interp shape64 slice empty"},
+    {SECOND_DIM_OF("(a)x3x4x4x", "nearest_interp (%x, %i)"), "a >= 1", "data full empty"},
     {X "^%m : tensor<3xf32>;" OP("%u", "batch_norm (%x, %m, %m, %m, %m) {data_format:'NCHW'}") DIM("%b", "1", "2") EMPTY("%b"), NULL,
      "data shape64 batch_norm slice empty"},
 

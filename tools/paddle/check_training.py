@@ -92,7 +92,7 @@ def check(options: argparse.Namespace, name: str) -> Iterator[Finding]:
         yield "saved", f"{model.stat().st_size} bytes"
         yield from check_shapes(Report.infer(options.tool, model), job, inputs)
         if options.passes and model.suffix == ".json":
-            yield from check_rewrites(options.tool, model, job.startup, inputs[-2:])
+            yield from check_rewrites(options.tool, model, job.startup, inputs[1:3])
 
 
 def print_row(name: str, counts: Counter[str]) -> None:

@@ -14,12 +14,24 @@ static dx_dims matrices(dx_rule *r, int index, const char *transposes)
     return dims;
 }
 
+/* For an empty operand, the kernel does not broadcast one batch with the other. */
+static void distrust_empty_batches(dx_rule *r, dx_dims x, dx_dims y)
+{
+    for (int back = 3; back <= x.rank && back <= y.rank; back++) {
+        if (dx_dim(x, -back) != dx_dim(y, -back)) {
+            dx_pir_distrust_empty(r, x);
+            dx_pir_distrust_empty(r, y);
+        }
+    }
+}
+
 static void infer_matmul(dx_rule *r)
 {
     if (dx_operand(r, 0)->dtype == DX_INT8)
         dx_set_dtype(r, 0, DX_INT32);
-    dx_set_result(r, 0,
-                  dx_matmul_dims(r, matrices(r, 0, "transpose_x"), matrices(r, 1, "transpose_y")));
+    dx_dims x = matrices(r, 0, "transpose_x"), y = matrices(r, 1, "transpose_y");
+    distrust_empty_batches(r, x, y);
+    dx_set_result(r, 0, dx_matmul_dims(r, x, y));
 }
 
 static void infer_linear(dx_rule *r)
@@ -167,6 +179,8 @@ static void infer_matrix_rank(dx_rule *r)
 {
     dx_set_dtype(r, 0, DX_INT64);
     dx_dims batch = stack_of(r, 0).batch;
+    if (dx_has_operand(r, 1))
+        dx_pir_distrust_empty(r, dx_operand_dims(r, 0));
     dx_set_result(
         r, 0, dx_has_operand(r, 1) ? dx_broadcast_dims(r, batch, dx_operand_dims(r, 1)) : batch);
 }

@@ -37,7 +37,7 @@ const dx_op_record dx_pir_optimizers[] = {
            DX_EFFECTS | DX_HIDES_VIEWS | STATE(2) | STATE(3), .multiply_adds = dx_count_unknown),
     UPDATES("lamb_", "sr_", "$0; $3; $4; $5; $6; $7", MOMENTS),
     UPDATE("lars_momentum_", "$0; $2; $4", STATE(0) | STATE(2) | STATE(4)),
-    UPDATE("merged_adam_", "$0", MOMENTS), /* Paddle leaves the other lists without dims. */
+    UPDATE("merged_adam_", "?", MOMENTS), /* Paddle leaves its results without dims. */
     UPDATE("merged_momentum_", "$0; $2; $4", STATE(0) | STATE(2) | STATE(4)),
     UPDATES("momentum_", SPARSE, "$0; $2; $4", STATE(0) | STATE(2) | STATE(4)),
     UPDATE("nadam_", ADAM, MOMENTS),

@@ -42,6 +42,8 @@ static void infer_interpolate(dx_rule *r)
         dx_reject(r, "operand 0 needs a rank from 3 to 5");
         return;
     }
+    if (dx_has_operand(r, OUT_SIZE) || dx_has_operand(r, SIZE_LIST) || dx_has_operand(r, SCALES))
+        dx_pir_distrust_empty(r, dims);
     dx_dims sizes = dx_pir_list(r, "size", SIZE_LIST);
     if (!sizes.rank && dx_has_operand(r, OUT_SIZE))
         sizes = dx_list_of_length(r, "sizes", OUT_SIZE, count);
