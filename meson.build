@@ -13,6 +13,9 @@ add_project_arguments(
   '-DDX_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
   cc.get_supported_arguments('-Wno-missing-field-initializers'), # A record's row ends where it has no more to say.
+  cc.get_supported_arguments('-fno-semantic-interposition'), # Lets public functions be inlined.
+  # It runs on any x86. The generic tuning clears each short list of dims with a slow `rep stos`.
+  cc.get_supported_arguments('-mtune=skylake'),
   language: 'c',
 )
 
@@ -21,11 +24,11 @@ if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-coverage=trace-cmp', language: 'c')
 endif
 
+cc.has_header('jsmn.h', required: true)
 cc.has_header('uthash.h', required: true)
 dependencies = [
   dependency('gmp'),
   dependency('jansson'),
-  cc.find_library('protobuf-nanopb', has_headers: 'pb_decode.h'),
   cc.find_library('dl', required: false),
   cc.find_library('m', required: false),
 ]

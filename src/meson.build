@@ -110,6 +110,7 @@ library_sources = files(
   'dialects/pir/build.c',
   'dialects/pir/dialect.c',
   'dialects/pir/format/declare.c',
+  'dialects/pir/format/json_tree.c',
   'dialects/pir/format/kinds.c',
   'dialects/pir/format/lines.c',
   'dialects/pir/format/print.c',
@@ -193,6 +194,7 @@ library_sources = files(
   'dimexpr/sum.c',
   'dimexpr/symbol.c',
   'dimexpr/twin.c',
+  'dimexpr/witness.c',
   'fusion/decompose.c',
   'fusion/derived.c',
   'fusion/formula.c',
@@ -373,7 +375,6 @@ libdimex = both_libraries(
   include_directories: all_headers,
   dependencies: dependencies,
   gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,--exclude-libs,ALL', # nanopb is a static library, whose symbols would show.
   version: meson.project_version(),
   install: not get_option('python'),
 )

@@ -12,7 +12,9 @@ const dx_shape *dx_analysis_get(dx_analysis *analysis, const dx_value *value)
         return NULL;
     if (!value)
         return &dx_absent_shape;
-    const dx_shape *shape = dx_map_shape(analysis, dx_current_shape(analysis, value), present);
+    const dx_shape *shape = dx_current_shape(analysis, value);
+    if (!dx_presents_as_is(analysis->env))
+        shape = dx_map_shape(analysis, shape, present);
     return analysis->ctx->out_of_memory ? NULL : shape;
 }
 

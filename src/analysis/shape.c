@@ -26,8 +26,8 @@ dx_shape *dx_copy_shape(dx_analysis *analysis, const dx_shape *shape)
     return dx_arena_copy(&analysis->arena, shape, sizeof *shape);
 }
 
-static const dx_expr *map_array(dx_analysis *analysis, const dx_expr *array, int count,
-                                dx_shape_map_fn *map)
+static inline const dx_expr *map_array(dx_analysis *analysis, const dx_expr *array, int count,
+                                       dx_shape_map_fn *map)
 {
     dx_expr *copy = NULL;
     for (int i = 0; i < count; i++) {

@@ -121,9 +121,20 @@ static dx_expr simplify(dx_analysis *analysis, dx_expr e)
     return dx_simplify(analysis->env, e);
 }
 
+static bool are_simplified(dx_env *env, const dx_expr *list, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (!dx_is_small(list[i]) && dx_simplify(env, list[i]) != list[i])
+            return false;
+    return true;
+}
+
 const dx_shape *dx_renormalise(dx_analysis *analysis, const dx_shape *shape)
 {
-    return dx_map_shape(analysis, shape, simplify);
+    bool has_only_dims = !shape->elements && !shape->extrema && !shape->items;
+    return has_only_dims && are_simplified(analysis->env, shape->dims, shape->rank)
+               ? shape
+               : dx_map_shape(analysis, shape, simplify);
 }
 
 const dx_shape *dx_current_shape(dx_analysis *analysis, const dx_value *value)

@@ -4,7 +4,7 @@
 
 enum {
     FIRST_CHUNK = 4 << 10,
-    LARGEST_CHUNK = 64 << 10 /* Under malloc's mmap threshold, so that freed chunks are reused. */
+    LARGEST_CHUNK = 4 << 20 /* Pages that are never touched cost nothing. */
 };
 
 struct dx_chunk {
@@ -15,7 +15,7 @@ struct dx_chunk {
 void *dx_arena_grow(dx_arena *arena, size_t size)
 {
     if (arena->chunk_size < LARGEST_CHUNK)
-        arena->chunk_size = arena->chunk_size ? 2 * arena->chunk_size : FIRST_CHUNK;
+        arena->chunk_size = arena->chunk_size ? 4 * arena->chunk_size : FIRST_CHUNK;
     size_t capacity = size > arena->chunk_size ? size : arena->chunk_size;
     struct dx_chunk *chunk = dx_realloc(arena->ctx, NULL, sizeof *chunk + capacity);
     if (!chunk)

@@ -1,3 +1,5 @@
+#define _DEFAULT_SOURCE /* NOLINT: for MAP_POPULATE. */
+
 #include "base/mapping.h"
 
 #include <errno.h>
@@ -5,6 +7,10 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    MAX_POPULATED = 2 << 20 /* Bytes. Mapping so few at once is quicker than fault by fault. */
+};
 
 static dx_status fail_with_errno(dx_context *ctx)
 {
@@ -22,7 +28,8 @@ static dx_status map_descriptor(dx_context *ctx, int descriptor, dx_span *bytes)
                        S_ISDIR(status.st_mode) ? "a folder, not a model" : "not a regular file");
     if (!status.st_size)
         return DX_OK;
-    void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    int flags = MAP_PRIVATE | (status.st_size <= MAX_POPULATED ? MAP_POPULATE : 0);
+    void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, flags, descriptor, 0);
     if (mapping == MAP_FAILED)
         return fail_with_errno(ctx);
     *bytes = (dx_span){mapping, (size_t)status.st_size};

@@ -30,16 +30,30 @@ const char *dx_known_op_type(size_t index, const char **family_name)
     return NULL;
 }
 
-dx_graph *dx_read_file(dx_context *ctx, const char *path)
+static const dx_dialect *dialect_of(dx_span file)
 {
     const dx_dialect *found = dialects[0];
-    dx_span bytes = {0};
-    bool is_mapped = ctx && path && dx_map_file(ctx, path, &bytes) == DX_OK;
-    for (const dx_dialect *const *dialect = dialects; is_mapped && *dialect; dialect++)
-        if ((*dialect)->recognises && (*dialect)->recognises(bytes))
+    for (const dx_dialect *const *dialect = dialects; *dialect; dialect++)
+        if ((*dialect)->recognises && (*dialect)->recognises(file))
             found = *dialect;
-    dx_unmap_file(bytes);
-    return found->read_file(ctx, path);
+    return found;
+}
+
+dx_graph *dx_read_file_as(dx_context *ctx, const char *path, const dx_dialect *dialect)
+{
+    path = path ? path : "";
+    dx_span bytes;
+    dx_graph *graph = NULL;
+    if (ctx && dx_map_file(ctx, path, &bytes) == DX_OK)
+        graph = (dialect ? dialect : dialect_of(bytes))->read(ctx, path, bytes);
+    if (ctx && !graph)
+        dx_fail(ctx, ctx->status, "%s: %s", path, ctx->message);
+    return graph;
+}
+
+dx_graph *dx_read_file(dx_context *ctx, const char *path)
+{
+    return dx_read_file_as(ctx, path, NULL);
 }
 
 dx_status dx_write_file(dx_graph *graph, const char *path)

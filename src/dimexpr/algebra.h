@@ -166,6 +166,9 @@ dx_expr dx_shorten_by_cases(dx_env *env, dx_expr condition);
 dx_expr dx_simplify(dx_env *env, dx_expr e);
 dx_expr dx_present(dx_env *env, dx_expr e);
 
+/* Whether dx_present would change no expression. */
+bool dx_presents_as_is(const dx_env *env);
+
 /* Advances with every fact and rollback. */
 uint32_t dx_env_clock(const dx_env *env);
 

@@ -298,7 +298,7 @@ bool dx_assume(dx_env *env, dx_expr condition)
 
 bool dx_is_refuted(dx_env *env, dx_expr condition)
 {
-    if (dx_env_checkpoint(env) != DX_OK)
+    if (dx_are_seen_together(env, condition, DX_TRUE) || dx_env_checkpoint(env) != DX_OK)
         return false;
     bool refuted = !dx_assume(env, condition);
     dx_env_rollback(env);

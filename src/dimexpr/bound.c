@@ -275,7 +275,9 @@ static int64_t lower_bound(dx_env *env, dx_expr e, int64_t goal)
 bool dx_at_least(dx_env *env, dx_expr e, int64_t bound)
 {
     dx_interval interval = dx_interval_of(env, e);
-    return interval.lo >= bound || (interval.hi >= bound && lower_bound(env, e, bound) >= bound);
+    if (interval.lo >= bound || interval.hi < bound || !atom_to_eliminate(env, e))
+        return interval.lo >= bound;
+    return !dx_is_seen_less(env, e, dx_int(env, bound)) && lower_bound(env, e, bound) >= bound;
 }
 
 bool dx_at_most(dx_env *env, dx_expr e, int64_t bound)
@@ -283,7 +285,10 @@ bool dx_at_most(dx_env *env, dx_expr e, int64_t bound)
     dx_interval interval = dx_interval_of(env, e);
     if (interval.hi != DX_INFINITY && interval.hi <= bound)
         return true;
-    return interval.lo <= bound && dx_at_least(env, dx_neg(env, e), -bound);
+    if (interval.lo > bound || !atom_to_eliminate(env, e) ||
+        dx_is_seen_less(env, dx_int(env, bound), e))
+        return false;
+    return lower_bound(env, dx_neg(env, e), -bound) >= -bound;
 }
 
 bool dx_proves_le(dx_env *env, dx_expr a, dx_expr b)
@@ -291,7 +296,7 @@ bool dx_proves_le(dx_env *env, dx_expr a, dx_expr b)
     dx_interval x = dx_interval_of(env, a), y = dx_interval_of(env, b);
     if (x.hi <= y.lo || x.lo > y.hi)
         return x.hi <= y.lo;
-    return dx_at_least(env, dx_sub(env, b, a), 0);
+    return !dx_is_seen_less(env, b, a) && dx_at_least(env, dx_sub(env, b, a), 0);
 }
 
 dx_interval dx_tight_interval(dx_env *env, dx_expr e)

@@ -37,7 +37,8 @@ static void list_cases(dx_env *env, dx_expr e, dx_operands *cases)
 
 static bool excludes(dx_env *env, dx_expr condition, dx_expr given, int splits, uint64_t work_limit)
 {
-    if (dx_work_done(env) > work_limit || dx_env_checkpoint(env) != DX_OK)
+    if (dx_work_done(env) > work_limit || dx_are_seen_together(env, condition, given) ||
+        dx_env_checkpoint(env) != DX_OK)
         return false;
     bool excluded = !dx_assume(env, given);
     if (!excluded) {

@@ -114,10 +114,9 @@ static dx_expr decide_nonnegative(dx_env *env, dx_expr e)
     return dx_at_most(env, e, -1) ? DX_FALSE : DX_NO_EXPR;
 }
 
-dx_expr dx_is_nonnegative(dx_env *env, dx_expr e)
+static dx_expr test_sign(dx_env *env, dx_expr e, dx_expr unused)
 {
-    if (!dx_term_count(env, e))
-        return e ? dx_bool(dx_int_sign(env, e) >= 0) : DX_NO_EXPR;
+    (void)unused;
     dx_interval interval = dx_interval_of(env, e);
     if (interval.lo >= 0 || interval.hi < 0)
         return dx_bool(interval.lo >= 0);
@@ -139,6 +138,13 @@ dx_expr dx_is_nonnegative(dx_env *env, dx_expr e)
     if (dx_at_most(env, e, 0))
         return dx_is_zero(env, e);
     return condition_node(env, DX_EXPR_IS_NONNEGATIVE, e);
+}
+
+dx_expr dx_is_nonnegative(dx_env *env, dx_expr e)
+{
+    if (!dx_term_count(env, e))
+        return e ? dx_bool(dx_int_sign(env, e) >= 0) : DX_NO_EXPR;
+    return dx_recall(env, DX_SIGN_TEST_OF, e, DX_NO_EXPR, test_sign);
 }
 
 static bool misses_zero(dx_env *env, dx_expr e)
@@ -166,10 +172,9 @@ static bool is_exact(dx_env *env, dx_expr quotient)
            condition_node(env, DX_EXPR_IS_ZERO, in_lowest_terms(env, remainder)) == DX_TRUE;
 }
 
-dx_expr dx_is_zero(dx_env *env, dx_expr e)
+static dx_expr test_zero(dx_env *env, dx_expr e, dx_expr unused)
 {
-    if (!dx_term_count(env, e))
-        return e ? dx_bool(e == DX_ZERO) : DX_NO_EXPR;
+    (void)unused;
     if (misses_zero(env, e))
         return DX_FALSE;
     e = in_lowest_terms(env, e);
@@ -202,8 +207,17 @@ dx_expr dx_is_zero(dx_env *env, dx_expr e)
     return condition_node(env, DX_EXPR_IS_ZERO, e);
 }
 
+dx_expr dx_is_zero(dx_env *env, dx_expr e)
+{
+    if (!dx_term_count(env, e))
+        return e ? dx_bool(e == DX_ZERO) : DX_NO_EXPR;
+    return dx_recall(env, DX_ZERO_TEST_OF, e, DX_NO_EXPR, test_zero);
+}
+
 dx_expr dx_eq(dx_env *env, dx_expr a, dx_expr b)
 {
+    if (dx_is_small(a & b) || (a && a == b))
+        return dx_bool(a == b);
     dx_interval x = dx_interval_of(env, a), y = dx_interval_of(env, b);
     return x.hi < y.lo || y.hi < x.lo ? DX_FALSE : dx_is_zero(env, dx_sub(env, a, b));
 }

@@ -163,6 +163,12 @@ static dx_expr divide_by_expression(dx_env *env, dx_expr numerator, dx_expr divi
     return quotient_atom(env, numerator, divisor);
 }
 
+static dx_expr divide(dx_env *env, dx_expr a, dx_expr b)
+{
+    return dx_is_integer(env, b) ? divide_by_constant(env, a, b, 0)
+                                 : divide_by_expression(env, a, b);
+}
+
 dx_expr dx_floor_div(dx_env *env, dx_expr a, dx_expr b)
 {
     if (!a || !b)
@@ -174,8 +180,8 @@ dx_expr dx_floor_div(dx_env *env, dx_expr a, dx_expr b)
         return a;
     if (dx_leading_sign(env, b) < 0)
         return dx_floor_div(env, dx_neg(env, a), dx_neg(env, b));
-    return dx_is_integer(env, b) ? divide_by_constant(env, a, b, 0)
-                                 : divide_by_expression(env, a, b);
+    return dx_is_small(a & b) ? dx_int_div(env, a, b)
+                              : dx_recall(env, DX_QUOTIENT_OF, a, b, divide);
 }
 
 dx_expr dx_ceil_div(dx_env *env, dx_expr a, dx_expr b)

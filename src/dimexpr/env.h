@@ -4,6 +4,7 @@
 
 #include "dimexpr/interval.h"
 #include "dimexpr/polynomial.h"
+#include "dimexpr/witness.h"
 
 typedef struct dx_knowledge {
     dx_interval bounds;  /* Of a primitive (see dx_affine). */
@@ -38,6 +39,26 @@ typedef struct dx_checkpoint {
     uint32_t trail, knowledge, watches;
 } dx_checkpoint;
 
+/* The layers of a model repeat each other's arithmetic, so recent results are kept. */
+typedef enum dx_operation {
+    DX_NO_OPERATION,
+    DX_SUM_OF,
+    DX_DIFFERENCE_OF,
+    DX_PRODUCT_OF,
+    DX_TWINS_OF,
+    DX_PRIMITIVE_OF,
+    DX_QUOTIENT_OF, /* From here on a result depends on the facts. */
+    DX_ZERO_TEST_OF,
+    DX_SIGN_TEST_OF,
+    DX_PRESENTATION_OF
+} dx_operation;
+
+typedef struct dx_computed {
+    dx_expr a, b, result;
+    dx_operation operation;
+    uint32_t clock; /* 0 if it does not matter. */
+} dx_computed;
+
 struct dx_env {
     dx_env_head head;
     DX_VEC(dx_slot) slots;          /* By node. */
@@ -51,6 +72,8 @@ struct dx_env {
     int depth;               /* Of dx_simplify's recursion. */
     dx_slot spare_slot;      /* These two take the writes once memory has run out. */
     dx_knowledge spare_knowledge;
+    dx_witnesses witnesses;
+    dx_computed computed[256];
 };
 
 /* Pointers from these four are valid only until the next call into the algebra. */
@@ -77,6 +100,22 @@ static inline bool dx_is_current(const dx_env *env, uint64_t symbols, uint32_t s
         if (env->changed_at[__builtin_ctzll(symbols)] > stamp)
             return false;
     return stamp != 0;
+}
+
+/* compute(env, a, b), unless that is remembered. */
+static inline dx_expr dx_recall(dx_env *env, dx_operation operation, dx_expr a, dx_expr b,
+                                dx_expr (*compute)(dx_env *env, dx_expr a, dx_expr b))
+{
+    uint32_t clock = operation < DX_QUOTIENT_OF ? 0 : env->clock;
+    dx_computed *entry = &env->computed[((a + operation) * 0x9e3779b1U + b * 0x85ebca6bU) >> 24];
+    if (entry->a == a && entry->b == b && entry->operation == operation && entry->clock == clock) {
+        env->head.store->work++;
+        return entry->result;
+    }
+    dx_expr result = compute(env, a, b);
+    if (result) /* A failure must leave its message each time. */
+        *entry = (dx_computed){a, b, result, operation, clock};
+    return result;
 }
 
 /* Outdates what is cached about these symbols. */

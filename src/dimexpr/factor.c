@@ -1,5 +1,5 @@
 /* Taking polynomials apart: contents, common factors and exact division. */
-#include "dimexpr/polynomial.h"
+#include "dimexpr/env.h"
 
 /* Splits a's factors into those that b has too and the others. */
 static void partition(dx_env *env, dx_expr a, dx_expr b, dx_operands *shared, dx_operands *others)
@@ -161,6 +161,13 @@ dx_expr dx_divide_exactly(dx_env *env, dx_expr a, dx_expr b)
     return a == DX_ZERO ? dx_choose_twins(env, quotient) : DX_NO_EXPR;
 }
 
+static dx_expr primitive_of(dx_env *env, dx_expr e, dx_expr scale)
+{
+    dx_expr offset = dx_constant_term(env, e);
+    return dx_divide_coefficients(
+        env, offset == DX_ZERO ? e : dx_combine(env, DX_ONE, e, DX_MINUS_ONE, offset), scale);
+}
+
 dx_affine dx_affine_of(dx_env *env, dx_expr e)
 {
     dx_affine affine = {DX_ONE, DX_ZERO, dx_constant_term(env, e)};
@@ -170,9 +177,7 @@ dx_affine dx_affine_of(dx_env *env, dx_expr e)
         affine.primitive = dx_term_at(env, e, 0).monomial;
     } else if (count > 1) {
         affine.scale = dx_int_mul(env, dx_content(env, e), DX_SMALL(dx_leading_sign(env, e)));
-        if (affine.offset != DX_ZERO)
-            e = dx_combine(env, DX_ONE, e, DX_MINUS_ONE, affine.offset);
-        affine.primitive = dx_divide_coefficients(env, e, affine.scale);
+        affine.primitive = dx_recall(env, DX_PRIMITIVE_OF, e, affine.scale, primitive_of);
     }
     return affine;
 }

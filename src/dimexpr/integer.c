@@ -101,6 +101,10 @@ dx_expr dx_large_add(dx_env *env, dx_expr a, dx_expr b)
         return DX_NO_EXPR;
     if (a == DX_ZERO || b == DX_ZERO)
         return a == DX_ZERO ? b : a;
+    int64_t x, y, word;
+    if (dx_int_value(env, a, &x) && dx_int_value(env, b, &y) &&
+        !__builtin_add_overflow(x, y, &word))
+        return dx_int(env, word);
     wide pair[2];
     int larger = widen_pair(env, pair, a, b);
     wide *sum = &pair[larger];
@@ -121,6 +125,12 @@ dx_expr dx_large_mul(dx_env *env, dx_expr a, dx_expr b)
         return DX_NO_EXPR;
     if (a == DX_ZERO || b == DX_ZERO)
         return DX_ZERO;
+    if (a == DX_ONE || b == DX_ONE)
+        return a == DX_ONE ? b : a;
+    int64_t u, v, word;
+    if (dx_int_value(env, a, &u) && dx_int_value(env, b, &v) &&
+        !__builtin_mul_overflow(u, v, &word))
+        return dx_int(env, word);
     wide pair[2], product;
     int larger = widen_pair(env, pair, a, b);
     const wide *x = &pair[larger], *y = &pair[!larger];
@@ -153,6 +163,10 @@ dx_expr dx_int_div(dx_env *env, dx_expr a, dx_expr b)
 
 dx_expr dx_int_mod(dx_env *env, dx_expr a, dx_expr b)
 {
+    if (dx_is_small(a & b) && b != DX_ZERO) {
+        int32_t divisor = dx_small_value(b), rest = dx_small_value(a) % divisor;
+        return DX_SMALL(rest && (rest < 0) != (divisor < 0) ? rest + divisor : rest);
+    }
     return dx_int_add(env, a, dx_int_neg(env, dx_int_mul(env, dx_int_div(env, a, b), b)));
 }
 

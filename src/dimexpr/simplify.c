@@ -216,8 +216,21 @@ static dx_expr present(dx_env *root, dx_expr e, void *facts)
     return dx_sum_end(root, mark);
 }
 
-dx_expr dx_present(dx_env *env, dx_expr e)
+static dx_expr presentation(dx_env *env, dx_expr e, dx_expr unused)
 {
+    (void)unused;
     dx_expr presented = present(env->head.store->root, e, env);
     return presented ? presented : e;
+}
+
+dx_expr dx_present(dx_env *env, dx_expr e)
+{
+    return dx_symbol_mask(env, e) & env->exact_symbols
+               ? dx_recall(env, DX_PRESENTATION_OF, e, DX_NO_EXPR, presentation)
+               : e;
+}
+
+bool dx_presents_as_is(const dx_env *env)
+{
+    return !env->exact_symbols;
 }

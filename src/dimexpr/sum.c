@@ -1,13 +1,23 @@
 /* Addition and multiplication. */
-#include "dimexpr/polynomial.h"
+#include "dimexpr/env.h"
 
 void dx_sum_add(dx_env *env, dx_expr scale, dx_expr e)
 {
-    dx_sum_push(env, dx_int_mul(env, scale, dx_constant_term(env, e)), DX_ONE);
-    for (int i = 0, count = dx_term_count(env, e); i < count; i++) {
-        dx_term term = dx_term_at(env, e, i);
-        dx_sum_push(env, dx_int_mul(env, scale, term.coefficient), term.monomial);
+    dx_store *store = dx_store_of(env);
+    dx_expr constant = dx_constant_term(env, e);
+    int count = dx_term_count(env, e);
+    if (!dx_vec_reserve(dx_context_of(env), store->terms, store->terms.count + (size_t)count + 1))
+        return;
+    dx_term *next = store->terms.items + store->terms.count;
+    if (constant != DX_ZERO)
+        *next++ = (dx_term){dx_int_mul(env, scale, constant), DX_ONE};
+    for (int i = 0; i < count; i++, next++) {
+        *next = dx_term_at(env, e, i);
+        if (scale != DX_ONE)
+            next->coefficient = dx_int_mul(env, scale, next->coefficient);
     }
+    if (scale != DX_ZERO)
+        store->terms.count = (uint32_t)(next - store->terms.items);
 }
 
 /* Shell's sort: most sums have a few terms, and the rest are a few sorted runs. */
@@ -77,21 +87,23 @@ dx_expr dx_combine(dx_env *env, dx_expr s, dx_expr a, dx_expr t, dx_expr b)
     return dx_sum_end_verbatim(env, mark);
 }
 
-static dx_expr add_multiple(dx_env *env, dx_expr a, dx_expr scale, dx_expr b)
+static dx_expr sum_of(dx_env *env, dx_expr a, dx_expr b)
 {
-    if (dx_is_small(a & b))
-        return dx_int_add(env, a, dx_int_mul(env, scale, b));
-    if (b == DX_ZERO)
-        return a;
-    dx_mark mark = dx_sum_begin(env);
-    dx_sum_add(env, DX_ONE, a);
-    dx_sum_add(env, scale, b);
-    return dx_sum_end(env, mark);
+    return dx_choose_twins(env, dx_combine(env, DX_ONE, a, DX_ONE, b));
+}
+
+static dx_expr difference_of(dx_env *env, dx_expr a, dx_expr b)
+{
+    return dx_choose_twins(env, dx_combine(env, DX_ONE, a, DX_MINUS_ONE, b));
 }
 
 dx_expr dx_add(dx_env *env, dx_expr a, dx_expr b)
 {
-    return a == DX_ZERO ? b : add_multiple(env, a, DX_ONE, b);
+    if (dx_is_small(a & b))
+        return dx_int_add(env, a, b);
+    if (a == DX_ZERO || b == DX_ZERO)
+        return a == DX_ZERO ? b : a;
+    return dx_recall(env, DX_SUM_OF, a, b, sum_of);
 }
 
 void dx_accumulate(dx_env *env, dx_long_sum *sum, dx_expr e)
@@ -116,12 +128,16 @@ dx_expr dx_accumulated(dx_env *env, const dx_long_sum *sum)
 
 dx_expr dx_sub(dx_env *env, dx_expr a, dx_expr b)
 {
-    return a && a == b ? DX_ZERO : add_multiple(env, a, DX_MINUS_ONE, b);
+    if (dx_is_small(a & b))
+        return dx_int_add(env, a, dx_int_neg(env, b));
+    if (a == b || b == DX_ZERO)
+        return a && a == b ? DX_ZERO : a;
+    return dx_recall(env, DX_DIFFERENCE_OF, a, b, difference_of);
 }
 
 dx_expr dx_neg(dx_env *env, dx_expr e)
 {
-    return add_multiple(env, DX_ZERO, DX_MINUS_ONE, e);
+    return dx_sub(env, DX_ZERO, e);
 }
 
 static dx_expr monomial_product(dx_env *env, dx_expr a, dx_expr b)
@@ -154,18 +170,21 @@ static int width(const dx_env *env, dx_expr e)
     return dx_term_count(env, e) + (dx_constant_term(env, e) != DX_ZERO);
 }
 
-dx_expr dx_mul(dx_env *env, dx_expr a, dx_expr b)
+static dx_expr product_of(dx_env *env, dx_expr a, dx_expr b)
 {
-    if (a == DX_ONE || b == DX_ONE)
-        return a == DX_ONE ? b : a;
-    if (dx_is_small(a & b))
-        return dx_int_mul(env, a, b);
-    if (!a || !b)
-        return DX_NO_EXPR;
     int x = width(env, a), y = width(env, b);
     if (x > 1 && y > 1 && x * y > DX_MAX_EXPANSION)
         return monomial_product(env, a, b);
     dx_mark mark = dx_sum_begin(env);
     dx_sum_add_product(env, DX_ONE, a, b);
     return dx_sum_end(env, mark);
+}
+
+dx_expr dx_mul(dx_env *env, dx_expr a, dx_expr b)
+{
+    if (a == DX_ONE || b == DX_ONE)
+        return a == DX_ONE ? b : a;
+    if (dx_is_small(a & b))
+        return dx_int_mul(env, a, b);
+    return a && b ? dx_recall(env, DX_PRODUCT_OF, a, b, product_of) : DX_NO_EXPR;
 }

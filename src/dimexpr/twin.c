@@ -4,7 +4,7 @@
  * max(a, b) is a + b. Keeping only one of each pair would make products of sizes expand badly, so
  * both exist, and a sum chooses: it goes over to the senior twins, which is unique, and then takes
  * a junior wherever that saves a term. */
-#include "dimexpr/polynomial.h"
+#include "dimexpr/env.h"
 
 static bool may_have_twin(const dx_env *env, dx_expr monomial)
 {
@@ -158,6 +158,12 @@ static dx_expr without_halves(dx_env *env, dx_expr sum)
     return sum;
 }
 
+static dx_expr best_spelling(dx_env *env, dx_expr sum, dx_expr unused)
+{
+    (void)unused;
+    return to_fewest_terms(env, to_seniors(env, without_halves(env, sum)));
+}
+
 dx_expr dx_choose_twins(dx_env *env, dx_expr sum)
 {
     enum {
@@ -167,6 +173,6 @@ dx_expr dx_choose_twins(dx_env *env, dx_expr sum)
     if (count < 2 || count > MAX_TERMS ||
         !has_term_of_kinds(env, sum, DX_EXPR_FLOOR_DIV, DX_EXPR_MAX))
         return sum;
-    dx_expr chosen = to_fewest_terms(env, to_seniors(env, without_halves(env, sum)));
+    dx_expr chosen = dx_recall(env, DX_TWINS_OF, sum, DX_NO_EXPR, best_spelling);
     return chosen ? chosen : sum;
 }

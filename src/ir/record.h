@@ -187,7 +187,7 @@ typedef struct dx_dialect {
     /* Its files. Each is optional. */
 
     bool (*recognises)(dx_span bytes);
-    dx_graph *(*read_file)(dx_context *ctx, const char *path);
+    dx_graph *(*read)(dx_context *ctx, const char *path, dx_span mapping); /* Takes that over. */
     dx_status (*write_file)(dx_graph *graph, const char *path);
 } dx_dialect;
 

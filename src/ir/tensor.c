@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static const dx_dtype_info dtypes[] = {
+const dx_dtype_info dx_dtypes[DX_DTYPE_COUNT] = {
     [DX_DTYPE_UNKNOWN] = {.name = NULL},
     [DX_BOOL] = {"bool", 1, DX_CLASS_BOOL, 0},
     [DX_INT8] = {"int8", 1, DX_CLASS_SIGNED, 0},
@@ -35,19 +35,9 @@ static const dx_dtype_info dtypes[] = {
     [DX_INT2] = {.name = "int2"},
 };
 
-dx_dtype dx_dtype_from_number(int64_t number)
-{
-    return (uint64_t)number < DX_COUNT(dtypes) ? (dx_dtype)number : DX_DTYPE_UNKNOWN;
-}
-
-const dx_dtype_info *dx_dtype_info_of(dx_dtype dtype)
-{
-    return &dtypes[dx_dtype_from_number(dtype)];
-}
-
 int dx_dtype_bits(dx_dtype dtype)
 {
-    static const uint8_t others[DX_COUNT(dtypes)] = {
+    static const uint8_t others[DX_DTYPE_COUNT] = {
         [DX_COMPLEX64] = 64,      [DX_COMPLEX128] = 128,  [DX_FLOAT8_E4M3FN] = 8,
         [DX_FLOAT8_E4M3FNUZ] = 8, [DX_FLOAT8_E5M2] = 8,   [DX_FLOAT8_E5M2FNUZ] = 8,
         [DX_FLOAT8_E8M0FNU] = 8,  [DX_FLOAT6_E2M3FN] = 6, [DX_FLOAT6_E3M2FN] = 6,
@@ -63,8 +53,8 @@ const char *dx_dtype_name(dx_dtype dtype)
 
 dx_dtype dx_dtype_named(const char *name, size_t length)
 {
-    for (size_t i = 1; i < DX_COUNT(dtypes); i++)
-        if (strlen(dtypes[i].name) == length && memcmp(dtypes[i].name, name, length) == 0)
+    for (size_t i = 1; i < DX_DTYPE_COUNT; i++)
+        if (strlen(dx_dtypes[i].name) == length && memcmp(dx_dtypes[i].name, name, length) == 0)
             return (dx_dtype)i;
     return DX_DTYPE_UNKNOWN;
 }
@@ -94,7 +84,7 @@ int dx_tensor_small_count(const dx_tensor *tensor)
 
 static uint64_t bits_at(const dx_tensor *tensor, int index)
 {
-    size_t width = dtypes[tensor->dtype].bytes;
+    size_t width = dx_dtypes[tensor->dtype].bytes;
     const unsigned char *bytes = (const unsigned char *)tensor->data + (size_t)index * width;
     uint64_t bits = 0;
     for (size_t i = 0; i < width; i++)
@@ -104,7 +94,7 @@ static uint64_t bits_at(const dx_tensor *tensor, int index)
 
 int64_t dx_tensor_integer(const dx_tensor *tensor, int index)
 {
-    const dx_dtype_info *info = &dtypes[tensor->dtype];
+    const dx_dtype_info *info = &dx_dtypes[tensor->dtype];
     int unused = info->class == DX_CLASS_SIGNED ? 64 - 8 * info->bytes : 0;
     return (int64_t)(bits_at(tensor, index) << unused) >> unused;
 }

@@ -27,13 +27,25 @@ typedef struct dx_dtype_info {
     uint8_t precision; /* Of a float: the bits of its significand. */
 } dx_dtype_info;
 
-const dx_dtype_info *dx_dtype_info_of(dx_dtype dtype);
+enum {
+    DX_DTYPE_COUNT = DX_FLOAT6_E3M2FN + 1
+};
+
+extern const dx_dtype_info dx_dtypes[DX_DTYPE_COUNT];
+
+/* Any number that is not a known dtype gives DX_DTYPE_UNKNOWN. */
+static inline dx_dtype dx_dtype_from_number(int64_t number)
+{
+    return (uint64_t)number < DX_DTYPE_COUNT ? (dx_dtype)number : DX_DTYPE_UNKNOWN;
+}
+
+static inline const dx_dtype_info *dx_dtype_info_of(dx_dtype dtype)
+{
+    return &dx_dtypes[dx_dtype_from_number(dtype)];
+}
 
 /* Of one element when packed. 0 for strings, and if the dtype is unknown. */
 int dx_dtype_bits(dx_dtype dtype);
-
-/* Any number that is not a known dtype gives DX_DTYPE_UNKNOWN. */
-dx_dtype dx_dtype_from_number(int64_t number);
 
 /* By NumPy's name. */
 dx_dtype dx_dtype_named(const char *name, size_t length);

@@ -1,4 +1,5 @@
 /* ONNX's record. */
+#include "dialects/onnx/format/file.h"
 #include "dialects/onnx/onnx.h"
 #include "dialects/onnx/ops/rules.h"
 
@@ -61,6 +62,6 @@ const dx_dialect dx_onnx_dialect = {
     .is_unordered = true,
     .bound_elements = dx_bound_elements,
     .builders = &dx_onnx_builders,
-    .read_file = dx_onnx_read_file,
+    .read = dx_read_onnx_mapping,
     .write_file = write_file,
 };

@@ -1,4 +1,5 @@
 /* Paddle's record. */
+#include "base/mapping.h"
 #include "dialects/pir/build.h"
 #include "dialects/pir/ops/rules.h"
 
@@ -55,9 +56,12 @@ static bool is_pir(dx_span bytes)
            contains(bytes, "\"base_code\"");
 }
 
-static dx_graph *read_file(dx_context *ctx, const char *path)
+static dx_graph *read_mapping(dx_context *ctx, const char *path, dx_span mapping)
 {
-    return dx_pir_read_file(ctx, path, 0);
+    (void)path;
+    dx_graph *graph = dx_pir_read_bytes(ctx, mapping.data, mapping.size, 0);
+    dx_unmap_file(mapping);
+    return graph;
 }
 
 const dx_dialect dx_pir_dialect = {
@@ -71,6 +75,6 @@ const dx_dialect dx_pir_dialect = {
     .is_persistent = is_persistent,
     .builders = &dx_pir_builders,
     .recognises = is_pir,
-    .read_file = read_file,
+    .read = read_mapping,
     .write_file = dx_pir_write_json,
 };

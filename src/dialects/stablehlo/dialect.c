@@ -47,6 +47,6 @@ const dx_dialect dx_stablehlo_dialect = {
     .branch_names = {DX_FIRST_REGION, DX_SECOND_REGION},
     .builders = &builders,
     .recognises = dx_is_mlir,
-    .read_file = dx_read_mlir_file,
+    .read = dx_read_mlir_mapping,
     .write_file = write_file,
 };

@@ -324,5 +324,5 @@ dx_status dx_pass_make_dynamic(dx_analysis *analysis, const dx_shape *const *sha
         status = rewrite(&q, &(dx_dynamic){.notice = notice, .user = user});
     dx_names_free(&q.sizes);
     dx_arena_free(&q.arena);
-    return status;
+    return status == DX_OK ? dx_memory_status(q.ctx) : status;
 }

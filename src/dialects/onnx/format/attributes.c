@@ -29,31 +29,45 @@ static raw_attribute scan(dx_reader *reader, dx_span message)
     raw_attribute raw = {
         .name = {"", 0}, .first_number = reader->numbers.count, .first_span = reader->spans.count};
     DX_EACH (field, &reader->wire, message) {
-        uint32_t number = field.key >> 3;
-        if (field.key == DX_BYTES(ATTRIBUTE_NAME)) {
+        switch (field.key) {
+        case DX_BYTES(ATTRIBUTE_NAME):
             raw.name = field.bytes;
-        } else if (field.key == DX_BYTES(ATTRIBUTE_REFERENCE)) {
+            continue;
+        case DX_BYTES(ATTRIBUTE_REFERENCE):
             raw.reference = field.bytes;
-        } else if (field.key == DX_VARINT(ATTRIBUTE_TYPE)) {
+            continue;
+        case DX_VARINT(ATTRIBUTE_TYPE):
             if (!raw.field && field.number < DX_COUNT(field_of_type))
                 raw.field = field_of_type[field.number];
-        } else if (number == ATTRIBUTE_INT || number == ATTRIBUTE_INTS ||
-                   number == ATTRIBUTE_FLOAT || number == ATTRIBUTE_FLOATS) {
-            raw.field = number;
-            dx_read_numbers(reader, field,
-                            number == ATTRIBUTE_INT || number == ATTRIBUTE_INTS ? PB_WT_VARINT
-                                                                                : PB_WT_32BIT);
-        } else if (field.key == DX_BYTES(ATTRIBUTE_STRING) ||
-                   field.key == DX_BYTES(ATTRIBUTE_STRINGS)) {
-            raw.field = number;
+            continue;
+        case DX_VARINT(ATTRIBUTE_INT):
+        case DX_VARINT(ATTRIBUTE_INTS):
+        case DX_KEY(ATTRIBUTE_FLOAT, DX_WIRE_32_BITS):
+        case DX_KEY(ATTRIBUTE_FLOATS, DX_WIRE_32_BITS):
+            (void)dx_vec_push(reader->wire.ctx, reader->numbers, (int64_t)field.number);
+            break;
+        case DX_BYTES(ATTRIBUTE_INT):
+        case DX_BYTES(ATTRIBUTE_INTS):
+            dx_read_numbers(reader, field, DX_WIRE_VARINT);
+            break;
+        case DX_BYTES(ATTRIBUTE_FLOAT):
+        case DX_BYTES(ATTRIBUTE_FLOATS):
+            dx_read_numbers(reader, field, DX_WIRE_32_BITS);
+            break;
+        case DX_BYTES(ATTRIBUTE_STRING):
+        case DX_BYTES(ATTRIBUTE_STRINGS):
             (void)dx_vec_push(reader->wire.ctx, reader->spans, field.bytes);
-        } else if (field.key == DX_BYTES(ATTRIBUTE_TENSOR) ||
-                   field.key == DX_BYTES(ATTRIBUTE_GRAPH) ||
-                   field.key == DX_BYTES(ATTRIBUTE_TYPE_PROTO) ||
-                   field.key == DX_BYTES(ATTRIBUTE_SPARSE_TENSOR)) {
-            raw.field = number;
+            break;
+        case DX_BYTES(ATTRIBUTE_TENSOR):
+        case DX_BYTES(ATTRIBUTE_GRAPH):
+        case DX_BYTES(ATTRIBUTE_TYPE_PROTO):
+        case DX_BYTES(ATTRIBUTE_SPARSE_TENSOR):
             raw.message = field.bytes;
+            break;
+        default:
+            continue;
         }
+        raw.field = field.key >> 3;
     }
     /* Some writers leave out a single value that is 0 or empty. */
     if ((raw.field == ATTRIBUTE_INT || raw.field == ATTRIBUTE_FLOAT) &&

@@ -2,27 +2,32 @@
 
 #include "dialects/onnx/format/proto.h"
 
-#include <pb_encode.h>
-
 enum {
     MAX_COPIED = 128, /* Bytes. Borrowing fewer would save little. */
     MAX_HEAD = 5 + 10 /* A tag and a number. */
 };
 
+/* Returns its length. */
+static size_t spell_varint(char *out, uint64_t value)
+{
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7)
+        out[size++] = (char)(value | 0x80);
+    out[size] = (char)value;
+    return size + 1;
+}
+
 /* A tag, and the field's value or length. */
 static void put_head(dx_encoder *encoder, uint32_t key, uint64_t value)
 {
-    pb_byte_t head[MAX_HEAD];
-    pb_ostream_t stream = pb_ostream_from_buffer(head, sizeof head);
-    pb_wire_type_t type = (pb_wire_type_t)(key & 7);
-    pb_encode_tag(&stream, type, key >> 3);
-    if (type == PB_WT_64BIT)
-        pb_encode_fixed64(&stream, &value);
-    else if (type == PB_WT_32BIT)
-        pb_encode_fixed32(&stream, &(uint32_t){(uint32_t)value});
-    else
-        pb_encode_varint(&stream, value);
-    dx_text_append(&encoder->own, (const char *)head, stream.bytes_written);
+    char head[MAX_HEAD];
+    size_t size = spell_varint(head, key);
+    int width = (key & 7) == DX_WIRE_64_BITS ? 8 : (key & 7) == DX_WIRE_32_BITS ? 4 : 0;
+    for (int i = 0; i < width; i++)
+        head[size++] = (char)(value >> 8 * i);
+    if (!width)
+        size += spell_varint(head + size, value);
+    dx_text_append(&encoder->own, head, size);
 }
 
 void dx_encode_number(dx_encoder *encoder, uint32_t number, uint64_t value)
@@ -34,7 +39,7 @@ void dx_encode_float(dx_encoder *encoder, uint32_t number, float value)
 {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    put_head(encoder, DX_KEY(number, PB_WT_32BIT), bits);
+    put_head(encoder, DX_KEY(number, DX_WIRE_32_BITS), bits);
 }
 
 void dx_encode_bytes(dx_encoder *encoder, uint32_t number, dx_span bytes)
@@ -68,7 +73,7 @@ void dx_borrow(dx_encoder *encoder, dx_span bytes)
 
 void dx_copy_field(dx_encoder *encoder, const dx_field *field)
 {
-    bool has_bytes = (field->key & 7) == PB_WT_STRING;
+    bool has_bytes = (field->key & 7) == DX_WIRE_BYTES;
     put_head(encoder, field->key, has_bytes ? field->bytes.size : field->number);
     if (has_bytes)
         dx_borrow(encoder, field->bytes);
@@ -83,16 +88,15 @@ dx_mark dx_begin_message(dx_encoder *encoder, uint32_t number)
 
 void dx_end_message(dx_encoder *encoder, dx_mark mark)
 {
-    pb_byte_t length[MAX_HEAD];
-    pb_ostream_t stream = pb_ostream_from_buffer(length, sizeof length);
-    pb_encode_varint(&stream, dx_encoded_size(encoder) - mark.size);
-    uint32_t extra = (uint32_t)stream.bytes_written - 1, body = encoder->own.bytes.count - mark.at;
-    dx_text_append(&encoder->own, (const char *)length, extra);
+    char length[MAX_HEAD];
+    size_t size = spell_varint(length, dx_encoded_size(encoder) - mark.size);
+    uint32_t extra = (uint32_t)size - 1, body = encoder->own.bytes.count - mark.at;
+    dx_text_append(&encoder->own, length, extra);
     if (encoder->own.ctx->out_of_memory)
         return;
     char *start = encoder->own.bytes.items + mark.at;
     memmove(start + extra, start, body);
-    memcpy(start - 1, length, stream.bytes_written);
+    memcpy(start - 1, length, size);
     for (uint32_t i = mark.first_loan; i < encoder->loans.count; i++)
         encoder->loans.items[i].at += extra;
 }

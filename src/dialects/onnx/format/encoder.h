@@ -1,4 +1,4 @@
-/* A protobuf message in the making, through nanopb's tag-level calls. Long fields are borrowed, not
+/* A protobuf message in the making. Long fields are borrowed, not
  * copied, so it takes memory for a model's structure and none for its weights. */
 #ifndef DX_DIALECTS_ONNX_FORMAT_ENCODER_H
 #define DX_DIALECTS_ONNX_FORMAT_ENCODER_H

@@ -4,6 +4,7 @@
 #include "dialects/onnx/format/file.h"
 #include "base/mapping.h"
 #include "dialects/onnx/format/reader.h"
+#include "dialects/registry.h"
 
 #include <dimex/onnx.h>
 
@@ -63,21 +64,20 @@ dx_graph *dx_onnx_read_bytes(dx_context *ctx, const void *bytes, size_t size)
     return file ? read_from(ctx, file) : NULL;
 }
 
+dx_graph *dx_read_onnx_mapping(dx_context *ctx, const char *path, dx_span mapping)
+{
+    dx_model_file *file = new_file(ctx, path);
+    if (!file) {
+        dx_unmap_file(mapping);
+        return NULL;
+    }
+    file->bytes = mapping;
+    file->window = mapping.data;
+    file->is_mapped = mapping.size != 0;
+    return read_from(ctx, file);
+}
+
 dx_graph *dx_onnx_read_file(dx_context *ctx, const char *path)
 {
-    path = path ? path : "";
-    dx_model_file *file = new_file(ctx, path);
-    if (!file)
-        return NULL;
-    dx_graph *graph = NULL;
-    dx_status status = dx_map_file(ctx, path, &file->bytes);
-    file->window = file->bytes.data;
-    file->is_mapped = file->bytes.size != 0;
-    if (status == DX_OK)
-        graph = read_from(ctx, file);
-    else
-        free_file(file);
-    if (!graph)
-        dx_fail(ctx, ctx->status, "%s: %s", path, ctx->message);
-    return graph;
+    return dx_read_file_as(ctx, path, &dx_onnx_dialect);
 }

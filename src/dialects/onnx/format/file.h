@@ -17,6 +17,9 @@ typedef struct dx_model_file {
     char path[];            /* Empty for a model in memory. */
 } dx_model_file;
 
+/* See dx_dialect. */
+dx_graph *dx_read_onnx_mapping(dx_context *ctx, const char *path, dx_span mapping);
+
 /* NULL if the graph was not read from ONNX. */
 dx_model_file *dx_model_file_of(const dx_graph *graph);
 
@@ -26,7 +29,7 @@ void dx_slide_window(dx_model_file *file, const char *at);
 
 /* DX_EACH, for a message that may hold weights. */
 #define DX_EACH_LARGE(field, wire, file, message)                                                  \
-    for (dx_field field = dx_fields_of(message); /* NOLINT(bugprone-macro-parentheses) */          \
+    for (dx_field field = {.rest = (message)}; /* NOLINT(bugprone-macro-parentheses) */            \
          dx_next_field(wire, &(field)); dx_slide_window(file, (field).bytes.data))
 
 /* external.c */

@@ -44,47 +44,61 @@ static int16_t version_of(const dx_reader *reader, dx_span domain)
     return DX_NEWEST_OPSET;
 }
 
+typedef struct node_head {
+    dx_span name, domain, type, overload;
+    uint32_t inputs, outputs;
+} node_head;
+
+static node_head read_head(dx_reader *reader, dx_span message)
+{
+    node_head head = {0};
+    DX_EACH (field, &reader->wire, message) {
+        if (field.key == DX_BYTES(NODE_INPUT))
+            head.inputs++;
+        else if (field.key == DX_BYTES(NODE_OUTPUT))
+            head.outputs++;
+        else if (field.key == DX_BYTES(NODE_NAME))
+            head.name = field.bytes;
+        else if (field.key == DX_BYTES(NODE_OP_TYPE))
+            head.type = field.bytes;
+        else if (field.key == DX_BYTES(NODE_DOMAIN))
+            head.domain = field.bytes;
+        else if (field.key == DX_BYTES(NODE_OVERLOAD))
+            head.overload = field.bytes;
+    }
+    return head;
+}
+
 static void read_node(dx_reader *reader, dx_block *block, dx_span message)
 {
     dx_context *ctx = reader->wire.ctx;
-    dx_span last[NODE_OVERLOAD + 1] = {0};
-    uint32_t counts[NODE_OVERLOAD + 1] = {0}, first = reader->parts.count;
-    DX_EACH (field, &reader->wire, message) {
-        uint32_t number = field.key >> 3;
-        if (field.key != DX_BYTES(number) || number > NODE_OVERLOAD)
-            continue;
-        last[number] = field.bytes;
-        counts[number]++;
-        if (number <= NODE_OUTPUT || number == NODE_ATTRIBUTE)
-            (void)dx_vec_push(ctx, reader->parts, (dx_part){field.bytes, number});
-    }
-    if (!last[NODE_OP_TYPE].size)
-        dx_invalid(reader, "node ", last[NODE_NAME], " has no op type");
-    dx_span type =
-        dx_qualified_name(reader, last[NODE_DOMAIN], last[NODE_OP_TYPE], last[NODE_OVERLOAD]);
+    node_head head = read_head(reader, message);
+    if (!head.type.size)
+        dx_invalid(reader, "node ", head.name, " has no op type");
+    dx_span type = head.domain.size || head.overload.size
+                       ? dx_qualified_name(reader, head.domain, head.type, head.overload)
+                       : head.type;
     dx_op *op = dx_reading(reader)
                     ? dx_new_op(block, dx_op_def_of(reader->graph, type.data, type.size),
-                                counts[NODE_INPUT], counts[NODE_OUTPUT])
+                                head.inputs, head.outputs)
                     : NULL;
     reader->wire.failed |= !op;
     if (!op)
         return;
     op->source = message;
-    op->name = dx_read_string(reader, last[NODE_NAME]);
-    op->version = version_of(reader, last[NODE_DOMAIN]);
+    op->name = dx_read_string(reader, head.name);
+    op->version = version_of(reader, head.domain);
 
-    uint32_t operands = 0, results = 0;
-    for (uint32_t i = first; i < reader->parts.count; i++) {
-        dx_part part = reader->parts.items[i];
-        if (part.number == NODE_INPUT)
+    uint32_t operands = 0, results = 0; /* Bounded, as a mapped file can change under the reader. */
+    DX_EACH (field, &reader->wire, message) {
+        if (field.key == DX_BYTES(NODE_INPUT) && operands < head.inputs)
             op->operands[operands++] =
-                part.bytes.size ? (dx_value *)(void *)intern(reader, part.bytes) : NULL;
-        else if (part.number == NODE_OUTPUT)
-            define(reader, part.bytes, &op->results[results++]);
-        else
-            dx_read_attribute(reader, op, part.bytes);
+                field.bytes.size ? (dx_value *)(void *)intern(reader, field.bytes) : NULL;
+        else if (field.key == DX_BYTES(NODE_OUTPUT) && results < head.outputs)
+            define(reader, field.bytes, &op->results[results++]);
+        else if (field.key == DX_BYTES(NODE_ATTRIBUTE))
+            dx_read_attribute(reader, op, field.bytes);
     }
-    reader->parts.count = first;
 
     const dx_span *function = dx_names_meaning(&reader->functions, op->def->type);
     if (function)

@@ -25,12 +25,6 @@ const char *dx_read_string(dx_reader *reader, dx_span bytes)
     return copy ? copy : "";
 }
 
-void dx_read_numbers(dx_reader *reader, dx_field field, pb_wire_type_t type)
-{
-    while (dx_next_number(&reader->wire, &field, type))
-        (void)dx_vec_push(reader->wire.ctx, reader->numbers, (int64_t)field.number);
-}
-
 int64_t *dx_take_numbers(dx_reader *reader, uint32_t first)
 {
     size_t count = reader->numbers.count - first;

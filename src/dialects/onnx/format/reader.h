@@ -68,7 +68,11 @@ void dx_invalid(dx_reader *reader, const char *before, dx_span name, const char 
 const char *dx_read_string(dx_reader *reader, dx_span bytes);
 
 /* Pushes the numbers of one field onto reader->numbers. */
-void dx_read_numbers(dx_reader *reader, dx_field field, pb_wire_type_t type);
+static inline void dx_read_numbers(dx_reader *reader, dx_field field, dx_wire_type type)
+{
+    while (dx_next_number(&reader->wire, &field, type))
+        (void)dx_vec_push(reader->wire.ctx, reader->numbers, (int64_t)field.number);
+}
 
 /* Moves the numbers from `first` on into the graph. */
 int64_t *dx_take_numbers(dx_reader *reader, uint32_t first);

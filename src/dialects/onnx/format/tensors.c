@@ -5,10 +5,10 @@
 static dx_span repack(dx_reader *reader, dx_span message, dx_dtype dtype, dx_arena *arena)
 {
     uint32_t number = TENSOR_INT32_DATA, first = reader->numbers.count;
-    pb_wire_type_t type = PB_WT_VARINT;
+    dx_wire_type type = DX_WIRE_VARINT;
     if (dtype == DX_FLOAT32 || dtype == DX_FLOAT64) {
         number = dtype == DX_FLOAT32 ? TENSOR_FLOAT_DATA : TENSOR_DOUBLE_DATA;
-        type = dtype == DX_FLOAT32 ? PB_WT_32BIT : PB_WT_64BIT;
+        type = dtype == DX_FLOAT32 ? DX_WIRE_32_BITS : DX_WIRE_64_BITS;
     } else if (dtype == DX_INT64) {
         number = TENSOR_INT64_DATA;
     } else if (dtype == DX_UINT32 || dtype == DX_UINT64) {
@@ -67,7 +67,7 @@ dx_tensor *dx_read_tensor(dx_reader *reader, dx_span message, dx_span *name)
     bool is_external = false;
     DX_EACH (field, &reader->wire, message) {
         if (field.key >> 3 == TENSOR_DIMS)
-            dx_read_numbers(reader, field, PB_WT_VARINT);
+            dx_read_numbers(reader, field, DX_WIRE_VARINT);
         else if (field.key == DX_VARINT(TENSOR_DATA_TYPE))
             dtype = dx_dtype_from_number((int64_t)field.number);
         else if (field.key == DX_BYTES(TENSOR_NAME))
@@ -105,7 +105,7 @@ dx_tensor *dx_read_sparse_tensor(dx_reader *reader, dx_span message, dx_span *na
     uint32_t first = reader->numbers.count;
     DX_EACH (field, &reader->wire, message)
         if (field.key >> 3 == SPARSE_DIMS)
-            dx_read_numbers(reader, field, PB_WT_VARINT);
+            dx_read_numbers(reader, field, DX_WIRE_VARINT);
     dx_tensor *tensor = new_tensor(reader, values ? values->dtype : DX_DTYPE_UNKNOWN, first, *name);
     if (tensor) {
         tensor->source = message;
@@ -158,7 +158,7 @@ bool dx_scan_integers(dx_graph *graph, const dx_tensor *tensor, int64_t range[2]
             widen(range, dx_tensor_integer(&raw, (int)i));
         bool has_numbers =
             field.key >> 3 == (raw.dtype == DX_INT32 ? TENSOR_INT32_DATA : TENSOR_INT64_DATA);
-        for (dx_field item = field; has_numbers && dx_next_number(&wire, &item, PB_WT_VARINT);)
+        for (dx_field item = field; has_numbers && dx_next_number(&wire, &item, DX_WIRE_VARINT);)
             widen(range, (int64_t)item.number);
     }
     return !wire.failed && range[0] <= range[1];

@@ -59,7 +59,7 @@ static void index_field(graph_writer *g, const dx_field *field)
 static void index_source(graph_writer *g)
 {
     DX_EACH_LARGE (field, &g->w->wire, g->w->model.lender, g->block->source)
-        if ((field.key & 7) == PB_WT_STRING)
+        if ((field.key & 7) == DX_WIRE_BYTES)
             index_field(g, &field);
     for (uint32_t i = 0; i < g->block->constants.count; i++) {
         const dx_value *value = g->block->constants.items[i];
@@ -149,7 +149,7 @@ static bool fits(dx_writer *w, const dx_tensor *fallback, const dx_type *type)
         if (field.key >> 3 != (fallback->is_sparse ? SPARSE_DIMS : TENSOR_DIMS))
             continue;
         int64_t size;
-        for (dx_field dim = field; dx_next_number(&w->wire, &dim, PB_WT_VARINT); axis++)
+        for (dx_field dim = field; dx_next_number(&w->wire, &dim, DX_WIRE_VARINT); axis++)
             if (axis < type->rank && dx_expr_as_int64(w->ctx, type->dims[axis], &size) &&
                 (uint64_t)size != dim.number)
                 return false;

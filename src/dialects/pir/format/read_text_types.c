@@ -66,9 +66,10 @@ static const dx_type *scan_vec(dx_scanner *in, int depth)
 /* How dimex prints a type that it knows only as JSON. */
 static const dx_type *scan_json(dx_scanner *in)
 {
-    json_t *json = json_loads(dx_scan_name(in, ">"), 0, NULL);
+    dx_json *json =
+        dx_json_parse(&dx_reader_of(in)->graph->arena, dx_span_of(dx_scan_name(in, ">")));
     const dx_type *type = dx_pir_json_type(dx_reader_of(in), json);
-    json_decref(json);
+    free(json);
     if (!type)
         dx_scan_fail(in, "expected the JSON of a type");
     return dx_scan_expect(in, ">") ? type : NULL;

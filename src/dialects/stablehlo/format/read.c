@@ -401,14 +401,10 @@ bool dx_is_mlir(dx_span bytes)
     return is_found;
 }
 
-dx_graph *dx_read_mlir_file(dx_context *ctx, const char *path)
+dx_graph *dx_read_mlir_mapping(dx_context *ctx, const char *path, dx_span mapping)
 {
-    dx_span bytes;
-    dx_graph *graph = dx_map_file(ctx, path, &bytes) == DX_OK
-                          ? dx_mlir_read_bytes(ctx, bytes.data, bytes.size)
-                          : NULL;
-    dx_unmap_file(bytes);
-    if (!graph)
-        dx_fail(ctx, ctx->status, "%s: %s", path, ctx->message);
+    (void)path;
+    dx_graph *graph = dx_mlir_read_bytes(ctx, mapping.data, mapping.size);
+    dx_unmap_file(mapping);
     return graph;
 }

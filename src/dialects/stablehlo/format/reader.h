@@ -57,6 +57,6 @@ dx_tensor *dx_scan_dense(dx_scanner *in);
 
 /* read.c */
 bool dx_is_mlir(dx_span bytes);
-dx_graph *dx_read_mlir_file(dx_context *ctx, const char *path);
+dx_graph *dx_read_mlir_mapping(dx_context *ctx, const char *path, dx_span mapping);
 
 #endif

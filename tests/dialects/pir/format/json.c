@@ -22,6 +22,8 @@
 static const struct {
     const char *json, *part;
 } rows[] = {
+    {WITH(ATTRIBUTE("a", "0.a_i64", "-9223372036854775808") "," ATTRIBUTE("b", "0.a_str", "'\\u00e9\\t\xc3\xa9'")),
+     "{a:(Int64)-9223372036854775808,b:"},
     {WITH(ATTRIBUTE("a", "0.a_i32", "-1") "," ATTRIBUTE("b", "0.a_i64", "5") "," ATTRIBUTE("c", "0.a_bool", "true")),
      "{a:(Int32)-1,b:(Int64)5,c:true}"},
     {WITH(ATTRIBUTE("a", "0.a_f32", "9.999999747378752e-06") "," ATTRIBUTE("b", "0.a_f64", "2.0")),
@@ -61,7 +63,19 @@ static const char *const detailed[] = {
 static const struct {
     const char *json, *message;
 } errors[] = {
-    {"{'base_code':;  nonsense}", "line 2, column 10"},
+    {"{'base_code':;  nonsense}", "line 2, column 3: invalid token near 'nonsense'"},
+    {"{'base_code':;  {'magic':'pi", "line 2, column 12: the JSON ends too early"},
+    {"{'a':[1}}", "line 1, column 8: this is not JSON"},
+    {"{'a':1} {}", "line 1, column 8: there is more after the end"},
+    {"{'a':1} 2 ", "line 1, column 8: there is more after the end"},
+    {"{'a':1,'b'}", "line 1, column 1: this has a ',' or a ':' out of place"},
+    {"{'a':'b' 'c':2}", "out of place"},
+    {"{'a':['b':2]}", "line 1, column 6: this has a ',' or a ':' out of place"},
+    {"{'a':[1.5 :2]}", "out of place"},
+    {"{'a':9223372036854775808}", "line 1, column 6: too big integer"},
+    {"{'a':-}", "line 1, column 6: invalid token"},
+    {"{'a':'\xff'}", "line 1, column 6: unable to decode byte 0xff"},
+    {TYPED("{'#':'9.t_mine','D':[1 2]}"), "not a valid PIR program: ']' expected"},
     {"{'weights':[]}", "no \"base_code\""},
     {SAVED("'trainable':false", ""), "it has no version"},
     {SAVED("'version':1", ""), "exactly one region"},
