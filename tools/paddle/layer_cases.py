@@ -1,6 +1,6 @@
 """Arguments for the layers of networks, in the order that paddle._C_ops takes them."""
 
-from tools.paddle.operands import IMAGE, VOLUME, Case, X, c, definite, f, given, i, op, w
+from tools.paddle.operands import IMAGE, VOLUME, Case, X, c, declared, definite, f, given, i, op, w
 
 BOXES = given([[0, 0, 4, 4], [1, 1, 5, 6], [2, 2, 8, 8]], "float32")
 
@@ -16,7 +16,7 @@ LINEAR = [
     op("linear_v2", X, w(5, 4), w(5), True),
     op("matmul_with_flatten", X, w(12, 5), 1, 1),
     op("fc", X, w(4, 5), w(5), 2, "", False),
-    op("fused_gemm_epilogue", X, w(5, 4), w(5), False, True, "none"),
+    declared(op("fused_gemm_epilogue", X, w(5, 4), w(5), False, True, "none")),
     op("bilinear", f(2, 3), f(2, 4), w(5, 3, 4), None),
     op("multi_dot", [f(3), f(3, 4), f(4, 5)]),
     op("einsum", [X, f(4, 5)], "bij,jk->bki"),
@@ -357,7 +357,7 @@ LAYERS = [
     op("spectral_norm", w(3, 4), w(3), w(4), 0, 1, 1e-12),
     op("add_position_encoding", X, 1.0, 1.0),
     op("fused_softmax_mask", IMAGE, f(2, 1, 9, 12)),
-    op("fused_softmax_mask_upper_triangle", f(2, 2, 32, 32)),
+    declared(op("fused_softmax_mask_upper_triangle", f(2, 2, 32, 32))),
     op(
         "rnn",
         X,

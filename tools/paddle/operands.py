@@ -1,13 +1,16 @@
 """How the cases of check_ops.py describe an operator's operands."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 import paddle
 from numpy.typing import NDArray
 from paddle import _C_ops
+
+from tools.paddle.any_op import append_op
 
 
 @dataclass
@@ -16,6 +19,10 @@ class Input:
 
     array: NDArray[Any]
     is_fixed: bool = False
+    dtype: str | None = None
+    """One that NumPy lacks, for a case that does not run."""
+    lod: tuple[list[int], ...] = ()
+    """For sequences that are packed end to end: where each starts, at each level."""
 
 
 @dataclass
@@ -23,6 +30,12 @@ class Case:
     build: Callable[..., object]
     arguments: tuple[object, ...]
     label: str
+    runs: Literal["in a program", "perhaps", "eagerly", "never"] = "in a program"
+    """In one process on a CPU. If it never does, it is compared with its declared types."""
+    edit: Callable[[str], str] = str
+    """Changes the saved program before dimex reads it."""
+    ignored: Sequence[int] = ()
+    """Results that cannot be fetched, or whose declared types the kernel's source belies."""
 
 
 _random = np.random.default_rng(0)
@@ -58,10 +71,47 @@ def definite(*dims: int) -> Input:
     return Input(np.broadcast_to(2 * np.eye(dims[-1], dtype="float32"), dims).copy())
 
 
+def i32(*dims: int, below: int = 2) -> Input:
+    return i(*dims, below=below, dtype="int32")
+
+
+def typed(dtype: str, *dims: int) -> Input:
+    return replace(f(*dims), dtype=dtype)
+
+
+def packed(operand: Input, *lod: list[int]) -> Input:
+    return replace(operand, lod=lod)
+
+
+def _expand(names: str) -> list[str]:
+    return [n.rstrip("*") + end for n in names.split() for end in ["", "_"][: 1 + (n[-1] == "*")]]
+
+
 def op(names: str, *arguments: object) -> list[Case]:
     """A case for each of the operators. `name*` stands for the in-place form as well."""
-    listed = [n.rstrip("*") + end for n in names.split() for end in ["", "_"][: 1 + (n[-1] == "*")]]
-    return [Case(getattr(_C_ops, name), arguments, name) for name in listed]
+    return [Case(getattr(_C_ops, name), arguments, name) for name in _expand(names)]
+
+
+def any_op(names: str, *operands: object, **attributes: object) -> list[Case]:
+    """Likewise, but it needs no wrapper in Python. A name without a dialect is of pd_op."""
+    return [
+        Case(
+            partial(append_op, name if "." in name else f"pd_op.{name}", attributes), operands, name
+        )
+        for name in _expand(names)
+    ]
+
+
+def declared(cases: list[Case]) -> list[Case]:
+    return [replace(case, runs="never") for case in cases]
+
+
+def eager(cases: list[Case]) -> list[Case]:
+    return [replace(case, runs="eagerly") for case in cases]
+
+
+def ignoring(results: Sequence[int], cases: list[Case]) -> list[Case]:
+    return [replace(case, ignored=results) for case in cases]
 
 
 def call(label: str, build: Callable[..., object], *arguments: object) -> list[Case]:

@@ -15,6 +15,7 @@ from tools.paddle.operands import (
     b,
     c,
     call,
+    declared,
     f,
     given,
     i,
@@ -81,7 +82,7 @@ def arrays(x: Any) -> object:
 PROGRAMS = [
     op("assign* share_data_", X),
     op("assign_out_", X, X),
-    op("depend", X, [X]),
+    declared(op("depend", X, [X])),
     op("fetch", f(2, 3), "out", 0),
     op("memcpy", X, 0),
     call("print", lambda x: paddle.static.Print(x, first_n=1, summarize=0), X),

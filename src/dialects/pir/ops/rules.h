@@ -33,24 +33,39 @@ enum {
 /* clang-format on */
 
 extern const dx_op_record dx_pir_arrays[];
+extern const dx_op_record dx_pir_attention[];
 extern const dx_op_record dx_pir_builtin[];
+extern const dx_op_record dx_pir_collectives[];
 extern const dx_op_record dx_pir_control[];
 extern const dx_op_record dx_pir_convolution[];
+extern const dx_op_record dx_pir_detection[];
 extern const dx_op_record dx_pir_elementwise[];
+extern const dx_op_record dx_pir_experts[];
+extern const dx_op_record dx_pir_fused[];
 extern const dx_op_record dx_pir_generators[];
 extern const dx_op_record dx_pir_gradients[];
+extern const dx_op_record dx_pir_graphs[];
 extern const dx_op_record dx_pir_indexing[];
 extern const dx_op_record dx_pir_layers[];
 extern const dx_op_record dx_pir_layout[];
 extern const dx_op_record dx_pir_linear[];
 extern const dx_op_record dx_pir_losses[];
+extern const dx_op_record dx_pir_onednn[];
 extern const dx_op_record dx_pir_optimizers[];
+extern const dx_op_record dx_pir_quantization[];
+extern const dx_op_record dx_pir_recommendation[];
+extern const dx_op_record dx_pir_recurrent[];
 extern const dx_op_record dx_pir_reduction[];
 extern const dx_op_record dx_pir_reshaping[];
+extern const dx_op_record dx_pir_sequences[];
 extern const dx_op_record dx_pir_signal[];
 extern const dx_op_record dx_pir_slicing[];
+extern const dx_op_record dx_pir_sparse[];
 extern const dx_op_record dx_pir_stacks[];
+extern const dx_op_record dx_pir_variants[];
+extern const dx_op_record dx_pir_views[];
 extern const dx_op_record dx_pir_vision[];
+extern const dx_op_record dx_pir_xpu[];
 
 /* arguments.c. Paddle passes an argument as the operand `index` if the op has that, and else as the
  * attribute `name`. */
