@@ -17,7 +17,6 @@ import gzip
 import json
 import math
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -202,11 +201,11 @@ class Subject:
 
     def caches(self) -> dict[str, str]:
         """For each input of a plain decoder's cache, the output that is its next value."""
-        inputs = self.compiled.inputs
-        pairs = {n: re.sub(r"^past(_key_values)?", "present", n) for n in inputs if "past" in n}
-        others = set(inputs) - set(pairs) - {"attention_mask", "position_ids"}
-        is_decoder = others == {"input_ids"} and set(pairs.values()) < set(self.compiled.outputs)
-        return pairs if is_decoder else {}
+        pasts = [name for name in self.compiled.inputs if "past" in name]
+        presents = self.compiled.outputs[1:]
+        others = set(self.compiled.inputs) - {*pasts, "attention_mask", "position_ids"}
+        is_decoder = others == {"input_ids"} and len(pasts) == len(presents)
+        return dict(zip(pasts, presents, strict=True)) if is_decoder else {}
 
     def decoder_feed(self, tokens: NDArray[Any], past: int, cache: Feed | None = None) -> Feed:
         """Without a cache, it has one of zeros."""
