@@ -19,15 +19,15 @@ from typing import Any
 import paddle
 from paddle.autograd import ir_backward
 
-from tools.paddle import check_ops, training_cases
-from tools.paddle.check_ops import DYNAMIC_AXES, build
+from tools.paddle import training_cases
+from tools.paddle.check_ops import ALL_CASES, DYNAMIC_AXES, build, run
 from tools.paddle.loaders import read_program
 from tools.paddle.operands import Case
-from tools.paddle.runs import Arrays, Crash, Refusal, apart, last_words, named_values, run
+from tools.paddle.runs import Arrays, Crash, Refusal, apart, last_words, named_values
 from tools.reports import NeverRuns, Report
 
 HIGHEST_ORDER = 3
-GRADIENT = re.compile(r"_grad(_|_sr)?$")
+GRADIENT = re.compile(r"_grad(_|_sr|_sp)?$")
 
 Finding = tuple[str, str]
 """An op that has "run", or a line that is "wrong" or a "note"."""
@@ -67,8 +67,7 @@ def check_run(tool: Path, model: Path, feed: Arrays) -> Iterator[Finding]:
     program = read_program(model)
     values = named_values(program)
     try:
-        with paddle.static.scope_guard(paddle.static.Scope()):
-            results = feed | run(paddle.static.Executor(), program, feed, values)
+        results = feed | run(program, feed, values)
     except Refusal as error:
         yield "note", f"does not run: {last_words(error)}"
         return
@@ -100,15 +99,20 @@ def check_in_place(
         yield from check_run(tool, model.with_stem("in_place"), feed)
 
 
+def is_optimizer(case: Case) -> bool:
+    return any(case is optimizer for optimizer in training_cases.OPTIMIZERS)
+
+
 def check_orders(tool: Path, case: Case, known: Container[str]) -> Iterator[Finding]:
     """Up to the first order that Paddle refuses, or that has no new gradient."""
     seen: set[str] = set()
-    for order in [0] if case in training_cases.OPTIMIZERS else range(1, HIGHEST_ORDER + 1):
+    for order in [0] if is_optimizer(case) else range(1, HIGHEST_ORDER + 1):
         for axes in [*DYNAMIC_AXES, ()]:
             with contextlib.suppress(Refusal):
                 program, feed = build(differentiated(case, order) if order else case, axes)
                 break
         else:
+            yield ("note" if order else "wrong"), f"Paddle does not build order {order}"
             return
         types = {op.name() for op in program.global_block().ops}
         if "cf.stack_create" in types or (order and not any(map(GRADIENT.search, types - seen))):
@@ -148,7 +152,7 @@ def main() -> int:
     paddle.enable_static()
 
     gradients, optimizers = names_by_family(options.tool)
-    cases = [case for case in check_ops.CASES if not case.label.endswith("_")]
+    cases = [c for c in ALL_CASES if c.runs in ("in a program", "perhaps") and c.label[-1] != "_"]
     total: defaultdict[str, set[str]] = defaultdict(set)
     for case in [*cases, *training_cases.CASES, *training_cases.OPTIMIZERS][:: options.every]:
         if options.labels and case.label not in options.labels:

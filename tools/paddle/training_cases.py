@@ -1,14 +1,35 @@
 """Arguments for the optimizers, and for gradients that no case of check_ops.py reaches."""
 
+from typing import Any
+
+from paddle import _C_ops
 from paddle.nn.functional import interpolate
 
-from tools.paddle.operands import F32, IMAGE, Case, call, f, given, op, w
+from tools.paddle.operands import IMAGE, Case, any_op, call, f, given, i, op, w
 
 P, ONE, COUNT = w(3, 4), w(1), given([0])
 PAIR, ONES = [P, w(5)], [ONE, ONE]
 DECAYS = 0.9, 0.999, 1e-8
 
-OPTIMIZERS: list[Case] = [
+
+
+def with_sparse_gradient(case: Case, position: int) -> Case:
+    """The gradient, which is at this position, becomes that of an embedding."""
+
+    def build(ids: Any, rows: Any, *arguments: Any) -> object:
+        gradient = _C_ops.embedding_grad(ids, arguments[0], rows, -1, True)
+        return case.build(*arguments[:position], gradient, *arguments[position + 1 :])
+
+    return Case(build, (i(5), f(5, 4), *case.arguments), case.label)
+
+
+SPARSE_GRADIENTS = {"adagrad_": 1, "adam_": 1, "lamb_": 1, "momentum_": 1, "rmsprop_": 2, "sgd_": 2}
+
+DENSE: list[Case] = [
+    *any_op("decayed_adagrad", P, P, P, ONE),
+    *any_op("dgc_momentum", P, P, P, ONE, None, ONE, given([2], "float32"), mu=0.9),
+    *any_op("dpsgd", P, P, ONE),
+    *any_op("ftrl", P, P, P, P, ONE),
     *op("adadelta_", P, P, P, P, ONE, None, 0.95, 1e-6, False),
     *op("adagrad_", P, P, P, ONE, None, 1e-6, False),
     *op(
@@ -50,15 +71,17 @@ OPTIMIZERS: list[Case] = [
     ),
 ]
 
+OPTIMIZERS = DENSE + [
+    with_sparse_gradient(case, SPARSE_GRADIENTS[case.label])
+    for case in DENSE
+    if case.label in SPARSE_GRADIENTS
+]
+
 CASES: list[Case] = [
     *op("matmul", f(2, 3, 4), f(2, 4, 5), False, False),
     *op("matmul", f(3, 4), f(5, 4), False, True),
     *op("matmul", f(2, 3, 4), f(4), False, False),
     *op("index_put", f(3, 4), [given([0, 2])], f(2, 4), False),
     *op("lu_solve", f(3, 2), f(3, 3), given([1, 2, 3], "int32"), "N"),
-    *op("max_with_index min_with_index", f(3, 4), 1, False, False),
-    *op("view_shape", w(3, 4), [2, 6]),
-    *op("view_dtype", w(3, 4), F32),
-    *op("as_strided", w(3, 4), [2, 2], [4, 1], 0),
     *call("antialias", lambda x: interpolate(x, [4, 5], mode="bilinear", antialias=True), IMAGE),
 ]
