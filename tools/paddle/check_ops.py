@@ -114,15 +114,12 @@ def run(program: Any, feed: Arrays, values: dict[str, Any]) -> Arrays:
     """Leaves out the results to which their kernel gave no memory. Packed sequences can only be
     fetched as tensors."""
     copies = {name: array.copy() for name, array in feed.items()}
-    with paddle.static.scope_guard(paddle.static.Scope()):
-        tensors = paddle.static.Executor().run(
-            program, copies, list(values.values()), return_numpy=False
-        )
-        return {
-            name: np.array(tensor)
-            for name, tensor in zip(values, tensors, strict=True)
-            if tensor._is_initialized() or (tensor.shape() != [0] and 0 in tensor.shape())
-        }
+    tensors = paddle.static.Executor().run(program, copies, [*values.values()], return_numpy=False)
+    return {
+        name: np.array(tensor)
+        for name, tensor in zip(values, tensors, strict=True)
+        if tensor._is_initialized() or (tensor.shape() != [0] and 0 in tensor.shape())
+    }
 
 
 def infer(tool: Path, program: Any, edit: Callable[[str], str] = str) -> Report:
@@ -201,12 +198,15 @@ def check_case(tool: Path, case: Case) -> Outcome:
             complaints.append(f"Paddle refuses it: {refusal}")
             break
         try:
-            if case.runs == "never":
-                check_declared(tool, program, outcome, case)
-            elif case.runs == "eagerly":
-                check_eagerly(tool, program, feed, outcome, case)
-            elif not check_program(tool, program, feed, outcome, case) and case.runs != "perhaps":
-                complaints.append(outcome.notes[-1])
+            with paddle.static.scope_guard(paddle.static.Scope()):
+                if case.runs == "never":
+                    check_declared(tool, program, outcome, case)
+                elif case.runs == "eagerly":
+                    check_eagerly(tool, program, feed, outcome, case)
+                elif (
+                    not check_program(tool, program, feed, outcome, case) and case.runs != "perhaps"
+                ):
+                    complaints.append(outcome.notes[-1])
         except NeverRuns as error:
             outcome.wrong.append(str(error))
     return outcome

@@ -114,6 +114,7 @@ FILLS = [
     )
 ]
 
+
 def joined(build: Callable[..., Any], axis: int) -> Callable[..., Any]:
     return lambda x, y: build([x, _C_ops.square(y)], axis)
 
