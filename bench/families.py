@@ -57,8 +57,12 @@ def odd_strides(count: int) -> onnx.GraphProto:
     nodes = []
     for i in range(count):
         stride = (3, 5, 7)[i % 3]
-        pool = {"kernel_shape": [stride], "strides": [stride], "pads": [stride // 2] * 2}
-        nodes.append(helper.make_node("MaxPool", [f"v{i}"], [f"p{i}"], None, None, **pool))
+        window, pads = [stride], [stride // 2] * 2
+        nodes.append(
+            helper.make_node(
+                "MaxPool", [f"v{i}"], [f"p{i}"], kernel_shape=window, strides=window, pads=pads
+            )
+        )
         nodes.append(helper.make_node("Concat", [f"p{i}"] * stride, [f"v{i + 1}"], axis=2))
     return helper.make_graph(nodes, "strides", [tensor("v0", 1, 2, "n")], [result(f"v{count}")])
 

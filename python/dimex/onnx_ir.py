@@ -53,7 +53,7 @@ def _annotate(graph: Any, proto: Any) -> bool:
     return modified
 
 
-class ShapeInferencePass(ir.passes.InPlacePass):  # type: ignore[misc]
+class ShapeInferencePass(ir.passes.InPlacePass):
     """Gives every value its type and shape. Two dims get one name only if they are proved equal."""
 
     def __init__(self, assume: Iterable[Expr | str] = ()) -> None:
