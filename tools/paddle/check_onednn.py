@@ -13,7 +13,7 @@ from tools.paddle.any_op import apply_onednn_passes
 from tools.paddle.check_ops import Outcome, check_program, infer
 from tools.paddle.networks import NETWORKS
 from tools.paddle.programs import feeds, save
-from tools.paddle.runs import apart, named_values
+from tools.paddle.runs import Crash, apart, named_values
 
 RUNS = 3
 
@@ -50,9 +50,8 @@ def check_network(tool: Path, name: str) -> Iterator[tuple[int, int, int, Outcom
     with tempfile.TemporaryDirectory() as folder:
         save(network, Path(folder) / name)
         paddle.enable_static()
-        program = paddle.static.load_inference_model(f"{folder}/{name}", paddle.static.Executor())[
-            0
-        ]
+        executor = paddle.static.Executor()
+        program, *_ = paddle.static.load_inference_model(f"{folder}/{name}", executor)
     apply_onednn_passes(program, PASSES)
     for op in program.global_block().ops:
         if op.name() == "pd_op.fetch":
@@ -68,15 +67,20 @@ def main() -> int:
     parser.add_argument("--tool", type=Path, default=Path("build/dimex"))
     parser.add_argument("names", nargs="*", help="all networks if there are none")
     options = parser.parse_args()
-    wrong = 0
+    wrong = ran = 0
     for name in options.names or NETWORKS:
-        [(values, closed, runs, outcome)] = apart(partial(check_network, options.tool, name))
+        try:
+            [(values, closed, runs, outcome)] = apart(partial(check_network, options.tool, name))
+        except Crash as crash:
+            print(f"note   {name}: {crash}", flush=True)
+            continue
+        ran += runs
         print(f"{name:20}{values:6} values{closed:6} closed{runs:3} runs", flush=True)
         for line in dict.fromkeys(outcome.wrong if runs else outcome.notes[-1:]):
             print(f"{'wrong' if runs else 'note':7}{name}: {line}", flush=True)
         wrong += len(set(outcome.wrong)) if runs else 0
     print(f"{wrong} wrong")
-    return bool(wrong)
+    return bool(wrong or not ran)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,15 @@ from tools.paddle import (
 from tools.paddle.any_op import append_op
 from tools.paddle.catalog import rules
 from tools.paddle.operands import Case, Input, given
-from tools.paddle.runs import Arrays, Crash, apart, last_words, named_values, remove_fetches
+from tools.paddle.runs import (
+    Arrays,
+    Crash,
+    Unsupported,
+    apart,
+    last_words,
+    named_values,
+    remove_fetches,
+)
 from tools.reports import NeverRuns, Report, Symbols
 
 CASES = tensor_cases.CASES + layer_cases.CASES
@@ -38,8 +46,9 @@ UNBUILDABLE = re.compile(
         [
             r"_grad|shape_broadcast|reshape2|squeeze2|_xshape|contiguous_range",
             r"flash_attn($|_unpadded|_v3_varlen|_varlen)|\.memory_efficient|\.rms_norm",
-            r"barrier|comm_init_all|partial_send|copy_to|add_n_$|rnn_$|sparse_weight_embedding",
-            r"_sr_?$|selected_rows|onednn_op\.(expand|fusion_lstm)",
+            r"barrier|comm_init_all|partial_send|copy_to|select_input|add_n_$|rnn_$",
+            r"conv2d_transpose_bias",  # check_onednn.py has it.
+            r"sparse_weight_embedding|_sr_?$|selected_rows|onednn_op\.(expand|fusion_lstm)",
             r"\.(acos|addmm|conv3d_impl|coo_to_csr|csr_to_coo|fused_att|ma\w*mul|mv|sync)\w*_sp_?$",
         ]
     )
@@ -215,6 +224,8 @@ def check_case(tool: Path, case: Case) -> Outcome:
 def check_apart(tool: Path, case: Case) -> Outcome:
     try:
         [outcome] = apart(lambda: [check_case(tool, case)])
+    except Unsupported:
+        return check_apart(tool, replace(case, runs="never"))
     except Crash as crash:
         return Outcome(wrong=[str(crash)])
     return outcome

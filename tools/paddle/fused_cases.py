@@ -266,6 +266,17 @@ ON_XPU = [
         "conv2d_xpu", IMAGE, None, w(6, 4, 3, 3), MAXIMUM, *[None] * 5, **WINDOW, out_dtype="int8"
     ),
     any_op(
+        "conv2d_transpose_xpu",
+        IMAGE,
+        None,
+        w(4, 3, 3, 2),
+        MAXIMUM,
+        None,
+        **WINDOW,
+        output_size=[],
+        output_padding=[0, 0],
+    ),
+    any_op(
         "fc_xpu",
         X,
         None,

@@ -1,6 +1,24 @@
 """Arguments for the layers of networks, in the order that paddle._C_ops takes them."""
 
-from tools.paddle.operands import IMAGE, VOLUME, Case, X, c, declared, definite, f, given, i, op, w
+from functools import partial
+
+from paddle.nn.functional import interpolate
+
+from tools.paddle.operands import (
+    IMAGE,
+    VOLUME,
+    Case,
+    X,
+    c,
+    call,
+    declared,
+    definite,
+    f,
+    given,
+    i,
+    op,
+    w,
+)
 
 BOXES = given([[0, 0, 4, 4], [1, 1, 5, 6], [2, 2, 8, 8]], "float32")
 
@@ -274,6 +292,7 @@ def resized(
 
 
 VISION = [
+    call("antialias", partial(interpolate, size=[4, 5], mode="bilinear", antialias=True), IMAGE),
     *(
         resized(name, IMAGE, "NCHW", scale=(2.0, 0.5))
         for name in ("nearest", "bilinear", "bicubic")

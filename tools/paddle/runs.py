@@ -23,6 +23,10 @@ class Crash(Exception):
     """Paddle has killed its process, or hangs."""
 
 
+class Unsupported(Crash):
+    """A kernel uses an instruction that this processor lacks, as some do AVX-512."""
+
+
 def apart(produce: Callable[[], Iterable[T]]) -> Iterator[T]:
     """Yields what a child process produces, since some of Paddle's kernels crash."""
     context = multiprocessing.get_context("fork")
@@ -44,6 +48,8 @@ def apart(produce: Callable[[], Iterable[T]]) -> Iterator[T]:
     child.join()
     if child.exitcode == 1:
         raise ChildProcessError("the check itself has failed")
+    if child.exitcode == -signal.SIGILL:
+        raise Unsupported("Paddle's kernel does not run on this processor")
     if child.exitcode:
         raise Crash(f"Paddle ends its process with status {child.exitcode}")
 

@@ -89,6 +89,7 @@ PROGRAMS = [
     call("assert", paddle.static.nn.control_flow.Assert, given([True], "bool")),
     call("sizes", size_arithmetic, X),
     call("if", branches, X),
+    call("pylayer", lambda x: paddle.static.nn.static_pylayer(lambda y: y[1:], [x]), X),
     call("while", loop, X, given(3)),
     call("while, no trip", loop, X, given(0)),
     call("arrays", arrays, X),

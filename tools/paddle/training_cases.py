@@ -3,14 +3,12 @@
 from typing import Any
 
 from paddle import _C_ops
-from paddle.nn.functional import interpolate
 
-from tools.paddle.operands import IMAGE, Case, any_op, call, f, given, i, op, w
+from tools.paddle.operands import Case, any_op, f, given, i, op, w
 
 P, ONE, COUNT = w(3, 4), w(1), given([0])
 PAIR, ONES = [P, w(5)], [ONE, ONE]
 DECAYS = 0.9, 0.999, 1e-8
-
 
 
 def with_sparse_gradient(case: Case, position: int) -> Case:
@@ -83,5 +81,4 @@ CASES: list[Case] = [
     *op("matmul", f(2, 3, 4), f(4), False, False),
     *op("index_put", f(3, 4), [given([0, 2])], f(2, 4), False),
     *op("lu_solve", f(3, 2), f(3, 3), given([1, 2, 3], "int32"), "N"),
-    *call("antialias", lambda x: interpolate(x, [4, 5], mode="bilinear", antialias=True), IMAGE),
 ]

@@ -89,12 +89,14 @@ static void infer_deformable_conv(dx_rule *r)
     convolve(r, 2);
 }
 
-static void infer_conv_transpose(dx_rule *r)
+static void convolve_transposed(dx_rule *r, int filter_operand, int sizes_operand)
 {
     int rank = r->variant + 2, channel = dx_pir_channel_axis(r, rank),
         first = dx_pir_first_spatial(r);
-    dx_dims dims = dx_operand_of_rank(r, 0, rank), filter = dx_operand_of_rank(r, 1, rank);
-    dx_dims sizes = dx_pir_list(r, "output_size", 2), extra = dx_attr_list(r, "output_padding");
+    dx_dims dims = dx_operand_of_rank(r, 0, rank),
+            filter = dx_operand_of_rank(r, filter_operand, rank);
+    dx_dims sizes = dx_pir_list(r, "output_size", sizes_operand),
+            extra = dx_attr_list(r, "output_padding");
     dx_require_equal(r, dims.at[channel], filter.at[0]);
     dims.at[channel] = dx_mul(r->env, filter.at[1], dx_int(r->env, dx_attr_int(r, "groups", 1)));
     for (int i = 0; i < r->variant; i++) {
@@ -105,6 +107,22 @@ static void infer_conv_transpose(dx_rule *r)
                            : dx_window_span(r, *size, window, entry_of(extra, i, DX_ZERO));
     }
     dx_set_result(r, 0, dims);
+}
+
+static void infer_conv_transpose(dx_rule *r)
+{
+    convolve_transposed(r, 1, 2);
+}
+
+static void infer_biased_conv_transpose(dx_rule *r)
+{
+    convolve_transposed(r, 1, 3);
+}
+
+static void infer_xpu_conv_transpose(dx_rule *r)
+{
+    dx_pir_apply_signature(r, "$0:?");
+    convolve_transposed(r, 2, DX_NO_OPERAND);
 }
 
 static void set_with_mask(dx_rule *r, dx_dims dims)
@@ -193,6 +211,10 @@ const dx_op_record dx_pir_convolution[] = {
     PD_OP("conv2d", infer_conv, DX_PURE, 2, .multiply_adds = dx_count_conv),
     PD_OP("conv2d_transpose", infer_conv_transpose, DX_PURE, 2,
           .multiply_adds = dx_count_conv_transpose),
+    PD_OP("conv2d_transpose_bias", infer_biased_conv_transpose, DX_PURE, 2,
+          .multiply_adds = dx_count_conv_transpose),
+    PD_OP("conv2d_transpose_xpu", infer_xpu_conv_transpose, DX_PURE, 2,
+          .multiply_adds = dx_count_unknown),
     PD_OP("conv3d", infer_conv, DX_PURE, 3, .multiply_adds = dx_count_conv),
     PD_OP("conv3d_transpose", infer_conv_transpose, DX_PURE, 3,
           .multiply_adds = dx_count_conv_transpose),

@@ -207,6 +207,7 @@ const dx_op_record dx_pir_onednn[] = {
 
     PRODUCT("conv2d", dx_count_conv),
     PRODUCT("conv2d_transpose", dx_count_conv_transpose),
+    PRODUCT("conv2d_transpose_bias", dx_count_conv_transpose),
     PRODUCT("conv3d", dx_count_conv),
     PRODUCT("depthwise_conv2d", dx_count_conv),
     PRODUCT("legacy_matmul", dx_pir_count_matmul),

@@ -31,6 +31,11 @@ static void infer_transpose(dx_rule *r)
     dx_infer_transpose(r, dx_tensor_operand(r, 0), dx_attr_list(r, "perm"));
 }
 
+static void infer_transposed_back(dx_rule *r)
+{
+    dx_pir_infer_as(r, "pd_op.transpose_grad");
+}
+
 static void infer_slice(dx_rule *r)
 {
     dx_pir_infer_as(r, "pd_op.slice");
@@ -113,6 +118,13 @@ static void infer_rows(dx_rule *r)
 #define ALIKE(name) PD_OP(name "_sp", dx_pir_like_input, SHARES)
 #define PRODUCT(name, infer) PD_OP(name "_sp", infer, SHARES, PD_UNCOUNTED)
 #define NORM(name) PD_ROW(name, "$0; $1; $2", DX_ANYTHING)
+#define GRAD(name, text) PD_ROW(name "_grad_sp", text, PD_GRADIENT)
+#define COSTLY(name, text) PD_ROW(name "_grad_sp", text, PD_GRADIENT, PD_UNCOUNTED)
+#define MAP_GRAD(name) GRAD(name "_coo", "$0"), GRAD(name "_csr", "$0")
+#define BINARY_GRAD(name) GRAD(name "_coo_coo", "$0; $1"), GRAD(name "_csr_csr", "$0; $1")
+#define PRODUCT_GRAD(name, text)                                                                   \
+    COSTLY(name "_coo_coo", text), COSTLY(name "_coo_dense", text), COSTLY(name "_csr_csr", text), \
+        COSTLY(name "_csr_dense", text)
 
 const dx_op_record dx_pir_sparse[] = {
     MAP("acos"),
@@ -186,6 +198,55 @@ const dx_op_record dx_pir_sparse[] = {
     PD_OP("maxpool_sp", infer_pool, SHARES),
     NORM("batch_norm_sp_"),
     NORM("sync_batch_norm_sp_"),
+
+    MAP_GRAD("abs"),
+    MAP_GRAD("acos"),
+    MAP_GRAD("acosh"),
+    MAP_GRAD("asin"),
+    MAP_GRAD("asinh"),
+    MAP_GRAD("atan"),
+    MAP_GRAD("atanh"),
+    MAP_GRAD("cast"),
+    MAP_GRAD("expm1"),
+    MAP_GRAD("leaky_relu"),
+    MAP_GRAD("log1p"),
+    MAP_GRAD("mask_as"),
+    MAP_GRAD("pow"),
+    MAP_GRAD("relu"),
+    MAP_GRAD("relu6"),
+    MAP_GRAD("reshape"),
+    MAP_GRAD("sin"),
+    MAP_GRAD("sinh"),
+    MAP_GRAD("slice"),
+    MAP_GRAD("softmax"),
+    MAP_GRAD("sqrt"),
+    MAP_GRAD("square"),
+    MAP_GRAD("sum"),
+    MAP_GRAD("tan"),
+    MAP_GRAD("tanh"),
+    BINARY_GRAD("add"),
+    BINARY_GRAD("divide"),
+    BINARY_GRAD("multiply"),
+    BINARY_GRAD("subtract"),
+    GRAD("add_coo_dense", "$0; $1"),
+    GRAD("batch_norm", "$0; $1; $2"),
+    GRAD("divide_scalar", "$0"),
+    GRAD("maxpool", "$0"),
+    GRAD("scale", "$0"),
+    GRAD("sparse_coo_tensor", "$1:?"),
+    GRAD("sync_batch_norm", "$0; $1; $2"),
+    GRAD("to_dense", "$0"),
+    GRAD("to_sparse_coo", "$0"),
+    GRAD("values", "$0"),
+    PD_OP("transpose_coo_grad_sp", infer_transposed_back, PD_GRADIENT),
+    PD_OP("transpose_csr_grad_sp", infer_transposed_back, PD_GRADIENT),
+    PRODUCT_GRAD("addmm", "$0; $1; $2"),
+    PRODUCT_GRAD("matmul", "$0; $1"),
+    COSTLY("conv3d", "$0; $1"),
+    COSTLY("fused_attention", "$0; $1; $2"),
+    COSTLY("masked_matmul", "$0; $1"),
+    COSTLY("mv_coo", "$0; $1"),
+    COSTLY("mv_csr", "$0; $1"),
 
     PD_ROW("clip_by_norm_sr", "$0", DX_PURE),
     PD_OP("get_tensor_from_selected_rows", infer_rows, DX_PURE),

@@ -2,6 +2,12 @@
 
 static const program_row rows[] = {
     {"pd_op.add_n_(builtin.combine(float32[m, n], float32[m, n]))", "float32[m, n]", ""},
+    {"pd_op.conv2d_transpose_bias(float32[n, c, h, w], float32[c, o, 2, 2], float32[o], "
+     "strides=[2, 2])",
+     "float32[n, o, 2*h, 2*w]", ""},
+    {"onednn_op.conv2d_transpose_bias(float32[n, c, 4, 4], float32[c, o, 3, 3], float32[o], [10, "
+     "9], strides=[2, 2])",
+     "float32[n, o, 10, 9]", ""},
     {"pd_op.depthwise_conv2d_bias(float32[n, c, h, w], float32[c, 1, 3, 3], float32[c], groups=8, "
      "paddings=[1, 1])",
      "float32[n, 8, h, w]", "c == 8"},

@@ -21,6 +21,9 @@ static const program_row rows[] = {
     {"y0, y1 = pd_op.conv2d_xpu(float32[n, c, h, w], _, int16[o, c, 3, 3], paddings=[1, 1], "
      "strides=[2, 2], out_dtype=10)",
      "float16[n, o, (h + 1) // 2, (w + 1) // 2]; ?[...]", ""},
+    {"y0, y1 = pd_op.conv2d_transpose_xpu(float32[n, c, h, w], _, int16[c, o, 2, 2], float32[6], "
+     "strides=[2, 2])",
+     "float32[n, o, 2*h, 2*w]; ?[...]", ""},
     {"pd_op.fc_xpu(float32[b, s, k], _, int16[n, k], in_num_col_dims=2, out_dtype=1)",
      "float32[b, s, n]", ""},
     {"pd_op.spatial_transformer_resblock_xpu(float32[n, c, h, w], _, _, builtin.combine(int16[o, "
