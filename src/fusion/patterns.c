@@ -288,6 +288,8 @@ int dx_add_pattern(dx_expander *e)
                     [DX_PAD] = {add_pad, true},       [DX_TILE] = {add_tile},
                     [DX_RANGE] = {add_range, true},   [DX_FILL] = {add_fill}};
     dx_pattern pattern = e->r.op->def->record.pattern;
+    if (pattern > DX_FILL || !patterns[pattern].add)
+        return dx_decline(e, "has no kernel");
     if (holds_sizes(e->result))
         return dx_decline(e, "computes sizes");
     return patterns[pattern].needs_axis && !e->motion->along

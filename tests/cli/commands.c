@@ -156,7 +156,7 @@ static const struct {
 START_TEST(runs)
 {
     enum {
-        ROOM = 1 << 17
+        ROOM = 1 << 20
     };
     char command[512], *output = calloc(ROOM, 1);
     keep_text(output);

@@ -91,9 +91,9 @@ START_TEST(reports_each_bad_index_once)
         ck_assert_int_eq(dx_launcher_launch(plan.launcher, 0, buffers, NULL, NULL), DX_OK);
         dx_device_copy(device, found, buffers[3], sizeof found);
         ck_assert_int_eq(dx_launcher_check_indices(plan.launcher),
-                         picks[i].found ? DX_OK : DX_ERROR_CONTRADICTION);
+                         picks[i].found > 0 ? DX_OK : DX_ERROR_CONTRADICTION);
         ck_assert(found[0] == 7 && found[1] == picks[i].found);
-        if (!picks[i].found)
+        if (picks[i].found == 0)
             assert_contains(dx_context_message(ctx),
                             "Gather->%4 takes an index that is out of range");
     }
