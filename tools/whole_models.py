@@ -57,12 +57,18 @@ class Skipped(Exception):
 def randomise(model: onnx.ModelProto, random: np.random.Generator) -> int:
     """Fills the weights that are all zeros, and returns how many there were."""
     copies = {n.output[0]: n.input[0] for n in model.graph.node if n.op_type == "Identity"}
-    nodes = [node for node in model.graph.node if node.op_type != "Identity"]
+    nodes = [n for g in [model.graph, *model.functions] for n in g.node if n.op_type != "Identity"]
+    inner = [n for f in model.functions for n in f.node if n.op_type == "Constant"]
+    weights = [(tensor.name, tensor) for tensor in model.graph.initializer]
+    weights += [(n.output[0], a.t) for n in inner for a in n.attribute if a.HasField("t")]
     uses = [(n.op_type, i, copies.get(x, x)) for n in nodes for i, x in enumerate(n.input)]
     scales = {name for op_type, i, name in uses if i not in BIASES.get(op_type, ())}
     tables = {name for op_type, i, name in uses if op_type.startswith(("Gather", "Embed"))}
+    # A filterbank that comes just before a logarithm must not be negative.
+    near_logs = [m for i, n in enumerate(nodes) if n.op_type == "Log" for m in nodes[:i][-4:]]
+    filterbanks = {node.input[1] for node in near_logs if node.op_type == "MatMul"}
     count = 0
-    for tensor in model.graph.initializer:
+    for name, tensor in weights:
         weight = numpy_helper.to_array(tensor)
         is_quantised = weight.dtype in (np.int8, np.uint8) and weight.ndim > 1
         if weight.size < LEAST_WEIGHT or not (weight.dtype.kind == "f" or is_quantised):
@@ -72,14 +78,15 @@ def randomise(model: onnx.ModelProto, random: np.random.Generator) -> int:
         filled: NDArray[Any]
         if is_quantised:
             filled = random.integers(max(np.iinfo(weight.dtype).min, -63), 64, weight.shape)
-        elif tensor.name not in scales:  # Large biases would drown the inputs.
+        elif name not in scales:  # Large biases would drown the inputs.
             filled = random.normal(0, 0.05, weight.shape)
         elif weight.ndim == 1:
             filled = random.uniform(0.75, 1.25, weight.shape)
         else:
             # An activation follows most convolutions, and halves their variance.
             inputs = weight[0].size / 2 if weight.ndim > 2 else max(weight.shape)
-            filled = random.normal(0, 1 if tensor.name in tables else inputs**-0.5, weight.shape)
+            filled = random.normal(0, 1 if name in tables else inputs**-0.5, weight.shape)
+            filled = abs(filled) if name in filterbanks else filled
         tensor.CopyFrom(numpy_helper.from_array(filled.astype(weight.dtype), tensor.name))
         count += 1
     return count

@@ -64,9 +64,9 @@ DX_API const dx_value *dx_plan_output(const dx_plan *plan, size_t index);
 /* Sizes */
 
 /* What the plan asks about the outputs of the first step, and of a host's op whose sizes depend on
- * contents: the dims of all that have a known rank, in order, and then any row-major elements that
- * it needs. Of `axis` and `element` (each may be NULL), the one that does not apply is set to -1.
- * NULL past the last. */
+ * contents: the dims of all that have a known rank, omitted ones too, in order, and then any
+ * row-major elements that it needs. Of `axis` and `element` (each may be NULL), the one that does
+ * not apply is set to -1. NULL past the last. */
 DX_API const dx_value *dx_step_question(const dx_step *step, size_t index, int *axis, int *element);
 
 /* Answers them, before the step's outputs are stored. That checks the guards and computes the sizes

@@ -34,6 +34,8 @@ class Op:
     """Of the inputs. A sequence has that of its items."""
     has_bias: bool
     """Whether the last input is a vector, to be added along the last axis of the result."""
+    reveals_sizes: bool
+    """Whether sizes are read from its results. It must then give those that it omits too."""
 
 
 class Host(Protocol):
@@ -74,6 +76,8 @@ class OnnxRuntimeHost:
 
         node = onnx.NodeProto.FromString(op.node or b"")
         names = list(op.inputs[: len(op.inputs) - op.has_bias])
+        if op.reveals_sizes:
+            node.output[:] = [name or f"omitted {i}" for i, name in enumerate(node.output)]
         if not any(a.HasField("g") or a.graphs for a in node.attribute):
             # Without their names, equal ops share a session.
             kept = {tensor.name for tensor in self._kept.initializer}
@@ -135,6 +139,10 @@ def _inlined(model: onnx.ModelProto) -> onnx.ModelProto:
     """onnx's inliner forgets the defaults of attributes, so each level of calls first gets them."""
     from onnx.inliner import inline_selected_functions
 
+    # It also refuses a function that imports another version, though that must mean the same.
+    versions = {opset.domain: opset.version for opset in model.opset_import}
+    for opset in (opset for function in model.functions for opset in function.opset_import):
+        opset.version = versions.setdefault(opset.domain, opset.version)
     left = {(f.domain, f.name, f.overload): f for f in model.functions}
     while left:
         inner = {(n.domain, n.op_type) for f in left.values() for n in _nodes_within(f.node)}

@@ -201,6 +201,7 @@ class Compiled:
             tuple(value.name if value else "" for value in step.inputs),
             tuple(value.dtype if value else None for value in step.inputs),
             has_bias,
+            bool(step.questions),
         )
         step.label = f"{described.name} ({described.type})" if described.name else described.type
         step.compute = host.prepare(described)
@@ -287,7 +288,7 @@ class Compiled:
             raise Error(f"{step.label} has {len(step.outputs)} results, not {len(results)}")
         for i, value in enumerate(step.outputs):
             is_tensor = value.rank >= 0 or isinstance(results[i], np.ndarray)
-            if not is_tensor or (results[i] is None and not value.name):
+            if not is_tensor or (results[i] is None and not (value.name or step.questions)):
                 continue
             results[i] = array = imported(results[i], self._device, value.name)
             if value.dtype not in {None, "string"} and array.dtype != dtype_named(value.dtype):
@@ -353,8 +354,6 @@ def _detached(result: Any) -> Any:
 
 
 def _answer(array: Any, axis: int, element: int) -> int:
-    if array is None:  # A result that the op omits.
-        return 0
     if axis >= 0:
         return int(array.shape[axis])
     flat = np.asarray(array).reshape(-1)

@@ -53,6 +53,10 @@ MODELS = {
         <int64[1] last = {1}, float zero = {0}> {
         sums = ReduceSum<keepdims = 0>(x, last) kept = Greater(sums, zero)
         rows = Compress<axis = 0>(x, kept) y = Neg(rows) s = Shape(y) }""",
+    "omitted results": """g (float[n, 4] x) => (int64[a] c, int64[b] i) {
+        r = Round(x) y, "", i, c = Unique(r) }""",
+    "a function of another version": """g (float[n, 4] x) => (float[n, 4] y) { y = my.F(x) }
+        <domain: "my", opset_import: ["": 18, "my": 18]> F (a) => (b) { b = Neg(a) }""",
     "subgraphs": """g (float[n, 4] x) => (float[n, 4] y) <int64 most = {8}> {
         size = Size(x) small = Less(size, most) z = Neg(x)
         y = If(small) <then_branch = a () => (float[n, 4] r) { r = Abs(z) },
