@@ -7,6 +7,7 @@ are. With --drop-noops, the example pass must keep its results; that needs the p
 import argparse
 import os
 import re
+import signal
 import sys
 import tempfile
 from collections import Counter
@@ -26,6 +27,15 @@ SIZES = ({"b": 3, "s": 7, "h": 11, "w": 9}, {"b": 2, "s": 4, "h": 8, "w": 14})
 ONES = {"b": 1, "s": 1, "h": 1, "w": 1}
 QUICK_COMPILES = "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
 REMOVABLE = ('"stablehlo.dynamic_broadcast_in_dim"', '"stablehlo.dynamic_reshape"')
+EXPORT_LIMIT_S = 60  # JAX's own reasoning about sizes can take exponential time.
+
+
+class TooSlow(BaseException):
+    """Not an Exception, which a random program takes for the refusal of one step."""
+
+
+def _give_up(*_: object) -> None:
+    raise TooSlow(f"JAX has not exported it after {EXPORT_LIMIT_S} s")
 
 
 def _generic(module: Any) -> str:
@@ -78,12 +88,16 @@ def _fault_of_pass(
 
 
 def _check(options: argparse.Namespace, program: Program, counts: Counter[str]) -> str | None:
+    signal.signal(signal.SIGALRM, _give_up)
+    signal.alarm(EXPORT_LIMIT_S)
     try:
         module = program.export()
-    except Exception as error:  # JAX's refusals have no closer common base.
+    except (Exception, TooSlow) as error:  # JAX's refusals have no closer common base.
         counts["programs that JAX cannot export"] += 1
         print(f"left out: {str(error).splitlines()[0]}", flush=True)
         return None
+    finally:
+        signal.alarm(0)
     inlined, count = exposed(module), len(main_of(module).type.results)
     runs = []
     for sizes in SIZES if program.constraints else (*SIZES, ONES)[:: options.stride]:
