@@ -13,7 +13,16 @@ from onnx import GraphProto, TensorProto, helper
 from bench.measure import parser_for
 
 SECONDS, BYTES = 2, 1 << 30
-COMMANDS = ["infer", "infer --json", "fuse", "memory", "launch", "report", "opt --pass fold"]
+COMMANDS = [
+    "infer",
+    "infer --json",
+    "fuse",
+    "memory",
+    "launch",
+    "report",
+    "cost",
+    "opt --pass fold",
+]
 
 
 def text(lines: Iterable[str], result: str, dims: str = "(n)x(m)x") -> bytes:
@@ -93,14 +102,15 @@ def models() -> Iterator[tuple[str, bytes]]:
     yield "ops, 3,000,000", many_ops(3_000_000)
 
 
-def cap_memory() -> None:
+def set_caps() -> None:
+    resource.setrlimit(resource.RLIMIT_CPU, (10 * SECONDS, 10 * SECONDS))
     resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
 
 
 def run(dimex: Path, command: str, model: Path) -> tuple[float, str, int, str]:
     start = time.perf_counter()
     done = subprocess.run(
-        [dimex, *command.split(), model], capture_output=True, preexec_fn=cap_memory, check=False
+        [dimex, *command.split(), model], capture_output=True, preexec_fn=set_caps, check=False
     )
     said = (done.stderr or done.stdout).decode().replace(str(model), "").strip()
     return time.perf_counter() - start, command, done.returncode, said.split("\n")[-1][:100]

@@ -2,6 +2,7 @@
 #include "infer/scalar.h"
 
 #include "analysis/analysis.h"
+#include "dimexpr/store.h"
 
 #include <math.h>
 
@@ -30,11 +31,29 @@ static bool is_large(dx_env *env, dx_expr e)
     return interval.lo > LARGE_CONSTANT || interval.hi < -LARGE_CONSTANT;
 }
 
+enum {
+    MAX_EXAMINED = 64,       /* What is made of more unknown elements may have overflowed. */
+    MAX_FOLLOWED_NODES = 512 /* Of the expressions that those elements were made from. */
+};
+
 typedef struct overflow_search {
     dx_analysis *analysis;
     bool found;
-    int budget; /* Of elements to follow back. */
+    uint32_t nodes;
+    int count;
+    dx_expr examined[MAX_EXAMINED];
 } overflow_search;
+
+static bool is_first_visit(overflow_search *search, dx_expr symbol)
+{
+    for (int i = 0; i < search->count; i++)
+        if (search->examined[i] == symbol)
+            return false;
+    search->found |= search->count == MAX_EXAMINED;
+    if (!search->found)
+        search->examined[search->count++] = symbol;
+    return !search->found;
+}
 
 /* An unknown element that an op has made of a large integer, or of constants alone, is no size.
  * Nor is one that is made of such an element. */
@@ -42,10 +61,12 @@ static void note_overflow(void *user, dx_expr symbol)
 {
     overflow_search *search = user;
     dx_env *env = dx_env_of(search->analysis);
-    const dx_origin *origin = dx_origin_of(search->analysis, symbol);
+    const dx_origin *origin = search->found ? NULL : dx_origin_of(search->analysis, symbol);
     const dx_op *op = origin && origin->is_element ? origin->value->op : NULL;
-    bool are_constants = op && op->operand_count && !op->has_blocks && dx_traits_of(op) & DX_PURE;
-    for (uint32_t i = 0; op && i < op->operand_count; i++) {
+    if (!op || !is_first_visit(search, symbol))
+        return;
+    bool are_constants = op->operand_count && !op->has_blocks && dx_traits_of(op) & DX_PURE;
+    for (uint32_t i = 0; i < op->operand_count; i++) {
         const dx_shape *x = dx_stored_shape(search->analysis, op->operands[i]);
         bool is_listed = x && x->elements && dx_dtype_is_integer(x->dtype);
         are_constants &= is_listed;
@@ -53,7 +74,10 @@ static void note_overflow(void *user, dx_expr symbol)
             int64_t value;
             are_constants &= x->elements[j] && dx_int_value(env, x->elements[j], &value);
             search->found |= x->elements[j] && is_large(env, x->elements[j]);
-            if (x->elements[j] && !search->found && search->budget-- > 0)
+            if (search->found || !dx_symbol_mask(env, x->elements[j]))
+                continue;
+            search->nodes += dx_size(env, x->elements[j]);
+            if (search->nodes <= MAX_FOLLOWED_NODES)
                 dx_visit_symbols(env, x->elements[j], note_overflow, search);
         }
     }
@@ -69,7 +93,7 @@ static bool is_large_multiple(dx_env *env, dx_expr e)
 
 static bool may_have_overflowed(dx_rule *r, dx_expr e)
 {
-    overflow_search search = {r->analysis, false, 64};
+    overflow_search search = {.analysis = r->analysis};
     dx_visit_symbols(r->env, e, note_overflow, &search);
     return search.found;
 }
