@@ -7,7 +7,8 @@
 
 enum {
     MAX_COUNT = 40, /* Of a list: more than any rule has room for. */
-    MAX_OPERANDS = 10
+    MAX_OPERANDS = 10,
+    BATCH = 64 /* Op types for each test, whose process is dear under the sanitizers. */
 };
 
 static const char *const numbers[] = {"allowzero",
@@ -289,7 +290,8 @@ static void set_any_attributes(dx_op *op, int rank)
         dx_op_set_tensor(op, "value", any_dtype(), 0, NULL, &(int64_t){any_number()});
 }
 
-static void infer_any(const char *op_type)
+/* Returns the op's record. */
+static dx_op_record infer_any(const char *op_type)
 {
     static const int opsets[] = {1, 7, 10, 11, 13, 18, 23, 29};
     static const int64_t levels[] = {0, 5, 20, 50};
@@ -311,21 +313,33 @@ static void infer_any(const char *op_type)
     dx_status status = dx_analysis_infer_all(dx_graph_analysis(graph));
     ck_assert_msg(status == DX_OK || status == DX_ERROR_CONTRADICTION, "%s: %s", op_type,
                   dx_context_message(ctx));
+    dx_op_record record = op->def->record;
     dx_graph_free(graph);
+    return record;
 }
 
+/* An op that shares its rule with the one before gets fewer rounds. */
 START_TEST(is_inferred_or_refused)
 {
-    seed_random((uint64_t)_i + 1);
-    for (int i = 0; i < rounds(100); i++)
-        infer_any(dx_known_op_type((size_t)_i, NULL));
+    dx_op_record last = {0};
+    const char *type;
+    for (size_t i = (size_t)_i * BATCH;
+         i < ((size_t)_i + 1) * BATCH && (type = dx_known_op_type(i, NULL)); i++) {
+        switch_context();
+        seed_random(i + 1);
+        dx_op_record record = infer_any(type);
+        bool is_shared = record.infer == last.infer && record.variant == last.variant;
+        for (int j = 1; j < rounds(is_shared ? 10 : 100); j++)
+            (void)infer_any(type);
+        last = record;
+    }
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    int op_types = 0;
-    while (dx_known_op_type((size_t)op_types, NULL))
-        op_types++;
-    tcase_add_loop_test(tests, is_inferred_or_refused, 0, op_types);
+    int batches = 0;
+    while (dx_known_op_type((size_t)batches * BATCH, NULL))
+        batches++;
+    tcase_add_loop_test(tests, is_inferred_or_refused, 0, batches);
 }

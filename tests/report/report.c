@@ -48,9 +48,11 @@ START_TEST(what_is_taken_on_trust_is_an_assumption)
                                 "(%b) = my.op (%a) -> tensor<5xf32>; (%c) = my.untyped (%b)");
     assert_contains(keep_text(dx_report_graph(dx_graph_analysis(graph), 0)),
                     "assumes   that my.op gives the types that the model declares\nwarnings");
-    ck_assert_str_eq(part_of(json_report(graph), "trusted", NULL),
+    json_t *report = json_report(graph);
+    ck_assert_str_eq(part_of(report, "trusted", NULL),
                      "[{\"op\": \"my.op->a\", \"type\": \"my.op\", "
                      "\"reason\": \"gives the types that the model declares\"}]");
+    json_decref(report);
 
     graph = build_program("y, a, b, c, d, e = pd_op.batch_norm(float32[2, 4])");
     assert_contains(keep_text(dx_report_graph(dx_graph_analysis(graph), 0)),
