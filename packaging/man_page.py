@@ -17,7 +17,7 @@ def verbatim(text: str) -> str:
 def main() -> None:
     overview = ask("--help")
     print(f'.TH DIMEX 1 "" "{ask("--version")}"')
-    print(".SH NAME\ndimex \\- symbolic shape inference for ONNX and Paddle models")
+    print(".SH NAME\ndimex \\- symbolic shape inference for ONNX, Paddle and StableHLO")
     print(f".SH DESCRIPTION\n{verbatim(overview)}\n.SH COMMANDS")
     for command in re.findall(r"^  ([a-z]+) ", overview, re.MULTILINE):
         print(f".SS {command}\n{verbatim(ask(command, '--help'))}")

@@ -1,4 +1,4 @@
-"""Symbolic shape inference for ONNX and Paddle models."""
+"""Symbolic shape inference for ONNX, Paddle and StableHLO."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -50,8 +50,8 @@ def check_drawings(page):
     page.select_option("#plot-x", "batch")
     expect(page.locator("#plot-note")).to_contain_text("At height = 32, width = 16.")
 
-    page.fill("#map-end", "128")
-    expect(page.locator("#map")).to_contain_text("128")
+    page.fill("#map-end", "120")  # No tick of the map before has this number.
+    expect(page.locator("#map")).to_contain_text("120")
     box = page.locator("#map").bounding_box()
     for across, down, outcome in [(0.2, 0.8, "runs"), (0.9, 0.1, "fails")]:
         position = {"x": box["width"] * across, "y": box["height"] * down}
@@ -106,7 +106,9 @@ def check_branching_model(page, verdict):
     rows.filter(has_text="inner_Neg").click()
     expect(page.locator("#neighbours .type")).to_contain_text(["input", "Gather", "Neg"])
     expect(page.locator("#map")).to_be_hidden()
-    assert ("at least" in page.locator("#plot").text_content()) == ("no rule" in verdict)
+    plot = expect(page.locator("#plot"))
+    plot.to_contain_text("FLOPs")
+    (plot.to_contain_text if "no rule" in verdict else plot.not_to_contain_text)("at least")
 
 
 def write_long_model(path):
