@@ -38,7 +38,8 @@ def assertions_for(header):
 
 
 def layout_assertions(name, body):
-    old, members = f"struct old_{name}", re.findall(r"(\w+)(?:\[\w+\])?[,;]", body)
+    plain = re.sub(r"\(\*(\w+)\)\s*\([^;]*\)", r" \1", body)  # Parameters are no members.
+    old, members = f"struct old_{name}", re.findall(r"(\w+)(?:\[\w+\])?[,;]", plain)
     yield f"{old} {{{body}}};"
     # A struct that starts with its own size may grow at the end.
     relation = ">=" if members[0] == "size" else "=="
