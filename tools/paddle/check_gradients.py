@@ -67,7 +67,8 @@ def check_run(tool: Path, model: Path, feed: Arrays) -> Iterator[Finding]:
     program = read_program(model)
     values = named_values(program)
     try:
-        results = feed | run(program, feed, values)
+        with paddle.static.scope_guard(paddle.static.Scope()):
+            results = feed | run(program, feed, values)
     except Refusal as error:
         yield "note", f"does not run: {last_words(error)}"
         return

@@ -47,7 +47,7 @@ UNBUILDABLE = re.compile(
             r"_grad|shape_broadcast|reshape2|squeeze2|_xshape|contiguous_range",
             r"flash_attn($|_unpadded|_v3_varlen|_varlen)|\.memory_efficient|\.rms_norm",
             r"barrier|comm_init_all|partial_send|copy_to|select_input|add_n_$|rnn_$",
-            r"conv2d_transpose_bias",  # check_onednn.py has it.
+            r"conv2d_transpose_bias",  # It has no case yet.
             r"sparse_weight_embedding|_sr_?$|selected_rows|onednn_op\.(expand|fusion_lstm)",
             r"\.(acos|addmm|conv3d_impl|coo_to_csr|csr_to_coo|fused_att|ma\w*mul|mv|sync)\w*_sp_?$",
         ]
@@ -224,9 +224,9 @@ def check_case(tool: Path, case: Case) -> Outcome:
 def check_apart(tool: Path, case: Case) -> Outcome:
     try:
         [outcome] = apart(lambda: [check_case(tool, case)])
-    except Unsupported:
-        return check_apart(tool, replace(case, runs="never"))
     except Crash as crash:
+        if isinstance(crash, Unsupported) and case.runs != "never":
+            return check_apart(tool, replace(case, runs="never"))
         return Outcome(wrong=[str(crash)])
     return outcome
 
